@@ -1,0 +1,1 @@
+"""Gymnasium environments as transition arrays plus a layout."""

@@ -1,0 +1,139 @@
+"""Our own grid environment: walls, cliffs, wind, slip and noisy rewards. docs/worlds.md has the format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from qlterm.errors import QltermError, printable
+from qlterm.worlds.layout import COMPASS, LETTERS, Layout, Tile
+from qlterm.worlds.maps import check_rows
+from qlterm.worlds.schema import check_keys, check_range
+
+MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # left, down, right, up, as on Gymnasium's lakes
+MAX_REWARD = 1_000_000
+
+
+@dataclass(frozen=True)
+class Square:
+    """What happens on entering a tile."""
+
+    reward: float = 0.0
+    noise: float = 0.0
+    ends: bool = False
+    goal: bool = False
+    label: str = ""
+
+
+SQUARES = dict.fromkeys("SF#", Square()) | {
+    "H": Square(ends=True),
+    "G": Square(reward=1, ends=True, goal=True),
+    "C": Square(reward=-100),
+}
+
+
+def read_squares(tiles: dict[str, Any]) -> dict[str, Square]:
+    """The standard letters, with a world file's own laid over them."""
+    squares = dict(SQUARES)
+    for letter, given in tiles.items():
+        if len(letter) != 1 or letter in ".# " or not isinstance(given, dict):
+            raise QltermError(f"tiles.{letter} must be a table named by one letter, such as [tiles.A].")
+        check_keys(given, {"reward": float, "noise": float, "ends": bool, "goal": bool, "label": str})
+        square = replace(SQUARES.get(letter.upper(), Square()), **given)
+        check_range("reward", square.reward, -MAX_REWARD, MAX_REWARD)
+        check_range("noise", square.noise, 0, MAX_REWARD)
+        squares[letter.upper()] = replace(square, ends=square.ends or square.goal)
+    return squares
+
+
+class GridEnv(gymnasium.Env[int, int]):
+    """A grid with a transition table `P` in the manner of Gymnasium's toy-text worlds."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}
+
+    def __init__(
+        self,
+        rows: Sequence[str],
+        step_reward: float = 0.0,
+        success_rate: float = 1.0,
+        wind: Sequence[int] = (),
+        tiles: dict[str, Any] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self.squares = read_squares(tiles or {})
+        check_rows(rows, "".join(self.squares))
+        check_range("step_reward", step_reward, -MAX_REWARD, MAX_REWARD)
+        check_range("success_rate", success_rate, 0, 1)
+        self.rows, self.columns, self.letters = tuple(rows), len(rows[0]), "".join(rows)
+        if wind and (len(wind) != self.columns or any(type(w) is not int or abs(w) > 9 for w in wind)):
+            raise QltermError(f"wind needs a whole number from -9 to 9 for each of {self.columns} columns.")
+        self.wind, self.step_reward, self.render_mode = tuple(wind), step_reward, render_mode
+        self.starts = [state for state, letter in enumerate(self.letters) if letter == "S"]
+        self.initial_state_distrib = np.bincount(self.starts, minlength=len(self.letters)) / len(self.starts)
+        self.observation_space = gymnasium.spaces.Discrete(len(self.letters))  # type: ignore[assignment]
+        self.action_space = gymnasium.spaces.Discrete(len(MOVES))  # type: ignore[assignment]
+        aside = (1 - success_rate) / 2
+        self.turns = [(-1, aside), (0, success_rate), (1, aside)] if aside else [(0, 1.0)]
+        self.P = [self._moves(state) for state in range(len(self.letters))]
+        self.s = self.starts[0]
+
+    def _moves(self, state: int) -> list[list[tuple[float, int, float, bool]]]:
+        if self.letters[state] in "#C" or self.squares[self.letters[state]].ends:
+            return [[(1.0, state, 0.0, True)]] * len(MOVES)
+        ends = [self._arrive(state, *move) for move in MOVES]
+        return [[(p, *ends[(action + turn) % 4]) for turn, p in self.turns] for action in range(len(MOVES))]
+
+    def _arrive(self, state: int, down: int, right: int) -> tuple[int, float, bool]:
+        """Where a move ends, its mean reward, and whether it ends the episode."""
+        row, column = divmod(state, self.columns)
+        down -= self.wind[column] if self.wind else 0
+        for rows, columns in [(0, right)] + [(1 if down > 0 else -1, 0)] * abs(down):
+            inside = 0 <= row + rows < len(self.rows) and 0 <= column + columns < self.columns
+            if inside and self.rows[row + rows][column + columns] != "#":
+                row, column = row + rows, column + columns
+        arrival = row * self.columns + column
+        if arrival == state:
+            return state, self.step_reward, False
+        square = self.squares[self.letters[arrival]]
+        fell = self.letters[arrival] == "C"
+        return self.starts[0] if fell else arrival, self.step_reward + square.reward, square.ends
+
+    def by_state(self, name: str) -> Any:
+        """One field of `Square` for each state."""
+        return np.array([getattr(self.squares[letter], name) for letter in self.letters])
+
+    def layout(self) -> Layout:
+        return Layout(self.rows, COMPASS, legend_of(self.squares), self.wind if any(self.wind) else ())
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, Any]:
+        super().reset(seed=seed)
+        self.s = self.starts[self.np_random.integers(len(self.starts))]
+        return self.s, {}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        draw = self.np_random.random()
+        for outcome in self.P[self.s][action]:
+            if (draw := draw - outcome[0]) < 0:
+                break
+        probability, state, reward, terminated = outcome
+        if state != self.s and (noise := self.squares[self.letters[state]].noise):
+            reward += self.np_random.normal(0, noise)
+        self.s = state
+        return state, float(reward), terminated, False, {"prob": probability}
+
+    def render(self) -> Any:
+        letters = f"{self.letters[: self.s]}@{self.letters[self.s + 1 :]}"
+        return "\n".join(letters[at : at + self.columns] for at in range(0, len(letters), self.columns))
+
+
+def legend_of(squares: dict[str, Square]) -> dict[str, Tile]:
+    return {letter: _looks(letter, square) for letter, square in squares.items()}
+
+
+def _looks(letter: str, square: Square) -> Tile:
+    if letter in "SF#C" or square == SQUARES.get(letter):
+        return LETTERS[letter]
+    label = printable(square.label).replace("\n", " ")[:12] or f"{square.reward:+g}"
+    return Tile("goal" if square.goal else "hole" if square.ends else "prize", label)

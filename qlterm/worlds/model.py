@@ -1,0 +1,101 @@
+"""A world's dynamics as arrays, and what can be read off their structure without solving them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Every outcome of every move. Arrays are (states, actions, outcomes); `start` is (states,).
+
+    Moves with fewer outcomes than the most are padded with outcomes of probability 0.
+    """
+
+    probability: Floats
+    next_state: Ints
+    reward: Floats
+    noise: Floats  # the reward's standard deviation
+    terminated: Bools
+    won: Bools  # the move ends the episode at a goal
+    start: Floats
+
+    @cached_property
+    def carry(self) -> Floats:
+        """The chance of each outcome after which the episode goes on."""
+        return self.probability * ~self.terminated
+
+    @cached_property
+    def depth(self) -> Ints:
+        """The fewest steps from a start to each state; -1 where the agent can never stand."""
+        return distances(self.start > 0, self.next_state, self.carry > 0)
+
+    @cached_property
+    def live(self) -> Bools:
+        """The states in which the agent can ever have to act."""
+        return self.depth >= 0
+
+    @cached_property
+    def possible(self) -> Bools:
+        """The outcomes that can ever happen."""
+        return (self.probability > 0) & self.live[:, None, None]
+
+    @cached_property
+    def path(self) -> int | None:
+        """The fewest steps from a start to a goal, or None if there is no way."""
+        last = (self.won & self.possible).any(axis=(1, 2))
+        return int(self.depth[last].min()) + 1 if last.any() else None
+
+    @cached_property
+    def slippery(self) -> bool:
+        """Whether some move has more than one outcome."""
+        return bool((self.probability[self.possible] < 1).any())
+
+    @cached_property
+    def random(self) -> bool:
+        """Whether the same move can turn out differently, in where it leads or what it pays."""
+        return self.slippery or bool(self.noise[self.possible].any())
+
+
+def distances(sources: Bools, targets: Ints, passable: Bools) -> Ints:
+    """Breadth-first steps from `sources` along the `passable` edges `targets[state, ...]`, else -1."""
+    steps = np.where(sources, 0, -1)
+    frontier, depth = np.flatnonzero(sources), 0
+    while frontier.size:
+        reached = targets[frontier][passable[frontier]]
+        frontier, depth = np.unique(reached[steps[reached] < 0]), depth + 1
+        steps[frontier] = depth
+    return steps
+
+
+def read_model(env: Any, goals: Bools | None, noise: Floats | None = None) -> Model:
+    """Read a toy-text environment's `P`. `goals` and `noise` are by the state arrived in.
+
+    Without `goals`, every end of an episode is a win.
+    """
+    states, actions = len(env.P), len(env.P[0])
+    moves = [env.P[state][action] for state in range(states) for action in range(actions)]
+    counts = np.fromiter(map(len, moves), np.int64)
+    table = np.zeros((len(moves), counts.max(), 4))
+    listed = np.fromiter(chain.from_iterable(chain.from_iterable(moves)), np.float64)
+    table[np.arange(counts.max()) < counts[:, None]] = listed.reshape(-1, 4)
+    probability, arrival, reward, ended = table.T.swapaxes(1, 2).reshape(4, states, actions, -1).copy()
+    next_state, terminated = arrival.astype(np.int64), ended > 0
+    entered = next_state != np.arange(states)[:, None, None]
+    return Model(
+        probability=probability,
+        next_state=next_state,
+        reward=reward,
+        noise=np.zeros_like(reward) if noise is None else noise[next_state] * entered,
+        terminated=terminated,
+        won=terminated if goals is None else terminated & goals[next_state],
+        start=np.asarray(env.initial_state_distrib, np.float64),
+    )

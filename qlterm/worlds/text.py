@@ -1,0 +1,36 @@
+"""Read a user's file, within a size limit."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from webencodings import decode
+
+from qlterm.errors import QltermError
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    if not path.is_file():
+        raise QltermError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise QltermError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > limit:
+        raise QltermError(f"{path} is too large: the limit for this kind of file is {limit >> 20} MB.")
+    return data
+
+
+def as_text(data: bytes) -> str:
+    """UTF-8, or whatever a byte-order mark says; lines end in a line feed."""
+    return "\n".join(decode(data, "utf-8")[0].splitlines())
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise QltermError(f"This is not valid TOML: {error}.") from error
+    except (RecursionError, ValueError) as error:
+        raise QltermError("A value is nested too deeply, or is too long.") from error
