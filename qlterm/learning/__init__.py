@@ -1,0 +1,1 @@
+"""Settings, update rules, the compiled loop and the resumable run."""

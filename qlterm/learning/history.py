@@ -1,0 +1,26 @@
+"""A run's episodes, in bounded memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qlterm.worlds.model import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Means over bins of equally many episodes (but for the last): one a bin until there are 1,024."""
+
+    episodes: Ints  # finished by the end of each bin
+    returns: Floats
+    lengths: Floats
+    wins: Floats
+    recent: Floats  # the returns of the latest 100 episodes, in no order
+
+    @classmethod
+    def of(cls, totals: Floats, recent: Floats, episodes: int, shift: int) -> "History":
+        width = 1 << shift
+        ends = np.minimum(np.arange(width, episodes + width, width), episodes)
+        sizes = ends - np.arange(0, episodes, width)
+        returns, lengths, wins = totals[: len(ends)].T / sizes
+        return cls(ends, returns, lengths, wins, recent[:episodes].copy())
