@@ -1,0 +1,1 @@
+"""Exact solving, evaluation, diagnosis and comparisons."""

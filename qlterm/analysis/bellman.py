@@ -1,0 +1,73 @@
+"""The two compiled kernels of exact analysis: Bellman's backup, and following a policy forwards."""
+
+import numpy as np
+from numba import njit
+
+from qlterm.worlds.model import Bools, Floats, Ints
+
+NEGLIGIBLE = 1e-25
+
+
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def sweep(
+    payoff: Floats, carry: Floats, next_state: Ints, order: Ints, gamma: float, values: Floats, out: Floats
+) -> float:
+    """One sweep of value iteration (Sutton and Barto, Section 4.4). Returns the largest relative change.
+
+    `payoff[s, a]` is a move's mean reward; `carry[s, a, k]` is the chance that it goes on to
+    `next_state[s, a, k]`. With `out` the same as `values`, later states see the earlier ones' new values.
+    """
+    change = 0.0
+    for state in order:
+        best = -np.inf
+        for action in range(payoff.shape[1]):
+            future = 0.0
+            for way in range(carry.shape[2]):
+                future += carry[state, action, way] * values[next_state[state, action, way]]
+            best = max(best, payoff[state, action] + gamma * future)
+        change = max(change, abs(best - values[state]) / (abs(best) + NEGLIGIBLE))
+        out[state] = best
+    return change
+
+
+@njit(cache=True, nogil=True, _nrt=False)  # type: ignore[untyped-decorator]
+def follow(
+    policy: Floats, probability: Floats, next_state: Ints, reward: Floats, terminated: Bools, won: Bools,
+    gamma: float, limit: int, horizon: int, mass: Floats, places: Ints,
+) -> tuple[float, float, float, float, float]:  # fmt: skip
+    """Push the chance of being in each state through time, under `policy[s, a]`.
+
+    `mass[0]` holds the start and `mass[1]` zeros; `places` is scratch of the same shape. Returns the
+    expected return, the chance of a win and of being cut off, all within `limit` steps; the discounted
+    value within `horizon` steps; and how much the last step still added to that.
+    """
+    count = 0
+    for state in range(mass.shape[1]):
+        places[0, count] = state
+        count += mass[0, state] > 0
+    gain = success = cut = value = earned = 0.0
+    discount = 1.0
+    for time in range(horizon):
+        now, then, reached = time % 2, 1 - time % 2, 0
+        earned = wins = alive = 0.0
+        for place in range(count):
+            state = places[now, place]
+            here, mass[now, state] = mass[now, state], 0.0
+            for action in range(policy.shape[1]):
+                for way in range(probability.shape[2] if policy[state, action] else 0):
+                    chance = here * policy[state, action] * probability[state, action, way]
+                    earned += chance * reward[state, action, way]
+                    wins += chance * won[state, action, way]
+                    if chance > NEGLIGIBLE and not terminated[state, action, way]:
+                        target = next_state[state, action, way]
+                        if mass[then, target] == 0:
+                            places[then, reached] = target
+                            reached += 1
+                        mass[then, target] += chance
+                        alive += chance
+        if time < limit:
+            gain, success, cut = gain + earned, success + wins, alive
+        value, discount, count = value + discount * earned, discount * gamma, reached
+        if alive * (1.0 if time < limit else discount) < 1e-15:
+            return gain, success, cut, value, 0.0
+    return gain, success, cut, value, discount * earned

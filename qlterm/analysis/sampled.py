@@ -1,0 +1,65 @@
+"""Walk a policy through the real Gymnasium environment: for playback and for sampled scores."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from qlterm.worlds.model import Floats
+from qlterm.worlds.world import World
+
+Result = Literal["won", "lost", "timed out"]
+
+
+class Stride(NamedTuple):
+    """Where a walker stands, and how it got there. An episode opens with a stride of `time` 0."""
+
+    state: int
+    action: int
+    reward: float
+    time: int
+    gain: float
+    result: Result | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    episodes: int
+    mean_reward: float
+    std_reward: float
+    success: float  # without a model, a win is an episode that ends on a positive reward
+
+
+def walk(world: World, q: Floats | None, seed: int) -> Iterator[Stride]:
+    """Episodes without end of the greedy policy, ties going to the lowest action; with no `q`, at random."""
+    env, numbering, dice = world.seeded(world.env, seed), world.numbering, np.random.default_rng([seed, 1])
+    choices = None if q is None else q.argmax(axis=1).tolist()
+    goals = set(world.model.next_state[world.model.won].tolist()) if world.model else None
+    while True:
+        state, gain = numbering.state(env.reset()[0]), 0.0
+        yield Stride(state, -1, 0.0, 0, gain, None)
+        for time in range(1, world.max_steps + 1):
+            action = int(dice.integers(numbering.actions)) if choices is None else choices[state]
+            observation, paid, terminated, truncated, _ = env.step(action + numbering.first_action)
+            state, reward = numbering.state(observation), float(paid)
+            result: Result | None = "timed out" if truncated or time == world.max_steps else None
+            if terminated:
+                result = "won" if (reward > 0 if goals is None else state in goals) else "lost"
+            yield Stride(state, action, reward, time, gain := gain + reward, result)
+            if result:
+                break
+
+
+def sample(world: World, q: Floats, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000) -> Sample:
+    """By default 100 episodes, or 20,000 where there is no model; fewer if they take over `most_steps`."""
+    wanted = episodes or (100 if world.model else 20_000)
+    count, wins, mean, squares = 0, 0, 0.0, 0.0
+    for steps, stride in enumerate(walk(world, q, seed)):
+        if stride.result:  # Welford's running mean and variance
+            count, wins, gap = count + 1, wins + (stride.result == "won"), stride.gain - mean
+            mean += gap / count
+            squares += gap * (stride.gain - mean)
+            if count == wanted or (episodes is None and steps > most_steps):
+                break
+    return Sample(count, mean, (squares / count) ** 0.5, wins / count)
