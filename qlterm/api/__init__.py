@@ -1,0 +1,1 @@
+"""What `import qlterm` offers; the command line is thin over it."""

@@ -1,0 +1,158 @@
+"""Compare variants of any setting or method over many seeds."""
+
+import csv
+import io
+import math
+import threading
+import tomllib
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import resources
+from importlib.util import find_spec
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from qlterm.analysis.comparison import Entrant, Variant, race
+from qlterm.api.policy import File
+from qlterm.api.training import split_options
+from qlterm.errors import QltermError
+from qlterm.learning.methods import METHODS
+from qlterm.learning.presets import seeded
+from qlterm.learning.run import Run
+from qlterm.storage import files
+from qlterm.worlds.catalog import Source, open_world
+from qlterm.worlds.names import DEFAULT
+from qlterm.worlds.schema import check_range, suggestion
+
+_BOOK = tomllib.loads(resources.files("qlterm.analysis").joinpath("experiments.toml").read_text("utf-8"))
+EXPERIMENTS: dict[str, dict[str, Any]] = _BOOK["experiments"]
+MAX_VARIANTS = 100
+MAX_RUNS = 10_000_000
+SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    entrants: list[Entrant] = field(repr=False)
+    runs: int
+    measure: str = "return"  # or "steps": the curve that tells the story
+    variants: list[Variant] = field(default_factory=list)
+
+    @property
+    def world(self) -> str:
+        titles = {entrant.run.world.title for entrant in self.entrants}
+        return titles.pop() if len(titles) == 1 else self.entrants[0].run.world.name
+
+    def updates(self, workers: int | None = None, stop: threading.Event | None = None) -> Iterator["Comparison"]:
+        """Run it, yielding the results so far."""
+        for variants in race(self.entrants, self.runs, workers, stop):
+            yield replace(self, variants=variants)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Tidy data, as `pandas.DataFrame` takes it: a row for each variant and episode."""
+        names = ("episode", "runs", "mean_return", "return_band", "mean_steps", "steps_band")
+        for variant in self.variants:
+            mean, band = variant.curves.mean, variant.curves.band
+            columns = variant.episodes, variant.curves.count[0], mean[0], band[0], mean[1], band[1]
+            for point in zip(*(column.tolist() for column in columns), strict=True):
+                yield variant.varied | dict(zip(names, point, strict=True))
+
+    def save(self, path: File) -> None:
+        """Write tidy `.csv`, or with the `plot` extra a `.png` or `.svg` figure."""
+        path = Path(path).expanduser()
+        check_format(path)
+        files.write(path, self._csv() if path.suffix.lower() == ".csv" else self._figure(path.suffix.lower()[1:]))
+
+    def _csv(self) -> bytes:
+        rows = list(self.rows())
+        writer = csv.DictWriter(text := io.StringIO(), list(rows[0]) if rows else [], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+        return text.getvalue().encode()
+
+    def _figure(self, kind: str) -> bytes:
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=(8, 4.5), layout="constrained")
+        axes, row = figure.subplots(), int(self.measure == "steps")
+        for index, variant in enumerate(self.variants):
+            mean, band = variant.curves.mean[row], variant.curves.band[row]
+            (line,) = axes.plot(variant.episodes, mean, ["-", "--", ":"][index // 10 % 3], label=variant.label)
+            axes.fill_between(variant.episodes, mean - band, mean + band, color=line.get_color(), alpha=0.2, lw=0)
+        axes.set(xlabel="episode", ylabel=f"{self.measure} per episode")
+        axes.set_title(f"{self.world}: mean of {self.runs:,} runs, with 95% bands", parse_math=False)
+        figure.legend(loc="outside right upper")
+        figure.savefig(picture := io.BytesIO(), format=kind, dpi=150)
+        return picture.getvalue()
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".png", ".svg"):
+        raise QltermError("A comparison is written as .csv, .png or .svg; end the name with one of them.")
+    if path.suffix.lower() != ".csv" and not find_spec("matplotlib"):
+        raise QltermError("A figure needs matplotlib, which the `plot` extra brings: pip install matplotlib")
+
+
+def plan(
+    world: Source | None = None,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    runs: int | None = None,
+    experiment: str | None = None,
+    **options: Any,
+) -> Comparison:
+    """A comparison that is checked and ready, but not yet run."""
+    options, recipe = {name: value for name, value in options.items() if value is not None}, {}
+    if experiment is not None:
+        if experiment not in EXPERIMENTS:
+            raise QltermError(f"There is no experiment {experiment}. {suggestion(experiment, EXPERIMENTS)}")
+        recipe = EXPERIMENTS[experiment]
+        vary = {name: values for name, values in recipe["vary"].items() if name not in options} | dict(vary or {})
+        options = _BOOK["common"] | recipe["options"] | options
+        options["epsilon_min"] = min(options["epsilon_min"], options["epsilon"])
+    choices = {name.replace("-", "_"): [v] if isinstance(v, str) else list(v) for name, v in (vary or {}).items()}
+    check_range("The number of variants", math.prod(map(len, choices.values())), 1, MAX_VARIANTS)
+    check_range("runs", runs := (200 if recipe else 20) if runs is None else runs, 1, MAX_RUNS)
+    if {"seed", "env_args"} & choices.keys():
+        raise QltermError("The seed and env_args cannot be varied: all variants run on the same seeds and arguments.")
+    options["seed"] = seeded({"seed": options.get("seed")})["seed"]
+    base = open_world(recipe.get("world", DEFAULT) if world is None else world, **split_options(options)[0])
+    entrants = []
+    for values in product(*choices.values()):
+        for_world, varied = split_options(dict(zip(choices, values, strict=True)))
+        learning = split_options(options)[1] | varied
+        if learning.get("preset", "auto") == "auto" and not learning.keys() & {"episodes", "steps"}:
+            learning["episodes"] = 1000  # curves need a common length, and auto budgets in steps
+        if recipe and "epsilon" in varied:
+            learning["epsilon_min"] = varied["epsilon"]
+        run = Run(open_world(base, **for_world), learning)
+        varied = {name: (varied | dict(for_world))[name] for name in choices}
+        label = ", ".join(_label(*item) for item in varied.items()) or run.method.title
+        entrants.append(Entrant(label, varied, run))
+    return Comparison(entrants, runs, recipe.get("measure", "return"))
+
+
+def _label(name: str, value: Any) -> str:
+    if name == "algorithm":
+        return METHODS[value].title
+    if name == "slippery":
+        return "slippery" if value else "firm"
+    return f"{SYMBOLS.get(name, name.replace('_', ' '))} {format(value, 'g' if isinstance(value, float) else '')}"
+
+
+def compare(
+    world: Source | None = None,
+    *,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    runs: int | None = None,
+    experiment: str | None = None,
+    workers: int | None = None,
+    **options: Any,
+) -> Comparison:
+    """Train every combination of the values in `vary`, each on the seeds `seed`, `seed + 1` and so on.
+
+    Other options are those of `train`. Runs go through joblib: on all cores, unless `workers` or
+    `joblib.parallel_config` says otherwise.
+    """
+    return deque(plan(world, vary, runs, experiment, **options).updates(workers), maxlen=1)[0]

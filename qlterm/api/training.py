@@ -1,0 +1,55 @@
+"""Train a policy."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from qlterm.api.loading import load
+from qlterm.api.policy import File, Policy, moved
+from qlterm.learning.run import Run
+from qlterm.learning.settings import checked
+from qlterm.learning.slices import Slicer
+from qlterm.worlds.catalog import Source, WorldOptions, open_world
+from qlterm.worlds.names import DEFAULT
+
+
+def split_options(options: dict[str, Any]) -> tuple[WorldOptions, dict[str, Any]]:
+    """The world options, and the checked learning options."""
+    for_world: Any = {name: options[name] for name in WorldOptions.__annotations__ if name in options}
+    return for_world, checked({name: value for name, value in options.items() if name not in for_world})
+
+
+def prepare(world: Source | None = None, resume: Policy | File | None = None, **options: Any) -> Policy:
+    """A policy that is ready to train, and has not yet."""
+    for_world, learning = split_options(options)
+    if resume is None:
+        return Policy(Run(open_world(DEFAULT if world is None else world, **for_world), learning))
+    if isinstance(resume, Policy):
+        place = open_world(resume.world if world is None else world, **for_world)
+        policy = Policy(resume.run.copy()) if place is resume.world else moved(resume, place)
+    else:
+        policy = load(resume, world, **for_world)
+    if learning:
+        policy.run.retune(learning)
+    return policy
+
+
+def slices(policy: Policy) -> Iterator[None]:
+    """Train to the end, pausing about ten times a second."""
+    slicer = Slicer(0.1)
+    policy.run.warm_up()
+    while not policy.run.ending:
+        policy.seconds += slicer.train(policy.run)
+        yield
+
+
+def train(world: Source | None = None, *, resume: Policy | File | None = None, **options: Any) -> Policy:
+    """Train on a built-in name, a Gymnasium id, a map or world file, or your own `gymnasium.Env`.
+
+    Options are the command line's, as keywords: `algorithm`, `alpha`, `gamma`, `episodes`, `seed`,
+    `slippery` and so on; `env_args` is a dict. `resume` is a policy, a save or a table to go on from,
+    and is itself left as it was.
+    """
+    policy = prepare(world, resume, **options)
+    for _ in slices(policy):
+        pass
+    return policy

@@ -1,0 +1,1 @@
+"""Saved policies, import and export."""
