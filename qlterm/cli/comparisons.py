@@ -1,0 +1,71 @@
+"""`compare`."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rich.segment import Segments
+
+from qlterm.analysis.comparison import SUMMARY, Variant
+from qlterm.api.comparing import Comparison, check_format, plan
+from qlterm.cli.options import literal
+from qlterm.cli.output import console, emit, progress_bar, say, warn
+from qlterm.errors import QltermError
+from qlterm.storage.files import check_writable
+from qlterm.ui.palette import FLAT
+from qlterm.ui.races import race_chart, race_table
+
+
+def run_compare(
+    world: str | None, vary: dict[str, str], out: Path | None, force: bool, as_json: bool, workers: int | None,
+    **options: Any,
+) -> None:  # fmt: skip
+    if not vary and not options["experiment"] and not options["runs"]:
+        raise QltermError("Say what to compare, such as --vary algorithm=q-learning,sarsa or --experiment cliff.")
+    if out:
+        check_format(out)
+        check_writable(out, replace=force)
+    choices = {name: [literal(value.strip()) for value in values.split(",") if value] for name, values in vary.items()}
+    result = comparison = plan(world, choices, **options)
+    if note := comparison.entrants[0].run.world.note:
+        warn(note)
+    with progress_bar() as bar:
+        task = bar.add_task("starting the engine", total=comparison.runs)
+        for result in comparison.updates(workers):
+            bar.update(task, completed=result.variants[0].runs, description=f"seed {result.variants[0].runs:,}")
+    if as_json:
+        emit({"world": result.world, "variants": [_document(variant) for variant in result.variants]})
+    else:
+        _report(result)
+    if out:
+        result.save(out)
+        if not as_json:
+            say(f"Wrote {out}", "dim")
+
+
+def _document(variant: Variant) -> dict[str, Any]:
+    return {
+        "label": variant.label,
+        "settings": asdict(variant.settings) | {"max_steps": variant.world.max_steps} | variant.varied,
+        "runs": variant.runs,
+        "episodes": variant.episodes.tolist(),
+        "mean_return": variant.mean_return.tolist(),
+        "mean_steps": variant.mean_steps.tolist(),
+        "return_band": variant.curves.band[0].tolist(),
+        "steps_band": variant.curves.band[1].tolist(),
+        "summary": {
+            name: dict(zip(("mean", "band"), variant.summary(name), strict=True))
+            for name in SUMMARY
+            if not math.isnan(variant.summary(name)[0])
+        },
+    }
+
+
+def _report(result: Comparison) -> None:
+    seed, width = result.variants[0].settings.seed, min(console.width, 110)
+    say(f"{result.world}: {result.runs:,} runs of each, on seeds {seed} to {seed + result.runs - 1}", "bold")
+    say(f"Mean {result.measure} per episode, with 95% bands", "dim")
+    for line in [*race_chart(result, width, 14, FLAT), [], *race_table(result, width, FLAT)]:
+        console.print(Segments([*line]), end="")
+        say()

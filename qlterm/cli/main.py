@@ -1,0 +1,156 @@
+"""The commands and their options. Each imports its work only when it runs."""
+
+import codecs
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qlterm import __version__
+from qlterm.cli import options as shared
+from qlterm.errors import QltermError, printable
+from qlterm.ui.glyphs import to_ascii
+from qlterm.worlds.names import BUILT_IN
+
+
+class Commands(click.Group):
+    """Whatever is not a command's name is for the app."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        ours = arguments and arguments[0] in (*self.commands, "--help", "-h", "--version")
+        return super().parse_args(context, arguments if ours else ["app", *arguments])
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(context, formatter)
+        records = [option.get_help_record(context) for option in (*app.params, *self.get_params(context))]
+        with formatter.section("Options"):
+            formatter.write_dl([record for record in records if record and record[0] != "[WORLD]"])
+
+
+@click.group(
+    cls=Commands,
+    options_metavar="[WORLD] [OPTIONS]",
+    subcommand_metavar="| COMMAND ...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    help=f"""Watch, steer and understand Q-learning. Without a command, this opens the app.
+
+    WORLD is one of {", ".join(BUILT_IN)}; a Gymnasium id; random:SIZE[:SEED]; or a map or world file.""",
+)
+@click.version_option(__version__, prog_name="qlterm", message="%(prog)s %(version)s")
+def commands() -> None:
+    pass
+
+
+@commands.command(hidden=True)
+@click.argument("world", required=False)
+@click.option("--resume", type=shared.FILE, metavar="FILE", help="Go on from a save, or from your own table.")
+@click.option("--continue", "latest", is_flag=True, help="Go on from the latest autosave.")
+@shared.screen_options
+@shared.world_options
+@shared.learning_options
+def app(**options: Any) -> None:
+    """Open the app, paused."""
+    from qlterm.cli.screens import open_app
+
+    open_app(**options)
+
+
+@commands.command()
+@click.argument("world", required=False)
+@click.option("--out", type=shared.FILE, metavar="FILE", help="Save here, in place of an autosave.")
+@click.option("--resume", type=shared.FILE, metavar="FILE", help="Go on from a save, or from your own table.")
+@shared.force_option
+@shared.json_option
+@shared.world_options
+@shared.learning_options
+def train(**options: Any) -> None:
+    """Train without the app, and print the policy and its scores."""
+    from qlterm.cli.policies import run_train
+
+    run_train(**options)
+
+
+@commands.command("eval")
+@click.argument("file", type=shared.FILE)
+@shared.world_option
+@click.option("--episodes", type=int, metavar="N", help="To sample: 100, or more in a world without a model.")
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For the sampled episodes.")
+@shared.json_option
+@shared.world_options
+def evaluate(**options: Any) -> None:
+    """Score a saved policy or your own Q-table, sampled and exactly."""
+    from qlterm.cli.policies import run_eval
+
+    run_eval(**options)
+
+
+@commands.command()
+@click.argument("file", type=shared.FILE)
+@shared.world_option
+@shared.screen_options
+@shared.world_options
+def play(**options: Any) -> None:
+    """Watch a saved policy or your own Q-table play."""
+    from qlterm.cli.screens import open_playback
+
+    open_playback(**options)
+
+
+@commands.command()
+@click.argument("file", type=shared.FILE)
+@click.argument("out", type=shared.FILE)
+@shared.world_option
+@shared.force_option
+def export(file: Path, out: Path, world: str | None, force: bool) -> None:
+    """Write a policy's table as .csv, .npy or .json."""
+    from qlterm.cli.policies import run_export
+
+    run_export(file, out, world, force)
+
+
+@commands.command()
+@click.argument("world", required=False)
+@click.option(
+    "--vary", multiple=True, metavar="NAME=A,B", callback=shared.assignments, help="An option and its values."
+)
+@click.option("--runs", type=int, metavar="N", help="Seeds for each variant: 20, or 200 in an experiment.")
+@click.option("--experiment", metavar="NAME", help="From the textbook: cliff, cliff-step-size, windy or maze.")
+@click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Cores to use; all by default.")
+@click.option("--out", type=shared.FILE, metavar="FILE", help="Write the curves as .csv, .png or .svg.")
+@shared.force_option
+@shared.json_option
+@shared.world_options
+@shared.learning_options
+def compare(**options: Any) -> None:
+    """Race settings or methods over many seeds."""
+    from qlterm.cli.comparisons import run_compare
+
+    run_compare(**options)
+
+
+@commands.command()
+@shared.json_option
+def worlds(as_json: bool) -> None:
+    """List the built-in worlds."""
+    from qlterm.cli.policies import list_worlds
+
+    list_worlds(as_json)
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return to_ascii(error.object[error.start : error.end]), error.end
+
+
+def main() -> None:
+    codecs.register_error("qlterm", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="qlterm")
+    try:
+        commands(prog_name="qlterm")
+    except QltermError as error:
+        print(f"qlterm: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,97 @@
+"""The options that several commands share. Those for learning derive from `Settings`."""
+
+import ast
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qlterm.errors import QltermError
+from qlterm.learning.settings import RULES
+
+Decorator = Callable[[Any], Any]
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def _all(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def literal(text: str) -> Any:
+    """A number, a list or true and false as such; anything else as text."""
+    try:
+        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+
+
+def assignments(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for name, equals, value in (text.partition("=") for text in given):
+        if not (name and equals) or name.strip() in pairs:
+            raise QltermError(
+                f"{option.opts[0]} takes {option.metavar}, and each name once; not {name}{equals}{value}."
+            )
+        pairs[name.strip()] = value.strip()
+    return pairs
+
+
+def _env_args(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any] | None:
+    return {name: literal(value) for name, value in assignments(context, option, given).items()} or None
+
+
+def _speed(_: click.Context, __: click.Parameter, text: str) -> float | None:
+    speed = {"auto": None, "max": math.inf}.get(text.lower(), literal(text))
+    if speed is not None and not (isinstance(speed, int | float) and speed > 0):
+        raise QltermError(f"--speed is auto, max or a number of steps a second, not {text}.")
+    return speed
+
+
+world_options = _all(
+    click.option("--slippery/--no-slippery", default=None, help="Whether moves can go astray."),
+    click.option("--success-rate", type=float, metavar="P", help="The chance that a move goes as meant."),
+    click.option("--max-steps", type=int, metavar="N", help="Cut an episode off after this many steps."),
+    click.option(
+        "--env-arg", "env_args", multiple=True, metavar="NAME=VALUE", callback=_env_args,
+        help="An argument for gymnasium.make.",
+    ),
+)  # fmt: skip
+
+learning_options = _all(
+    *(
+        click.option(
+            f"--{name.replace('_', '-')}",
+            metavar="NAME" if rule.choices else "N" if rule.kind is int else "X",
+            help=rule.help + (f" One of: {', '.join(rule.choices)}." if rule.choices else ""),
+        )
+        for name, rule in RULES.items()
+    )
+)
+
+screen_options = _all(
+    click.option("--speed", default="auto", metavar="auto|max|N", callback=_speed, help="Steps a second."),
+    click.option(
+        "--saves", type=FILE, default="saves", envvar="QLTERM_SAVES", metavar="DIR",
+        help="Where the app saves, and looks for saves.",
+    ),
+    click.option("--ascii", "ascii_only", is_flag=True, help="Send nothing but ASCII."),
+    click.option(
+        "--theme", type=click.Choice(["dark", "light"]), default="dark", envvar="QLTERM_THEME",
+        help="Colours for a dark or a light room.",
+    ),
+    click.option(
+        "--link", type=click.Choice(["auto", "slow", "fast"]), default="auto",
+        help="A slow link gets at most 12 kB/s; auto takes SSH to be one.",
+    ),
+)  # fmt: skip
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
+force_option = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+world_option = click.option("--world", metavar="WORLD", help="The world to use, if not the one in the file.")

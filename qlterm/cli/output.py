@@ -1,0 +1,41 @@
+"""How the commands print."""
+
+import json
+import math
+import sys
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from qlterm.errors import printable
+
+console = Console(markup=False, highlight=False, emoji=False)
+
+
+def say(text: str = "", style: str = "") -> None:
+    console.print(printable(text), style=style, soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def emit(document: Any) -> None:
+    """Strict JSON: a mean of nothing is null."""
+
+    def finite(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: finite(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [finite(item) for item in value]
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+    print(json.dumps(finite(document)))
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only where that is a terminal."""
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    quiet = not sys.stderr.isatty()
+    return Progress(*columns, console=Console(stderr=True), transient=True, disable=quiet, refresh_per_second=5)

@@ -1,0 +1,1 @@
+"""A live run and its modes: what the app's worker runs."""

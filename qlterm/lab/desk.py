@@ -1,0 +1,43 @@
+"""Turn the names that a person types in the app into files and worlds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from qlterm.errors import QltermError
+from qlterm.worlds.catalog import WorldOptions, open_world
+from qlterm.worlds.world import World
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Anything goes on one's own machine. `qlterm.serve` narrows this for visitors."""
+
+    folder: Path = Path("saves")
+    workers: int | None = None  # for comparisons; None is every core
+
+    def to_write(self, name: str, suffix: str = "") -> Path:
+        """A bare name lies in the saves folder. `suffix` is added unless it is there."""
+        if not (name := name.strip().strip("'\"")) or not name.isprintable() or name[-1] in "/\\":
+            raise QltermError("Type a name for the file.")
+        if len(name.encode()) > 1000 or len(Path(name).name.encode()) > 240:
+            raise QltermError("That name is too long.")
+        path = Path(name if name.lower().endswith(suffix) else name + suffix)
+        return Path.home().joinpath(*path.parts[1:]) if path.parts[:1] == ("~",) else self.folder / path
+
+    def to_read(self, name: str) -> Path:
+        """In the saves folder if it is there, or else from the current one."""
+        places = self.to_write(name), self.to_write(name, ".npz"), Path(name.strip().strip("'\""))
+        return next((place for place in places if place.is_file()), places[0])
+
+    def world(self, name: str, **options: Unpack[WorldOptions]) -> World:
+        path = self.to_read(name)
+        return open_world(path if path.is_file() and path.suffix else name.strip(), **options)
+
+    @property
+    def label(self) -> str:
+        return f"{self.folder}/"
+
+    def maps(self) -> list[Path]:
+        """The worlds that the editor has saved here."""
+        return sorted([*self.folder.glob("*.toml"), *self.folder.glob("*.map")])

@@ -1,0 +1,161 @@
+"""A map while it is being edited. Every edit makes a new draft, so undo is a list of them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from qlterm.analysis.diagnosis import judged_by_wins, percent
+from qlterm.analysis.exact import solve
+from qlterm.errors import QltermError
+from qlterm.learning.presets import resolve
+from qlterm.worlds.catalog import known_recipe
+from qlterm.worlds.files import world_file
+from qlterm.worlds.grid import SQUARES, legend_of, read_squares
+from qlterm.worlds.layout import COMPASS, Layout
+from qlterm.worlds.maps import LAKE, MAX_SIDE, random_lake
+from qlterm.worlds.schema import check_range
+from qlterm.worlds.world import GRID, Recipe, World, build
+
+COIN = "$"
+REWARDS = {"goal_reward": "G", "hole_reward": "H", "coin_reward": COIN}
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    rows: tuple[str, ...]
+    success_rate: float = 1.0
+    step_reward: float = 0.0
+    tiles: dict[str, Any] = field(default_factory=dict)
+    wind: tuple[int, ...] = ()
+    gamma: float | None = None
+
+    @classmethod
+    def of(cls, world: World) -> "Draft":
+        """Of a lake, a grid or the cliff; for any other world, a new lake."""
+        recipe, env = world.recipe, world.env.unwrapped
+        if recipe.env_id == GRID:
+            args: dict[str, Any] = recipe.args | {"rows": world.layout.rows, "wind": world.layout.wind}
+            return cls(world.name, gamma=recipe.gamma, **{k: v for k, v in args.items() if k != "render_mode"})
+        if world.model is None or type(world.layout) is not Layout:
+            return cls("lake", tuple(random_lake(6, 1)))
+        rate = float(
+            world.model.probability[
+                world.model.start.argmax(), 0, world.layout.straight if world.model.probability.shape[2] > 1 else 0
+            ]
+        )
+        draft = cls(world.name, world.layout.rows, rate)
+        if type(env).__name__ == "CliffWalkingEnv":
+            return replace(draft, step_reward=-1, tiles={"G": {"reward": 0, "label": "goal"}, "C": {"reward": -99}})
+        goal, hole, step = recipe.args.get("reward_schedule", (1, 0, 0))
+        return draft.with_numbers({"step_reward": step, "goal_reward": goal - step, "hole_reward": hole - step})
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.rows, COMPASS, legend_of(read_squares(self.tiles)), self.wind)
+
+    @property
+    def lake(self) -> bool:
+        """Whether Gymnasium's own FrozenLake can be this world."""
+        plain = not (self.step_reward or self.wind or self.gamma or self.tiles.keys() & set("".join(self.rows)))
+        return plain and not "".join(self.rows).strip(LAKE)
+
+    def number(self, name: str) -> float:
+        if name in REWARDS:
+            usual = SQUARES[REWARDS[name]].reward if name != "coin_reward" else 0.1
+            return float(self.tiles.get(REWARDS[name], {}).get("reward", usual))
+        return self.shape[name == "width"] if name in ("height", "width") else float(getattr(self, name))
+
+    def painted(self, state: int, letter: str) -> "Draft":
+        row, column = divmod(state, self.shape[1])
+        rows = list(self.rows)
+        rows[row] = rows[row][:column] + letter + rows[row][column + 1 :]
+        tiles = {COIN: {"reward": self.number("coin_reward")}} | self.tiles if letter == COIN else self.tiles
+        return replace(self, rows=tuple(rows), tiles=tiles)
+
+    def with_numbers(self, numbers: dict[str, Any]) -> "Draft":
+        """With any of height, width, success_rate, step_reward and the REWARDS, as numbers or as text."""
+        draft = self
+        for name, given in numbers.items():
+            try:
+                value = float(given)
+            except ValueError:
+                raise QltermError(f"{given} is not a number.") from None
+            span = (1, MAX_SIDE) if name in ("height", "width") else (0, 1) if name == "success_rate" else (-1000, 1000)
+            check_range(name.replace("_", " "), value, *span)
+            if name in ("height", "width"):
+                draft = draft._resized(
+                    *(int(value) if name == side else int(draft.number(side)) for side in ("height", "width"))
+                )
+            elif name not in REWARDS:
+                draft = replace(draft, **{name: value})  # type: ignore[arg-type]
+            elif value != draft.number(name):
+                tile = draft.tiles.get(REWARDS[name], {}) | {"reward": value}
+                draft = replace(draft, tiles=draft.tiles | {REWARDS[name]: tile})
+        return draft
+
+    def _resized(self, height: int, width: int) -> "Draft":
+        rows = [row[:width].ljust(width, "F") for row in [*self.rows, *[""] * height][:height]]
+        return replace(self, rows=tuple(rows), wind=(*self.wind, *[0] * width)[:width] if self.wind else ())
+
+    def randomised(self, seed: int) -> "Draft":
+        """A solvable lake of the same size: a staircase from corner to corner is kept clear."""
+        height, width = self.shape
+        size = max(height, width, 2)
+        draft = replace(self, rows=tuple(row[:width] for row in random_lake(size, seed)[:height]))
+        if height != width:
+            row = column = 0
+            while (row, column) != (height - 1, width - 1):
+                down = column == width - 1 or (row < height - 1 and (row + 1) * width <= (column + 1) * height)
+                row, column = row + down, column + (not down)
+                draft = draft.painted(row * width + column, "F")
+        return draft.painted(height * width - 1, "G").painted(0, "S")
+
+    def grid_recipe(self) -> Recipe:
+        args = {"rows": list(self.rows), "success_rate": self.success_rate, "step_reward": self.step_reward}
+        args |= {"wind": list(self.wind)} if self.wind else {}
+        return Recipe(self.name, GRID, args | {"tiles": self.tiles}, gamma=self.gamma)
+
+    def world(self, max_steps: int | None = None) -> World:
+        """Refused if no goal can be reached."""
+        recipe = self.grid_recipe()
+        if self.lake:
+            slip = (
+                {"is_slippery": True, "success_rate": self.success_rate}
+                if self.success_rate < 1
+                else {"is_slippery": False}
+            )
+            recipe = Recipe(self.name, "FrozenLake-v1", {"desc": list(self.rows)} | slip)
+        world = build(
+            replace(
+                recipe, max_steps=max_steps, name=f"{self.name}, edited" if known_recipe_name(self.name) else self.name
+            )
+        )
+        assert world.model is not None
+        if world.model.path is None:
+            raise QltermError(
+                "The goal cannot be reached." if world.model.won.any() else "There is no goal: paint one with g."
+            )
+        return world
+
+    def file(self) -> tuple[str, str]:
+        """The suffix and the text to save: a world file wherever a plain map would lose something."""
+        if self.lake and self.success_rate == 1:
+            return ".map", "".join(row + "\n" for row in self.rows)
+        return ".toml", world_file(self.grid_recipe())
+
+
+def known_recipe_name(name: str) -> bool:
+    return ":" in name or ("." not in name and known_recipe(name) is not None)
+
+
+def outlook(world: World) -> str:
+    """How an optimal policy would fare."""
+    model, gamma = world.model, resolve(world, {"seed": 0}).gamma
+    assert model is not None
+    best = solve(model, gamma, world.max_steps).score
+    earns = "" if judged_by_wins(model) else f" and earns {best.expected_return:.3g}"
+    return f"The goal is {model.path} steps away. An optimal policy wins {percent(best.success)}{earns}."

@@ -1,0 +1,138 @@
+"""The loop that owns a lab: commands come in from any thread, and the latest snapshot goes out."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from queue import Empty, SimpleQueue
+
+from qlterm.errors import QltermError
+from qlterm.lab.judge import Judge
+from qlterm.lab.lab import Lab
+from qlterm.lab.snapshot import Notice, Snapshot
+from qlterm.learning.run import Run
+
+Command = Callable[[Lab], object]
+
+
+class Worker:
+    def __init__(self, lab: Lab, frame: float = 1 / 15, notify: Callable[[], object] = lambda: None) -> None:
+        """`notify` is called, on the worker's thread, when there is a new `snapshot`."""
+        self.lab, self.frame, self.notify = lab, frame, notify
+        self.snapshot: Snapshot = replace(lab.snapshot(), busy="starting the engine")
+        self._commands: SimpleQueue[tuple[Command, bool]] = SimpleQueue()
+        self._judge = Judge(lambda then: self._commands.put((lambda _: then(), False)))
+        self._lock, self._closed = threading.Lock(), False  # the lock is held while the run changes
+        self._sent = self._answered = 0
+        self._warm: set[tuple[object, ...]] = set()
+        self._counts: deque[tuple[float, int]] = deque(maxlen=8)
+
+    @property
+    def pending(self) -> bool:
+        """Whether the snapshot may be behind the commands sent."""
+        return self._answered < self._sent
+
+    def send(self, command: Command) -> None:
+        self._sent += 1
+        self._commands.put((command, True))
+
+    def prepare(self, what: str, slow: Callable[[], Command]) -> None:
+        """Do something slow that leaves the run alone, such as building a world; then its command."""
+
+        def job(_: Lab) -> None:
+            self._announce(what)
+            self._lock.release()  # quitting need not wait for it
+            try:
+                command = slow()
+            finally:
+                self._lock.acquire()
+            command(self.lab)
+
+        self.send(job)
+
+    def close(self, *, force: bool = False) -> bool:
+        """Autosave and stop, from any thread. False if the autosave failed and the user should know first."""
+        with self._lock:
+            if not self._closed:
+                self._closed = self.lab.keep() or force
+        self._commands.put((lambda _: None, False))
+        return self._closed
+
+    def serve(self) -> None:
+        """Work until closed. While paused, this sleeps on the queue."""
+        lab, wait, ticked, shown = self.lab, 0.0, time.monotonic(), 0.0
+        self._judge.start()
+        while not self._closed:
+            self._attempt(self._warm_up)
+            try:
+                command, by_user = self._commands.get(timeout=wait if lab.running or not shown else None)
+            except Empty:
+                command, by_user = None, False
+            now, running, activity = time.monotonic(), lab.running, lab.show
+            with self._lock:
+                if self._closed:
+                    break
+                if command:
+                    lab.notice = None if by_user else lab.notice
+                    self._attempt(partial(command, lab))
+                elif lab.running:
+                    wait = self._attempt(partial(lab.tick, min(now - ticked, 1.0))) or 0.0
+                if not (running and command):
+                    ticked = now
+                wait = 0.0 if by_user else wait
+                if by_user or not lab.running or lab.show is not activity or now - shown >= self.frame:
+                    shown = now
+                    self._publish()
+                self._answered += by_user
+                if lab.running:  # wake for the frame that shows the latest step
+                    wait = min(wait, self.frame)
+        self._judge.submit(None)
+
+    def _attempt(self, action: Callable[[], object]) -> float | None:
+        """An error pauses the lab and goes on screen; the run stays as it is."""
+        try:
+            result = action()
+        except Exception as error:
+            self.lab.pause()
+            known = isinstance(error, QltermError)
+            self.lab.notice = Notice(str(error) if known else f"Error, the run is kept: {error!r}", "alarm")
+            return None
+        return result if isinstance(result, float) else None
+
+    def _warm_up(self) -> None:
+        run: Run = self.lab.run
+        if run.variant not in self._warm:
+            self._warm.add(run.variant)
+            self._announce("starting the engine")
+            slow = threading.Timer(1.5, self._announce, ["compiling the engine, this once"])
+            slow.start()
+            try:
+                run.warm_up()
+            finally:
+                slow.cancel()
+                slow.join()
+                self._commands.put((lambda _: None, False))
+
+    def _announce(self, what: str) -> None:
+        self.snapshot = replace(self.snapshot, busy=what)
+        self.notify()
+
+    def _publish(self) -> None:
+        lab, judge = self.lab, self._judge
+        snapshot, training = lab.snapshot(), lab.running and not lab.show
+        judge.consider(snapshot.run, lab.edition, training)
+        lab.scored = judge.compiled
+        if lab.autosaves and lab.autosave.due():
+            judge.submit(partial(lab.autosave.write, lab.run.copy(), taken=time.monotonic()))
+        self._counts.append((time.monotonic(), lab.taken))
+        if not lab.running:
+            self._counts.clear()
+        rate = 0.0
+        if len(self._counts) > 1:
+            (then, before), (now, taken) = self._counts[0], self._counts[-1]
+            rate = max(0, taken - before) / max(now - then, 1e-3)
+        verdict = judge.verdict if judge.verdict and judge.verdict.run.world is lab.run.world else None
+        self.snapshot = replace(snapshot, rate=rate, verdict=verdict)
+        self.notify()

@@ -1,0 +1,1 @@
+"""Screens and widgets: they draw snapshots and send commands."""

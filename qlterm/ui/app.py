@@ -1,0 +1,100 @@
+"""The app: its theme, its keys' way to the screens, and its way out."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from textual import events
+from textual.app import SystemCommand
+from textual.screen import Screen
+from textual.theme import Theme
+
+from qlterm.errors import printable
+from qlterm.lab.lab import Lab
+from qlterm.ui.keys import KEYS
+from qlterm.ui.main import Main
+from qlterm.ui.page import Page
+from qlterm.ui.palette import palette_for
+from qlterm.ui.setup import TRUE_COLOUR, Setup
+from qlterm.ui.terminal import TerminalApp
+
+
+class Qlterm(TerminalApp):
+    CSS_PATH = "app.tcss"
+    TITLE = "qlterm"
+    ALLOW_SELECT = False
+
+    def __init__(self, lab: Lab, setup: Setup | None = None, opening: Callable[[Main], object] | None = None) -> None:
+        """`opening` is done as soon as the main screen is there."""
+        super().__init__(setup or Setup())
+        self.bench, self.opening = Main(lab, self.setup.frame), opening
+        self.farewell, self._leaving = "", False
+        self.on_leaving: Callable[[], object] = lambda: None
+        self.dress(self.setup.theme)
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.bench
+
+    def dress(self, look: str) -> None:
+        self.look, self.palette = look, palette_for(look, self.setup.colours)
+        # Without colours to spare, the painter turns these into the terminal's own.
+        full = palette_for("dark", TRUE_COLOUR) if self.palette.flat else self.palette
+        text, muted, accent = (style.color.name for style in (full.text, full.muted, full.accent) if style.color)
+        self.register_theme(
+            Theme(
+                f"qlterm-{look}", accent, foreground=text, dark=look == "dark" or self.palette.flat,
+                background=full.background, surface=full.background, panel=full.background,
+                variables={"border-blurred": full.frame, "text-muted": muted, "border": accent},
+            )
+        )  # fmt: skip
+        self.theme = f"qlterm-{look}"
+
+    def on_mount(self) -> None:
+        if self.opening:
+            self.opening(self.bench)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown | events.Resize):
+            self.touched()
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            key = event.character if event.is_printable and event.character and event.key != "space" else event.key
+            if key in ("ctrl+c", "ctrl+q"):
+                self.leave()
+            elif key == "ctrl+l":
+                self.painter.forget()
+                self.screen.refresh()
+            if self._leaving:
+                return
+            if isinstance(page := self.screen, Page):
+                await page._mounted_event.wait()
+                if page.press(key):
+                    return
+        await super().on_event(event)
+
+    async def action_quit(self) -> None:
+        self.leave()
+
+    def action_help_quit(self) -> None:
+        pass
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """Ours in place of Textual's, whose screenshot would write a file wherever it liked."""
+        for key in KEYS if screen is self.bench else ():
+            yield SystemCommand(key.help, f"key: {key.key}", partial(self.bench.press, key.key))
+
+    def leave(self, force: bool = False) -> None:
+        """Autosave and exit. If that fails, say so first, unless there is no one to ask."""
+        if self._leaving:
+            return
+        worker = self.bench.worker
+        if not worker.close(force=force):
+            while len(self.screen_stack) > 1:
+                self.pop_screen()
+            return
+        if worker.lab.autosave.path.exists():
+            self.farewell = "Autosaved: `qlterm --continue` brings this run back."
+        elif worker.lab.warned and worker.lab.notice:
+            self.farewell = printable(worker.lab.notice.text)
+        self._leaving = True
+        self.on_leaving()
+        self.exit()

@@ -1,0 +1,197 @@
+"""Race variants over many seeds: their grids side by side, and their curves as the runs come in."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from qlterm.api.comparing import EXPERIMENTS, Comparison, plan
+from qlterm.errors import QltermError
+from qlterm.lab.lab import Lab
+from qlterm.lab.snapshot import Scene
+from qlterm.ui.bench import Bench
+from qlterm.ui.dialogs.basic import Choice, Menu, Prompt, Reader
+from qlterm.ui.grid import Grid
+from qlterm.ui.lines import Line, gauge, span, spread, wrap
+from qlterm.ui.page import Footer, Hints, Page
+from qlterm.ui.panel import Panel
+from qlterm.ui.races import badge, race_chart, race_table
+from qlterm.ui.tiles import Board
+
+USUAL: dict[str, dict[str, list[Any]]] = {
+    "methods": {"algorithm": ["q-learning", "sarsa", "double-q"]},
+    "step size α": {"alpha": [0.1, 0.5, 1]},
+    "exploration ε": {"epsilon": [0.02, 0.1, 0.5]},
+    "discount γ": {"gamma": [0.5, 0.9, 0.99]},
+}
+SLOTS = 4  # the most grids side by side
+
+
+def choose_race(bench: Bench) -> None:
+    run, workers = bench.shot.run, bench.app.setup.desk.workers
+
+    def start(make: Callable[[], Comparison], about: str) -> Page:
+        bench.send(Lab.pause)
+        return Race(make, about, workers)
+
+    def here(vary: dict[str, list[Any]]) -> Callable[[], Comparison]:
+        options = {k: v for k, v in run.options.items() if k not in (*vary, "steps", "episodes", "tolerance")}
+        options |= {"epsilon_min": None} if "epsilon" in vary else {}
+        return partial(plan, run.world, vary, 100 if run.world.model else 4, episodes=1000, **options)
+
+    def typed(text: str) -> Page:
+        parts = [part.partition("=") for part in text.replace(", ", ",").split()]
+        if not parts or not all(values for _, _, values in parts):
+            raise QltermError("Type a setting and its values, such as alpha=0.1,0.5")
+        comparison = here({name: values.strip(",").split(",") for name, _, values in parts})()
+        return start(lambda: comparison, text)
+
+    def opener(make: Callable[[], Comparison], about: str) -> Callable[[], object]:
+        return lambda: bench.app.push_screen(start(make, about))
+
+    choices = [
+        Choice(f"Textbook: {name}", opener(partial(plan, experiment=name, seed=0), recipe["about"]), recipe["about"])
+        for name, recipe in EXPERIMENTS.items()
+    ]
+    for name, vary in USUAL.items():
+        about = f"Your settings, but with {name} of {', '.join(map(str, *vary.values()))}."
+        choices.append(Choice(f"This world: {name}", opener(here(vary), about), about))
+    ask = Prompt("Compare", "Any settings, with their values.", typed, "initial-q=0,1 ties=random,first")
+    choices.append(Choice("This world: anything…", partial(bench.app.push_screen, ask), "You name the settings."))
+    bench.app.push_screen(Menu("Compare over many seeds", choices))
+
+
+class Race(Page):
+    def __init__(self, make: Callable[[], Comparison], about: str, workers: int | None) -> None:
+        super().__init__()
+        self.make, self.about, self.cores, self.stop = make, about, workers, threading.Event()
+        self.result: Comparison | None = None
+        self.error, self.first, self.measure = "", 0, ""
+        self.grids = [Grid(classes="frame") for _ in range(SLOTS)]
+
+    def parts(self) -> ComposeResult:
+        yield Panel(self._status, id="status")
+        with Horizontal(id="boards"):
+            yield from self.grids
+        yield Panel(self._chart, id="curves", classes="frame")
+        yield Panel(self._table, id="standings")
+        yield Footer(self._keys)
+
+    def on_mount(self) -> None:
+        self.run_worker(self._work, thread=True)
+
+    def on_unmount(self) -> None:
+        self.stop.set()
+
+    def _work(self) -> None:
+        shown = 0.0
+        try:
+            for result in self.make().updates(self.cores, self.stop):
+                if self.stop.is_set():
+                    return
+                self.result = result
+                if time.monotonic() - shown > self.app.setup.frame:
+                    shown = time.monotonic()
+                    self.call_later(self.show)
+        except Exception as error:  # shown here: the main screen's run is no part of it
+            self.error = str(error) if isinstance(error, QltermError) else repr(error)
+        self.call_later(self.show)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.call_later(self.show)
+
+    def _slots(self, result: Comparison) -> int:
+        least = min(2 * result.variants[0].world.layout.shape[1] + 2, 38)
+        return max(1, min(SLOTS, len(result.variants), self.size.width // max(least, 20)))
+
+    def show(self) -> None:
+        result = self.result
+        slots = self._slots(result) if result else 0
+        for slot, grid in enumerate(self.grids):
+            grid.display = slot < slots
+            if result and slot < slots:
+                index = (self.first + slot) % len(result.variants)
+                variant = result.variants[index]
+                world, q = variant.world, variant.mean_q
+                start = int(world.model.start.argmax()) if world.model else 0
+                scene = Scene("PAUSED", q, np.ptp(q, axis=1) > 0, trail=variant.likeliest_walk())
+                grid.show(
+                    Board(world.layout, scene, page=start, numbered=False),
+                    f"{badge(index, self.palette)[0]} {variant.label}",
+                    start,
+                )
+        if result:
+            rows = result.variants[0].world.layout.shape[0] + bool(result.variants[0].world.layout.wind)
+            self.query_one("#boards").styles.height = 2 + min(
+                rows * (2 if self.has_class("roomy") else 1), self.size.height // 3
+            )
+            self.query_one("#standings").styles.height = 1 + min(len(result.variants), max(3, self.size.height // 6))
+            curves = self.query_one("#curves", Panel)
+            curves.caption(f"Mean {self.measure or result.measure} per episode, with 95% bands")
+        self.redraw()
+
+    def _status(self, width: int, _: int) -> list[Line]:
+        palette, result = self.palette, self.result
+        left = [span(" COMPARING ", palette.cursor), span(f" {result.world if result else 'starting…'}", palette.bold)]
+        if result is None:
+            return [left]
+        done = result.variants[0].runs
+        return [
+            spread(
+                left,
+                [
+                    *gauge(done / result.runs, 16, palette.accent, palette),
+                    span(f" {done} of {result.runs} seeds ", palette.text),
+                ],
+                width,
+            )
+        ]
+
+    def _chart(self, width: int, height: int) -> list[Line]:
+        if self.error or self.result is None:
+            return wrap(self.error or self.about, width, self.palette.alarm if self.error else self.palette.muted)
+        return race_chart(
+            replace(self.result, measure=self.measure or self.result.measure), width, height, self.palette
+        )
+
+    def _table(self, width: int, _: int) -> list[Line]:
+        if self.result is None:
+            return []
+        heading, *rows = race_table(self.result, width - 1, self.palette)
+        first = self.first % len(rows)
+        return [[span(" "), *line] for line in (heading, *rows[first:], *rows[:first])]
+
+    def _keys(self) -> Hints:
+        more = [("←→", "Other variants")] * bool(self.result and len(self.result.variants) > self._slots(self.result))
+        return [*more, ("v", "Return or steps"), ("?", "About"), ("esc", "Back"), ("q", "Quit")]
+
+    def press(self, key: str) -> bool:
+        if key in ("escape", "c"):
+            self.stop.set()
+            self.close()
+        elif key == "q":
+            self.app.leave()
+        elif key == "?":
+            self.app.push_screen(
+                Reader("About this race", lambda width: wrap(f"{self.about}\n\n{LEGEND}", width, self.palette.text))
+            )
+        elif self.result:
+            self.first += {"left": -1, "up": -1, "right": 1, "down": 1}.get(key, 0)
+            if key == "v":
+                self.measure = "return" if (self.measure or self.result.measure) == "steps" else "steps"
+            self.show()
+        return True
+
+
+LEGEND = (
+    "Every variant trains on the same seeds. A grid shows the mean of its tables, with the greedy way marked. "
+    "Late means the last 100 episodes, or the last fifth. Greedy wins is the final policy's exact chance of a goal, without "
+    "exploring. ± is the 95% band of a mean."
+)

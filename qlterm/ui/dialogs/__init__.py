@@ -1,0 +1,1 @@
+"""The dialogs. Each loads when it is first opened."""

@@ -1,0 +1,81 @@
+"""Lines of styled text. What goes in stays text: there is no markup here."""
+
+import textwrap
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from qlterm.errors import printable
+from qlterm.ui.palette import Palette
+
+Line = list[Segment]
+
+
+def span(text: str, style: Style | None = None) -> Segment:
+    return Segment(text if text.isprintable() else printable(" ".join(text.split("\n"))), style)
+
+
+def length(line: Line) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+def clip(line: Line, width: int) -> Line:
+    """No wider than `width`, with an ellipsis where it was."""
+    if length(line) <= width:
+        return line
+    kept = Segment.adjust_line_length(line, max(0, width - 1))
+    return [*kept, span("…", kept[-1].style if kept else None)] if width > 0 else []
+
+
+def pad(line: Line, width: int, style: Style | None = None) -> Line:
+    line = clip(line, width)
+    return [*line, span(" " * (width - length(line)), style)]
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """`right` at the right edge, and as much of `left` as fits."""
+    return [*pad(left, max(0, width - length(right) - 1)), span(" "), *right]
+
+
+def centre(line: Line, width: int) -> Line:
+    return [span(" " * max(0, (width - length(line)) // 2)), *line]
+
+
+def wrap(text: str, width: int, style: Style | None = None) -> list[Line]:
+    return [[span(row, style)] for part in text.split("\n") for row in textwrap.wrap(part, max(width, 1)) or [""]]
+
+
+def gauge(share: float, width: int, style: Style, palette: Palette) -> Line:
+    filled = round(max(0, min(1, share)) * width)
+    return [span("█" * filled, style), span("░" * (width - filled), palette.track)]
+
+
+def hints(pairs: list[tuple[str, str]], palette: Palette) -> Line:
+    """Keys, each with what it does."""
+    return [
+        part
+        for key, does in pairs
+        for part in (span(f" {key}", palette.accent + palette.bold.without_color), span(f" {does} ", palette.muted))
+    ]
+
+
+def compact(count: float) -> str:
+    """In at most four characters."""
+    for size, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.{int(count < 9.95 * size)}f}{letter}"
+    return f"{count:.0f}" if count >= 1 or count == 0 else f"{count:.1f}"
+
+
+def fixed(value: float, width: int, decimals: int = 3) -> str:
+    """In at most `width` characters, giving up decimals first; a small value is never shown as 0."""
+    for places in range(decimals, -1, -1):
+        text = f"{value + 0.0:.{places}f}"
+        if len(text) > width and abs(value) < 1:
+            text = text.replace("0.", ".")
+        if len(text) <= width:
+            tiny = f"{value:.0e}".replace("e-0", "e-")
+            return tiny if value and not float(text) and len(tiny) <= width else text
+    text = "-" * (value < 0) + compact(abs(value))
+    return text if len(text) <= width else "#" * width

@@ -1,0 +1,49 @@
+"""What the terminal and the line to it can do, and where this user's files are."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from qlterm.lab.desk import Desk
+from qlterm.ui.glyphs import STAND_INS
+
+TRUE_COLOUR = 1 << 24
+
+
+@dataclass(frozen=True)
+class Setup:
+    desk: Desk = field(default_factory=Desk)
+    ascii_only: bool = False
+    theme: str = "dark"
+    colours: int = TRUE_COLOUR  # or 256, 16 or 0
+    slow: bool = False
+
+    @classmethod
+    def detect(cls, saves: Path, ascii_only: bool, theme: str, link: str) -> "Setup":
+        remote = any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"))
+        slow = remote if link == "auto" else link == "slow"
+        return cls(Desk(saves.expanduser()), ascii_only or not _shows_glyphs(), theme, colour_depth(), slow)
+
+    @property
+    def frame(self) -> float:
+        """Seconds between pictures."""
+        return 1 / 6 if self.slow else 1 / 15
+
+
+def colour_depth() -> int:
+    term = os.environ.get("TERM", "")
+    if os.environ.get("NO_COLOR") or term == "dumb" or term.startswith("vt"):
+        return 0
+    if os.environ.get("COLORTERM") in ("truecolor", "24bit") or "direct" in term or sys.platform == "win32":
+        return TRUE_COLOUR
+    return 256 if any(name in term for name in ("256", "kitty", "alacritty", "ghostty", "foot", "wezterm")) else 16
+
+
+def _shows_glyphs() -> bool:
+    """Python writes UTF-8 even under LC_ALL=C, which is a person's way of saying that it will not show."""
+    try:
+        "".join(STAND_INS.values()).encode(sys.stdout.encoding)
+    except UnicodeEncodeError:
+        return False
+    return os.environ.get("LC_ALL") not in ("C", "POSIX")
