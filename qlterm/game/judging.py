@@ -1,0 +1,72 @@
+"""Judge a learner by exact evaluation over 20 seeds, so that luck earns nothing."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qlterm.analysis.exact import Score, exact, greedy, score
+from qlterm.game.level import MOST_STEPS, Level
+from qlterm.learning.run import Run
+from qlterm.worlds.model import Floats, Model
+from qlterm.worlds.world import World
+
+SEEDS = range(20)
+PLAIN: dict[str, Any] = {"preset": "gentle", "epsilon_decay": 1, "epsilon_min": 0, "steps": MOST_STEPS}
+NEAR = 0.05  # of the optimal value
+FALL = -50  # a reward this bad is a fall
+
+
+class Outcome(NamedTuple):
+    score: float
+    stars: int
+    remark: str = ""
+
+
+def learner(level: Level, world: World, values: dict[str, Any]) -> Run:
+    """With the level's settings and the player's. ε is constant unless the level says otherwise."""
+    options = PLAIN | level.settings | values
+    return Run(world, options | {"seed": 0, "epsilon_min": min(options["epsilon_min"], options.get("epsilon", 1))})
+
+
+def _model(world: World) -> Model:
+    assert world.model is not None  # a level is refused without one
+    return world.model
+
+
+def policy_score(world: World, q: Floats) -> Score:
+    return score(_model(world), greedy(q), 0.0, world.max_steps)
+
+
+def _trained(run: Run) -> Run:
+    run.advance()
+    return run
+
+
+def _falls(run: Run) -> float:
+    model = _model(run.world)
+    falling = (model.probability * ((model.reward <= FALL) | (model.terminated & ~model.won))).sum(axis=2)
+    return float(100 * (_trained(run).visits * falling).sum() / max(1, run.episode))
+
+
+def _steps(run: Run) -> float:
+    """Until the greedy policy is near optimal, looked at each time that the steps have grown by 4%."""
+    model, gamma, limit = _model(run.world), run.settings.gamma, run.world.max_steps
+    while not run.ending and not exact(model, run.q, gamma, limit).within(NEAR):
+        run.advance(max(20, run.step // 25))
+    return run.step
+
+
+MEASURE: dict[str, Callable[[Run], float]] = {
+    "wins": lambda run: policy_score(run.world, _trained(run).q).success,
+    "return": lambda run: policy_score(run.world, _trained(run).q).expected_return,
+    "falls": _falls,
+    "steps": _steps,
+}
+
+
+def trial(template: Run, measure: str) -> tuple[float, Run]:
+    """The mean score, and the run of the seed whose own score is the median: the fair one to show."""
+    runs = [template.reseeded(seed) for seed in SEEDS]
+    scores = [MEASURE[measure](run) for run in runs]
+    return float(np.mean(scores)), runs[np.argsort(scores, kind="stable")[len(runs) // 2]]

@@ -1,0 +1,56 @@
+"""Stars and best scores, kept in one small file."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from qlterm.errors import QltermError
+from qlterm.game.judging import Outcome
+from qlterm.game.level import Level
+from qlterm.storage import files
+from qlterm.worlds.text import read_bytes
+
+VERSION = 1
+NAME = "progress.json"
+
+
+class Record(NamedTuple):
+    stars: int
+    best: float
+
+
+class DamagedError(QltermError):
+    pass
+
+
+def read(folder: Path | None = None) -> dict[str, Record]:
+    path = (folder or files.home()) / NAME
+    if not path.is_file():
+        return {}
+    text = read_bytes(path, 4 << 20)
+    try:
+        data = json.loads(text)
+        if data["format"] <= VERSION:
+            return {key: Record(range(4)[row["stars"]], float(row["best"])) for key, row in data["levels"].items()}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        raise DamagedError(f"{NAME} is damaged; it will be set aside when you next earn a star.") from error
+    raise QltermError(f"A newer qlterm wrote {NAME}, so this one leaves it alone. Upgrade qlterm.")
+
+
+def record(level: Level, outcome: Outcome) -> bool:
+    """Keep an outcome that earned a star, and say whether it is the best yet."""
+    if not outcome.stars:
+        return False
+    path = files.home() / NAME
+    try:
+        records = read()  # afresh, because another qlterm may have added to it
+    except DamagedError:
+        files.write(path.with_suffix(".damaged"), path.read_bytes())
+        records = {}
+    old = records.get(level.key)
+    if old and (outcome.score >= old.best if level.less_is_better else outcome.score <= old.best):
+        return False
+    records[level.key] = Record(max(outcome.stars, old.stars if old else 0), outcome.score)
+    levels = {key: row._asdict() for key, row in records.items()}
+    files.write(path, json.dumps({"format": VERSION, "levels": levels}, indent=1).encode())
+    return True

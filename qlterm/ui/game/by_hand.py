@@ -1,0 +1,328 @@
+"""The screens of the levels that are played move by move: the blind crossing, and the quiz."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from qlterm.errors import QltermError
+from qlterm.game.blind import Blind, Memory
+from qlterm.game.judging import Outcome
+from qlterm.game.level import Level
+from qlterm.game.predict import Quiz
+from qlterm.lab.activities import learning_scene
+from qlterm.lab.explain import figure
+from qlterm.ui.game.coach import Coach, goal
+from qlterm.ui.grid import Grid
+from qlterm.ui.lines import Line, centre, gauge, pad, span, wrap
+from qlterm.ui.main import driving_keys
+from qlterm.ui.page import Footer, Hints, Page
+from qlterm.ui.panel import Panel
+from qlterm.ui.table import Table
+from qlterm.ui.tiles import Board
+
+Play = TypeVar("Play", Blind, Quiz)
+
+
+class ByHand(Page, Generic[Play]):
+    """The play is made on a worker, because the engine may have to load."""
+
+    def __init__(self, level: Level, onward: Callable[[], object]) -> None:
+        super().__init__()
+        self.level, self.coach = level, Coach(self, level, onward)
+        self.grid = Grid(id="grid", classes="frame")
+        self.play: Play | None = None
+        self.early: list[str] = []  # keys pressed before it was there
+        self.waiting = "Starting the engine…"
+
+    def make(self) -> Play:
+        raise NotImplementedError
+
+    def move(self, play: Play, key: str) -> None:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.begin()
+        self.coach.brief()
+
+    def begin(self) -> None:
+        def work() -> None:
+            try:
+                self.call_later(self._ready, self.make())
+            except QltermError as error:
+                self.waiting = str(error)
+                self.call_later(self.redraw)
+
+        self.play = None
+        self.run_worker(work, thread=True)
+
+    def _ready(self, play: Play) -> None:
+        self.play, early, self.early = play, self.early, []
+        for key in early:
+            if self.app.screen is self:
+                self.move(play, key)
+        self.redraw()
+
+    def press(self, key: str) -> bool:
+        if key in ("escape", "g", "q", "h", "?"):
+            self.coach.press(key)
+        elif self.play is None:
+            self.early.append(key)
+        elif key == "r":
+            self.begin()
+        else:
+            self.move(self.play, key)
+            self.redraw()
+        return True
+
+    def conclude(self, outcome: Outcome) -> None:
+        self.coach.announce(outcome, self.coach.keep(outcome), self.begin)
+
+
+class Crossing(ByHand[Blind]):
+    def make(self) -> Blind:
+        return Blind(self.level)
+
+    def parts(self) -> ComposeResult:
+        yield Panel(
+            lambda width, _: self.coach.status(width, f"move {self.play.run.step if self.play else 0}"), id="status"
+        )
+        with Horizontal(id="middle"):
+            yield Panel(self._blizzard, "What you can see", id="blizzard", classes="frame")
+            yield self.grid
+            yield Panel(self._notebook, "Your notebook", id="notebook", classes="frame")
+        yield Panel(self._race, "The race", id="race", classes="frame")
+        yield Panel(self._story, id="outlook")
+        yield Footer(lambda: [("r", "Again") if self.play and self.play.over else ("←↓↑→", "Move"), *self.coach.keys()])
+
+    def move(self, play: Blind, key: str) -> None:
+        if (action := driving_keys(self.level.world.layout.actions).get(key)) is not None and not play.over:
+            play.move(action)
+            if play.over:
+                self.conclude(play.outcome())
+
+    def redraw(self) -> None:
+        """The blizzard lifts when it is over."""
+        play = self.play
+        self.grid.display = over = bool(play and play.over)
+        self.query_one("#blizzard").display = not over
+        if play and over:
+            scene = replace(learning_scene(play.run, "PAUSED"), trail=tuple(play.trail))
+            self.grid.show(
+                Board(self.level.world.layout, scene, numbered=False, figures=False), "The lake, as it was", scene.state
+            )
+        super().redraw()
+
+    def _note(self, play: Blind, memory: Memory | None, state: int) -> Line:
+        palette = self.palette
+        if memory is None:
+            return [span("?", palette.accent)]
+        if memory.ended:
+            return [span("goal", palette.good) if memory.reward > 0 else span("fall", palette.alarm)]
+        return [
+            span("edge", palette.muted)
+            if memory.arrival == state
+            else span(str(play.names[memory.arrival]), palette.text)
+        ]
+
+    def _blizzard(self, width: int, height: int) -> list[Line]:
+        play, palette = self.play, self.palette
+        if play is None:
+            return wrap(self.waiting, width, palette.muted)
+        left, down, right, up = (
+            self._note(play, play.notes.get(play.state, {}).get(action), play.state) for action in range(4)
+        )
+        fell = play.last is not None and play.last.ended
+        middle = [
+            span(" " * (4 - len(left[0].text))),
+            *left,
+            span(" ← "),
+            span("~@~" if fell else " @ ", palette.agent),
+            span(" → "),
+            *pad(right, 4),
+        ]
+        compass = [
+            up,
+            [span("↑")],
+            middle,
+            [span("↓")],
+            down,
+            [],
+            [span(f"state {play.names[play.state]}", palette.bold)],
+        ]
+        lines, top = [], (height - len(compass)) // 2
+        for y in range(height):
+            flakes = "".join(
+                "*"
+                if (h := (x * x * 7 + y * y * 13 + x * y + play.run.step * (x + y)) % 53) == 0
+                else "·"
+                if h < 4
+                else " "
+                for x in range(width)
+            )
+            side = max(0, (width - 21) // 2)
+            clear = (
+                pad(centre(compass[y - top], 21), 21)
+                if 0 <= y - top < len(compass)
+                else [span(flakes[side : side + 21], palette.muted)]
+            )
+            lines.append([span(flakes[:side], palette.muted), *clear, span(flakes[side + 21 :], palette.muted)])
+        return lines
+
+    def _notebook(self, width: int, height: int) -> list[Line]:
+        play, palette = self.play, self.palette
+        lines = [
+            [
+                span(
+                    "  state" + "".join(f"{action.glyph:>7}" for action in self.level.world.layout.actions),
+                    palette.muted,
+                )
+            ]
+        ]
+        if play:
+            states = list(dict.fromkeys([*play.notes, play.state]))
+            first = max(0, states.index(play.state) - height + 2)
+            for state in states[first:]:
+                here = state == play.state
+                line = [
+                    span("@" if here else " ", palette.agent if here else None),
+                    span(f"{play.names[state]:>6}", palette.bold),
+                ]
+                for action in range(4):
+                    note = self._note(play, play.notes.get(state, {}).get(action), state)
+                    line += [span(" " * (7 - len(note[0].text))), *note]
+                lines.append(line)
+        return lines
+
+    def _race(self, width: int, _: int) -> list[Line]:
+        if (play := self.play) is None:
+            return []
+        lines, palette = [], self.palette
+        for name, run, style in (("you  ", play.run, palette.gold), ("agent", play.rival, palette.accent)):
+            wins = int(run.cursor["wins"])
+            seen = int((run.visits.sum(axis=1) > 0).sum())
+            share = 1.0 if wins else seen / (1 + int(run.world.model.live.sum())) if run.world.model else 0
+            news = f" {'ACROSS!' if wins else f'states seen {seen}'} · falls {run.episode - wins}"
+            lines.append(
+                [
+                    span(f" {name} ", palette.text),
+                    *gauge(share, max(1, width - 36), style, palette),
+                    span(news, palette.muted),
+                ]
+            )
+        return lines
+
+    def _story(self, width: int, _: int) -> list[Line]:
+        play, last, news = (
+            self.play,
+            self.play and self.play.last,
+            "Press an arrow key. Only the numbers will tell you what happened.",
+        )
+        if play and last:
+            fate = (
+                "The goal!"
+                if play.won
+                else "Splash! Back to the start."
+                if last.ended
+                else f"You are in state {play.names[last.arrival]}."
+            )
+            news = f"Reward {figure(last.reward)}. {fate}"
+        return [[span(f" {news}", self.palette.text)], [span(" "), *goal(self.level, self.palette)]]
+
+
+class Quizzing(ByHand[Quiz]):
+    def __init__(self, level: Level, onward: Callable[[], object]) -> None:
+        super().__init__(level, onward)
+        self.table, self.number, self.seed = Table(id="table", classes="frame"), 0, 0
+
+    def make(self) -> Quiz:
+        """Another try gets other steps."""
+        quiz, self.number, self.seed = Quiz(self.level, self.seed), 0, secrets.randbelow(1000)
+        return quiz
+
+    def parts(self) -> ComposeResult:
+        yield Panel(self._status, id="status")
+        with Horizontal(id="middle"):
+            yield self.grid
+            yield self.table
+        yield Panel(self._question, "Predict", id="question", classes="frame")
+        yield Footer(self._keys)
+
+    def _answered(self, play: Quiz) -> bool:
+        return len(play.answers) > self.number
+
+    def _status(self, width: int, _: int) -> list[Line]:
+        play = self.play
+        return self.coach.status(
+            width, f"question {self.number + 1} of {len(play.questions)} · {play.right} right" if play else ""
+        )
+
+    def _keys(self) -> Hints:
+        return [
+            ("enter", "Go on") if self.play and self._answered(self.play) else ("1-4", "Answer"),
+            *self.coach.keys(),
+        ]
+
+    def move(self, play: Quiz, key: str) -> None:
+        if not self._answered(play):
+            if key in tuple("1234")[: len(play.questions[self.number].options)]:
+                play.answers.append(int(key) - 1)
+        elif key in ("enter", "space"):
+            if self.number + 1 < len(play.questions):
+                self.number += 1
+            else:
+                self.conclude(play.outcome())
+
+    def redraw(self) -> None:
+        if play := self.play:
+            question, world = play.questions[self.number], self.level.world
+            run = question.after if self._answered(play) else question.before
+            scene = learning_scene(run, "PAUSED")
+            if run is question.before:
+                scene = replace(scene, state=run.state, changed=None, mood="calm")
+            self.table.caption("Q-table")
+            self.table.show(world, scene, scene.state)
+            self.grid.show(Board(world.layout, scene), "Lake", scene.state)
+        super().redraw()
+
+    def _question(self, width: int, _: int) -> list[Line]:
+        play, palette = self.play, self.palette
+        if play is None:
+            return wrap(self.waiting, width, palette.muted)
+        question, settings, options = play.questions[self.number], play.questions[0].before.settings, list[Line]()
+        for index, option in enumerate(question.options):
+            right = self._answered(play) and index == question.right
+            options.append(
+                pad(
+                    [span(f"{index + 1}  ", palette.accent), span(option, palette.cursor if right else palette.bold)],
+                    width // 4,
+                )
+            )
+        last = [
+            span(
+                f"new = old + {settings.alpha:g} × (reward + {settings.gamma:g} × best next value − old)", palette.muted
+            )
+        ]
+        verdict = []
+        if self._answered(play):
+            right = play.answers[self.number] == question.right
+            verdict = [
+                span("\\@/" if right else "~@~", palette.agent),
+                span(
+                    " Right!" if right else f" No: it is {question.options[question.right]}.",
+                    palette.good if right else palette.alarm,
+                ),
+            ]
+            last = [span(question.why, palette.accent)]
+        return [
+            [span(question.move, palette.text)],
+            [span(question.ask, palette.bold)],
+            [],
+            [part for option in options for part in option],
+            [],
+            verdict,
+            last,
+        ]
