@@ -1,8 +1,7 @@
 """Race variants over the same seeds, on every core, with the same result for any number of workers."""
 
-import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +13,7 @@ from qlterm.learning.settings import Settings
 from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
 
+GoOn = Callable[[], bool]  # asked between slices of training
 SUMMARY = ("overall_return", "final_return", "final_steps", "greedy_return", "greedy_success")
 
 
@@ -100,23 +100,23 @@ class Entrant:
 
 
 def race(
-    entrants: list[Entrant], runs: int, workers: int | None = None, stop: threading.Event | None = None
+    entrants: list[Entrant], runs: int, workers: int | None = None, go_on: GoOn | None = None
 ) -> Iterator[list[Variant]]:
     """Yield the results so far whenever every variant has had another batch of seeds."""
     import joblib
 
     for entrant in entrants:
         entrant.run.warm_up()
-    grids = [_grid(entrant.run, stop) for entrant in entrants]
+    grids = [_grid(entrant.run, go_on) for entrant in entrants]
     # Batches depend on the job alone and are summed in order, so rounding is the same for any workers.
     size = int(np.clip(runs // 16, 1, 64))
     batches = (
-        joblib.delayed(_batch)(entrant, grid, range(first, min(first + size, runs)), stop)
+        joblib.delayed(_batch)(entrant, grid, range(first, min(first + size, runs)), go_on)
         for first in range(0, runs, size)
         for entrant, grid in zip(entrants, grids, strict=True)
     )
     # The compiled loop lets go of the interpreter; a real environment's Python does not.
-    threads = stop is not None or all(entrant.run.world.model for entrant in entrants)
+    threads = go_on is not None or all(entrant.run.world.model for entrant in entrants)
     jobs = workers or joblib.parallel.get_active_backend()[1] or -1
     results = joblib.Parallel(jobs, return_as="generator", prefer="threads" if threads else "processes")(batches)
     variants: list[Variant] = []
@@ -131,31 +131,31 @@ def race(
             results.close()
 
 
-def _train(template: Run, index: int, stop: threading.Event | None) -> Run:
+def _train(template: Run, index: int, go_on: GoOn | None) -> Run:
     run = template.reseeded(template.settings.seed + index)
     if run.world.model is None and run.world.recipe.env_id is None:
         run.world = run.world.twin()
-    while not run.ending and not (stop and stop.is_set()):
+    while not run.ending and (go_on is None or go_on()):
         run.advance(1_000_000 if run.world.model else 5_000)
     return run
 
 
-def _grid(template: Run, stop: threading.Event | None) -> Ints:
+def _grid(template: Run, go_on: GoOn | None) -> Ints:
     """The episodes at which curves have points: those of the budget, or else of the first seed's run."""
     settings = template.settings
     if settings.episodes is None or settings.steps is not None or settings.tolerance is not None:
-        return _train(template, 0, stop).history.episodes
+        return _train(template, 0, go_on).history.episodes
     width = 1 << max(0, (settings.episodes - 1).bit_length() - 10)
     return np.minimum(np.arange(width, settings.episodes + width, width), settings.episodes)
 
 
-def _batch(entrant: Entrant, grid: Ints, indices: range, stop: threading.Event | None) -> Variant:
+def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> Variant:
     template, model = entrant.run, entrant.run.world.model
     curves = np.full((len(indices), 2, len(grid)), np.nan)
     summaries = np.full((len(indices), len(SUMMARY)), np.nan)
     tables = np.zeros_like(template.q)
     for row, index in enumerate(indices):
-        run = _train(template, index, stop)
+        run = _train(template, index, go_on)
         tables += run.q
         if episodes := run.episode:
             width = 1 << int(run.cursor["shift"])

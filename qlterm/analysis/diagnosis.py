@@ -160,7 +160,7 @@ def _no_reward(it: Evidence) -> Finding | None:
     if run.cursor["wins"] or it.model.path is None or (run.episode < 5 and not it.over):
         return None
     chance = random_walk(it.model, run.world.max_steps)
-    odds = f"1 episode in {1 / chance:,.0f}" if chance > 1e-12 else "almost no episode"
+    odds = f"{percent(chance)} of episodes"
     hopeful = run.settings.initial_q >= it.auto.initial_q > 0
     stuck = it.over or (it.mature and not hopeful and chance * run.episode > 10) or (not hopeful and chance < 1e-6)
     names = ("alpha", "alpha_visits", "gamma", "initial_q", "ties", "epsilon", "epsilon_min", "epsilon_decay")

@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import threading
 import tomllib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +13,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from qlterm.analysis.comparison import Entrant, Variant, race
+from qlterm.analysis.comparison import Entrant, GoOn, Variant, race
 from qlterm.api.policy import File
 from qlterm.api.training import split_options
 from qlterm.errors import QltermError
@@ -45,9 +44,9 @@ class Comparison:
         titles = {entrant.run.world.title for entrant in self.entrants}
         return titles.pop() if len(titles) == 1 else self.entrants[0].run.world.name
 
-    def updates(self, workers: int | None = None, stop: threading.Event | None = None) -> Iterator["Comparison"]:
+    def updates(self, workers: int | None = None, go_on: GoOn | None = None) -> Iterator["Comparison"]:
         """Run it, yielding the results so far."""
-        for variants in race(self.entrants, self.runs, workers, stop):
+        for variants in race(self.entrants, self.runs, workers, go_on):
             yield replace(self, variants=variants)
 
     def rows(self) -> Iterator[dict[str, Any]]:

@@ -139,6 +139,34 @@ def worlds(as_json: bool) -> None:
     list_worlds(as_json)
 
 
+@commands.command()
+@click.argument("level", required=False)
+@shared.screen_options
+def game(**options: Any) -> None:
+    """Play the levels. LEVEL is a number, a name, daily, or a level file."""
+    from qlterm.cli.screens import open_game
+
+    open_game(**options)
+
+
+@commands.command()
+@click.option(
+    "--host", default="127.0.0.1", metavar="H", help="The address to listen on; this machine only, by default."
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=2222, metavar="P", help="2222 by default.")
+@click.option("--authorized-keys", type=shared.FILE, metavar="FILE", help="Public keys that need no passphrase.")
+@click.option("--keys-only", is_flag=True, help="Accept no passphrase at all.")
+@click.option("--visitors", type=click.IntRange(1, 1000), default=40, metavar="N", help="Seats; 40 by default.")
+@click.option(
+    "--idle-minutes", type=click.FloatRange(0, 1e6, min_open=True), default=30, metavar="M", help="30 by default."
+)
+def serve(**options: Any) -> None:
+    """Host the app for a class, over plain ssh."""
+    from qlterm.cli.screens import run_server
+
+    run_server(**options)
+
+
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     return to_ascii(error.object[error.start : error.end]), error.end

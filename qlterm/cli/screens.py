@@ -1,7 +1,10 @@
 """The commands that open the app."""
 
 import sys
+from collections.abc import Callable
+from datetime import date
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -13,23 +16,16 @@ from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup
 
 
-def _setup(options: dict[str, Any]) -> Setup:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        raise QltermError(
-            "The app needs a terminal. Over SSH, use `ssh -t`. Without one, `qlterm train` prints its result."
-        )
-    return Setup.detect(**options)
-
-
 def _screen_options(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options.pop(name) for name in ("saves", "ascii_only", "theme", "link")}
 
 
-def launch(lab: Lab, screen: dict[str, Any], **opening: Any) -> NoReturn:
-    setup = _setup(screen)
+def launch(lab: Lab, screen: dict[str, Any], opening: Callable[[Any], object] | None = None) -> NoReturn:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise QltermError("The app needs a terminal. Over SSH, use `ssh -t`. Without one, use `qlterm train`.")
     from qlterm.ui.launch import run_app
 
-    run_app(lab, setup, **opening)
+    run_app(lab, Setup.detect(**screen), opening)
 
 
 def open_app(world: str | None, resume: Path | None, latest: bool, speed: float | None, **options: Any) -> None:
@@ -53,3 +49,27 @@ def open_playback(file: Path, world: str | None, speed: float | None, **options:
         launch(Lab(prepare().run, speed), screen, opening=partial(ask_world, error=error, then=Lab.playback))
     lab.playback(speed)
     launch(lab, screen)
+
+
+def open_game(level: str | None, speed: float | None, **screen: Any) -> None:
+    from qlterm.game.daily import daily_level
+    from qlterm.game.level import find_level
+    from qlterm.ui.game.campaign import Campaign
+
+    first = None if level is None else daily_level(date.today()) if level.lower() == "daily" else find_level(level)
+    launch(Lab(prepare().run, speed), screen, lambda main: main.app.push_screen(Campaign(first)))
+
+
+def run_server(host: str, port: int, authorized_keys: Path | None, keys_only: bool, **limits: Any) -> None:
+    if sys.platform == "win32":
+        raise QltermError("`qlterm serve` needs Linux or macOS. On Windows, run it in WSL.")
+    if not find_spec("asyncssh"):
+        raise QltermError("`qlterm serve` needs the extra `serve`. In the checkout: pip install '.[serve]'")
+    if keys_only and not authorized_keys:
+        raise QltermError("--keys-only needs --authorized-keys FILE.")
+    import asyncio
+
+    from qlterm.serve.limits import Limits
+    from qlterm.serve.server import serve
+
+    asyncio.run(serve(host, port, authorized_keys, keys_only, Limits(**limits)))

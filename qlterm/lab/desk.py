@@ -6,6 +6,7 @@ from typing import Unpack
 
 from qlterm.errors import QltermError
 from qlterm.worlds.catalog import WorldOptions, open_world
+from qlterm.worlds.maps import MAX_SIDE
 from qlterm.worlds.world import World
 
 
@@ -15,6 +16,12 @@ class Desk:
 
     folder: Path = Path("saves")
     workers: int | None = None  # for comparisons; None is every core
+    cpu: float = 1.0  # the share of a core that training may take
+    side: int = MAX_SIDE
+
+    def check_side(self, side: int) -> None:
+        if side > self.side:
+            raise QltermError(f"Sorry, maps here can be at most {self.side} by {self.side}.")
 
     def to_write(self, name: str, suffix: str = "") -> Path:
         """A bare name lies in the saves folder. `suffix` is added unless it is there."""

@@ -1,6 +1,7 @@
 """How fast things move on screen."""
 
 import math
+import time
 
 import numpy as np
 
@@ -34,6 +35,18 @@ class Pace:
         """Seconds until it is worth waking."""
         speed = self.speed or usual
         return 0.0 if speed == math.inf or self.owed >= 1 else max((1 - self.owed) / speed, 0.02)
+
+
+class Brake:
+    """Holds a thread to a share of one core."""
+
+    def __init__(self, share: float) -> None:
+        self.share, self.used = share, 0.0
+
+    def rest(self) -> float:
+        """The seconds to wait, for the work that this thread has done since it last asked."""
+        before, self.used = self.used, time.thread_time()
+        return min(1.0, max(0.0, self.used - before) * (1 / self.share - 1))
 
 
 def demo_speed(run: Run, elapsed: float) -> float:

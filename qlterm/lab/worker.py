@@ -1,5 +1,6 @@
 """The loop that owns a lab: commands come in from any thread, and the latest snapshot goes out."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -11,6 +12,7 @@ from queue import Empty, SimpleQueue
 from qlterm.errors import QltermError
 from qlterm.lab.judge import Judge
 from qlterm.lab.lab import Lab
+from qlterm.lab.pace import Brake
 from qlterm.lab.snapshot import Notice, Snapshot
 from qlterm.learning.run import Run
 
@@ -18,8 +20,11 @@ Command = Callable[[Lab], object]
 
 
 class Worker:
-    def __init__(self, lab: Lab, frame: float = 1 / 15, notify: Callable[[], object] = lambda: None) -> None:
-        """`notify` is called, on the worker's thread, when there is a new `snapshot`."""
+    def __init__(
+        self, lab: Lab, frame: float = 1 / 15, notify: Callable[[], object] = lambda: None, cpu: float = 1
+    ) -> None:
+        """`notify` is called, on the worker's thread, when there is a new `snapshot`. `cpu` is a share of a core."""
+        self._brake = Brake(cpu)
         self.lab, self.frame, self.notify = lab, frame, notify
         self.snapshot: Snapshot = replace(lab.snapshot(), busy="starting the engine")
         self._commands: SimpleQueue[tuple[Command, bool]] = SimpleQueue()
@@ -87,7 +92,12 @@ class Worker:
                     self._publish()
                 self._answered += by_user
                 if lab.running:  # wake for the frame that shows the latest step
-                    wait = min(wait, self.frame)
+                    rest = self._brake.rest()
+                    if rest > wait == 0 and not by_user and not lab.notice and self.snapshot.speed == math.inf:
+                        lab.notice = Notice(
+                            f"This machine is shared, so full speed is {self._brake.share:.0%} of a core."
+                        )
+                    wait = max(min(wait, self.frame), rest)
         self._judge.submit(None)
 
     def _attempt(self, action: Callable[[], object]) -> float | None:

@@ -41,7 +41,7 @@ class Settings:
         "α halves after", "Tries of a move after which its α has halved; 0 keeps α constant.", float, 0, 1e12
     )
     gamma: float = _setting("γ discount", "What a reward is worth for each step that it lies ahead.", float)
-    epsilon: float = _setting("ε at first", "The chance of a random move in the first episode.", float)
+    epsilon: float = _setting("ε exploration", "The chance of a random move, before any decay.", float)
     epsilon_min: float = _setting("ε at least", "The floor under the chance of a random move.", float)
     epsilon_decay: float = _setting("ε decay", "Multiplies ε after each episode; 1 keeps it constant.", float)
     initial_q: float = _setting(

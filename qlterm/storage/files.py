@@ -2,13 +2,16 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from qlterm.errors import QltermError
+
+# Each may refuse a write of so many bytes. `qlterm serve` adds one in a visitor's process.
+guards: list[Callable[[Path, int], None]] = []
 
 
 def home() -> Path:
@@ -41,6 +44,8 @@ def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
 
 def write(path: Path, data: bytes) -> None:
     """Replace `path` all at once, or not at all."""
+    for guard in guards:
+        guard(path, len(data))
     with _draft(path) as (draft, target):
         with draft.open("xb") as file:
             file.write(data)

@@ -27,8 +27,9 @@ class Qlterm(TerminalApp):
     def __init__(self, lab: Lab, setup: Setup | None = None, opening: Callable[[Main], object] | None = None) -> None:
         """`opening` is done as soon as the main screen is there."""
         super().__init__(setup or Setup())
-        self.bench, self.opening = Main(lab, self.setup.frame), opening
-        self.farewell, self._leaving = "", False
+        self.bench, self.opening = Main(lab, self.setup), opening
+        self.farewell = self.souvenir = ""  # printed once the terminal is restored
+        self._leaving = False
         self.on_leaving: Callable[[], object] = lambda: None
         self.dress(self.setup.theme)
 

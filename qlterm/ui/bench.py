@@ -16,6 +16,7 @@ from qlterm.ui.grid import Grid
 from qlterm.ui.lines import Line
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel, Rows
+from qlterm.ui.setup import Setup
 from qlterm.ui.table import Table, natural_width
 from qlterm.ui.tiles import VIEWS, Board
 
@@ -23,12 +24,14 @@ WATCHABLE = 40  # steps a second; above it the views follow the agent only once 
 
 
 class Bench(Page):
+    LEFT_GAUGE = "Exploration"
+
     class Fresh(Message):
         """There is a new snapshot."""
 
-    def __init__(self, lab: Lab, frame: float) -> None:
+    def __init__(self, lab: Lab, setup: Setup) -> None:
         super().__init__()
-        self.worker = Worker(lab, frame, lambda: self.post_message(self.Fresh()))
+        self.worker = Worker(lab, setup.frame, lambda: self.post_message(self.Fresh()), setup.desk.cpu)
         self.shot: Snapshot = self.worker.snapshot
         self.view, self.followed, self.followed_at = "arrows", -1, 0.0
         self.grid, self.table = Grid(id="grid", classes="frame"), Table(id="table", classes="frame")
@@ -43,20 +46,24 @@ class Bench(Page):
                     lambda w, _: gauges.update(self.shot, w, self.palette), "Update", id="update", classes="frame"
                 )
         with Horizontal(id="gauges"):
-            yield Panel(
-                lambda w, h: gauges.exploration(self.shot, w, h, self.palette),
-                "Exploration",
-                id="exploration",
-                classes="frame",
-            )
-            yield Panel(
-                lambda w, h: gauges.reward(self.shot, w, h, self.palette), "Reward", id="reward", classes="frame"
-            )
+            yield Panel(self.left_gauge, self.LEFT_GAUGE, id="exploration", classes="frame")
+            yield Panel(self.right_gauge, "Reward", id="reward", classes="frame")
         yield Panel(lambda width, _: self.story(width), id="story")
         yield Footer(self.keys)
 
     def status(self, width: int) -> list[Line]:
         return gauges.status(self.shot, width, self.palette)
+
+    def left_gauge(self, width: int, height: int) -> list[Line]:
+        return gauges.exploration(self.shot, width, height, self.palette)
+
+    def right_gauge(self, width: int, height: int) -> list[Line]:
+        return gauges.reward(self.shot, width, height, self.palette)
+
+    def next_view(self) -> None:
+        views = list(VIEWS)
+        self.view = views[(views.index(self.view) + 1) % len(views)]
+        self.show()
 
     def story(self, width: int) -> list[Line]:
         return gauges.story(self.shot, width, self.palette, ("", ""))
@@ -100,6 +107,10 @@ class Bench(Page):
         shot, world = self.shot, self.shot.run.world
         best = shot.verdict.best if shot.verdict else None
         numbered = world.numbering.scalar and not world.numbering.starts[0]
+        if world.model and focus >= 0 and not world.model.live[focus]:  # Taxi's last page is an empty one
+            focus = (
+                shot.scene.trail[-2] if len(shot.scene.trail) > 1 else shot.run.last.state if shot.run.last else focus
+            )
         return Board(
             world.layout, shot.scene, self.view, max(focus, 0), self.table.selected, shot.run.visits, best, numbered
         )
@@ -109,9 +120,8 @@ class Bench(Page):
         if shot.rate <= WATCHABLE or now - self.followed_at > 1 or world is not self.table.world:
             self.followed, self.followed_at = shot.scene.state, now
         side = natural_width(world, self.has_class("roomy"))
-        panel = self.query_one("#side")
-        panel.display = self.size.width - side >= min(2 * world.layout.shape[1] + 5, 26) or not self.size.width
-        panel.styles.width = side
+        self.set_class(0 < self.size.width < side + min(2 * world.layout.shape[1] + 5, 26), "narrow")
+        self.query_one("#side").styles.width = side
         preferences = shot.run.method.preferences and shot.scene.mode != "SOLVING"
         self.table.caption("Preferences" if preferences else "Q-table")
         self.table.show(world, shot.scene, self.followed)

@@ -14,7 +14,9 @@ from textual.containers import Horizontal
 
 from qlterm.api.comparing import EXPERIMENTS, Comparison, plan
 from qlterm.errors import QltermError
+from qlterm.lab.desk import Desk
 from qlterm.lab.lab import Lab
+from qlterm.lab.pace import Brake
 from qlterm.lab.snapshot import Scene
 from qlterm.ui.bench import Bench
 from qlterm.ui.dialogs.basic import Choice, Menu, Prompt, Reader
@@ -35,11 +37,11 @@ SLOTS = 4  # the most grids side by side
 
 
 def choose_race(bench: Bench) -> None:
-    run, workers = bench.shot.run, bench.app.setup.desk.workers
+    run = bench.shot.run
 
     def start(make: Callable[[], Comparison], about: str) -> Page:
         bench.send(Lab.pause)
-        return Race(make, about, workers)
+        return Race(make, about, bench.app.setup.desk)
 
     def here(vary: dict[str, list[Any]]) -> Callable[[], Comparison]:
         options = {k: v for k, v in run.options.items() if k not in (*vary, "steps", "episodes", "tolerance")}
@@ -69,9 +71,10 @@ def choose_race(bench: Bench) -> None:
 
 
 class Race(Page):
-    def __init__(self, make: Callable[[], Comparison], about: str, workers: int | None) -> None:
+    def __init__(self, make: Callable[[], Comparison], about: str, desk: Desk) -> None:
         super().__init__()
-        self.make, self.about, self.cores, self.stop = make, about, workers, threading.Event()
+        self.make, self.about, self.desk, self.stop = make, about, desk, threading.Event()
+        self.brake = Brake(desk.cpu)
         self.result: Comparison | None = None
         self.error, self.first, self.measure = "", 0, ""
         self.grids = [Grid(classes="frame") for _ in range(SLOTS)]
@@ -90,10 +93,14 @@ class Race(Page):
     def on_unmount(self) -> None:
         self.stop.set()
 
+    def _go_on(self) -> bool:
+        self.stop.wait(self.brake.rest())
+        return not self.stop.is_set()
+
     def _work(self) -> None:
         shown = 0.0
         try:
-            for result in self.make().updates(self.cores, self.stop):
+            for result in self.make().updates(self.desk.workers, self._go_on):
                 if self.stop.is_set():
                     return
                 self.result = result
@@ -192,6 +199,7 @@ class Race(Page):
 
 LEGEND = (
     "Every variant trains on the same seeds. A grid shows the mean of its tables, with the greedy way marked. "
-    "Late means the last 100 episodes, or the last fifth. Greedy wins is the final policy's exact chance of a goal, without "
+    "Late means the last 100 episodes, or the last fifth. "
+    "Greedy wins is the final policy's exact chance of a goal, without "
     "exploring. ± is the 95% band of a mean."
 )

@@ -180,6 +180,7 @@ class Editor(Page):
         return True
 
     def _edit(self, draft: Draft) -> None:
+        self.desk.check_side(max(draft.shape))
         if draft != self.draft:
             self.drafts = [*self.drafts[-MOST_UNDOS:], draft]
             self._changed()

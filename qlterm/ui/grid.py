@@ -15,9 +15,9 @@ class Grid(Panel):
     class Picked(Message):
         """A tile was clicked, or dragged over."""
 
-        def __init__(self, state: int) -> None:
+        def __init__(self, state: int, dragged: bool) -> None:
             super().__init__()
-            self.state = state
+            self.state, self.dragged = state, dragged
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -100,7 +100,7 @@ class Grid(Panel):
         row, column = (spot.y - self.corner[1]) // window.height, (spot.x - self.corner[0]) // window.width
         page = self.board.layout.page(self.board.page)[window.top :, window.left :][: window.rows, : window.columns]
         if 0 <= row < page.shape[0] and 0 <= column < page.shape[1] and page[row, column] >= 0:
-            self.post_message(self.Picked(int(page[row, column])))
+            self.post_message(self.Picked(int(page[row, column]), isinstance(event, events.MouseMove)))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._pick(event)

@@ -6,30 +6,34 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
 from qlterm.lab.lab import Lab
 from qlterm.ui.app import Qlterm
+from qlterm.ui.glyphs import to_ascii
 from qlterm.ui.setup import Setup
 
 
-def run_app(lab: Lab, setup: Setup, **opening: Any) -> NoReturn:
+def run_app(lab: Lab, setup: Setup, opening: Callable[[Any], object] | None = None) -> NoReturn:
     os.environ.pop("NO_COLOR", None)  # the painter sees to it; Textual would send greys
     sys.setswitchinterval(0.001)  # a key must not wait long for a busy thread
     gc.freeze()  # a large world is a million objects, and collecting over them stalls the screen
-    app, loop = Qlterm(lab, setup, **opening), asyncio.new_event_loop()
+    app, loop = Qlterm(lab, setup, opening), asyncio.new_event_loop()
 
     def end() -> NoReturn:
         """Without waiting for threads, one of which may be in the middle of compiling."""
-        if app.farewell:
-            with suppress(OSError):
+        with suppress(OSError):
+            if app.souvenir:
+                print(to_ascii(app.souvenir) if setup.ascii_only else app.souvenir, flush=True)
+            if app.farewell:
                 print(app.farewell, file=sys.stderr, flush=True)
         os._exit(app.return_code or 0)
 
     def give_up() -> None:
         """On a stalled line the terminal cannot be put right; the run is safe by now."""
-        app.farewell = ""
+        app.farewell = app.souvenir = ""
         end()
 
     app.on_leaving = threading.Timer(0.8, give_up).start

@@ -70,6 +70,7 @@ def compact(count: float) -> str:
 
 def fixed(value: float, width: int, decimals: int = 3) -> str:
     """In at most `width` characters, giving up decimals first; a small value is never shown as 0."""
+    value = float(value)
     for places in range(decimals, -1, -1):
         text = f"{value + 0.0:.{places}f}"
         if len(text) > width and abs(value) < 1:

@@ -12,7 +12,6 @@ from qlterm.ui.chart import MARGIN
 from qlterm.ui.keys import BY_KEY
 from qlterm.ui.lines import Line
 from qlterm.ui.page import MOVES, Hints
-from qlterm.ui.tiles import VIEWS
 from qlterm.worlds.layout import Action
 
 ARROWS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}
@@ -145,9 +144,7 @@ class Main(Bench):
         self.send(Lab.sweeps)
 
     def do_view(self) -> None:
-        views = list(VIEWS)
-        self.view = views[(views.index(self.view) + 1) % len(views)]
-        self.show()
+        self.next_view()
 
     def do_mend(self) -> None:
         finding = self.shot.verdict and self.shot.verdict.finding

@@ -28,6 +28,7 @@ class Palette:
     accent: Style
     good: Style
     alarm: Style
+    gold: Style
     agent: Style
     cursor: Style
     series: tuple[Style, ...]
@@ -70,9 +71,9 @@ def _ramp(stops: str, checker: float) -> tuple[tuple[Shade, Shade], ...]:
 def _palette(
     background: str, frame: str, inks: str, series: str, tiles: dict[str, str], ramp: str, checker: float
 ) -> Palette:
-    text, muted, track, accent, good, alarm = (Style(color=ink) for ink in inks.split())
+    text, muted, track, accent, good, alarm, gold = (Style(color=ink) for ink in inks.split())
     return Palette(
-        background, frame, text, text + Style(bold=True), muted, track, accent, good, alarm,
+        background, frame, text, text + Style(bold=True), muted, track, accent, good, alarm, gold,
         agent=Style(color="#080808", bgcolor="#ffd700", bold=True),
         cursor=Style(color=background, bgcolor=accent.color, bold=True),
         series=tuple(Style(color=ink) for ink in series.split()),
@@ -83,7 +84,7 @@ def _palette(
 
 def _dark(ramp: str, checker: float) -> Palette:
     return _palette(
-        "#121212", "#4e4e4e", "#dadada #949494 #444444 #5fafff #5fd7af #ffaf5f",
+        "#121212", "#4e4e4e", "#dadada #949494 #444444 #5fafff #5fd7af #ffaf5f #ffd700",
         "#5fafff #ffaf5f #5fd7af #d787d7 #ffff87 #ff8787 #bcbcbc",
         {"hole": "#000000 #767676", "goal": "#008700 #ffffff", "wall": "#6c6c6c #808080", "cliff": "#5f0000 #ff8787",
          "wrong": "#af5f00", "void": "#121212 #949494"},
@@ -93,7 +94,7 @@ def _dark(ramp: str, checker: float) -> Palette:
 
 def _light(ramp: str, checker: float) -> Palette:
     return _palette(
-        "#ffffff", "#b2b2b2", "#262626 #626262 #d0d0d0 #005fd7 #00875f #af5f00",
+        "#ffffff", "#b2b2b2", "#262626 #626262 #d0d0d0 #005fd7 #00875f #af5f00 #af8700",
         "#005fd7 #d75f00 #00875f #af00af #878700 #d70000 #585858",
         {"hole": "#303030 #bcbcbc", "goal": "#008700 #ffffff", "wall": "#808080 #949494", "cliff": "#5f0000 #ff8787",
          "wrong": "#ffaf5f", "void": "#ffffff #626262"},
@@ -113,7 +114,7 @@ RAMPS_256 = {
 _PLAIN = Shade(Style(bold=True), Style())
 FLAT = Palette(
     "#121212", "#4e4e4e", Style(), Style(bold=True), Style(), Style(dim=True),
-    Style(color="cyan"), Style(color="green"), Style(color="red", bold=True),
+    Style(color="cyan"), Style(color="green"), Style(color="red", bold=True), Style(color="yellow"),
     agent=Style(color="yellow", reverse=True, bold=True),
     cursor=Style(reverse=True),
     series=tuple(Style(color=name) for name in ("cyan", "red", "green", "magenta", "yellow", "blue")),

@@ -77,14 +77,11 @@ class Table(Rows):
         if self.world is None:
             return []
         (label, cell, fit), actions = self._columns(width), self.world.layout.actions
-        names = [
-            next(
-                text
-                for text in (name if glyph.isalnum() else f"{glyph} {name}", name, name.split()[0], glyph)
-                if len(text) < cell
-            )
-            for name, glyph in actions[:fit]
-        ]
+        forms = zip(
+            *((name if g.isalnum() else f"{g} {name}", name, name.split()[0], g) for name, g in actions[:fit]),
+            strict=True,
+        )
+        names = next(form for form in forms if max(map(len, form)) < cell + (form[0] == actions[0].glyph))
         heading = f"{'state':>{label + 2}}" + "".join(f"{name:>{cell}}" for name in names) + "…" * (fit < len(actions))
         return [span(heading, self.palette.muted)]
 

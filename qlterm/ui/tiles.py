@@ -75,7 +75,8 @@ class Drawing:
         rows, columns = (slice(window.top, window.top + window.rows), slice(window.left, window.left + window.columns))
         self.states = board.layout.page(board.page)[rows, columns]
         self.known = board.scene.known[self.states] & (self.states >= 0)
-        self.q = board.scene.q[self.states]
+        self.q, digits = board.scene.q[self.states], len(str(len(board.scene.q) - 1))
+        self.number_room = 2 * digits + 5 if board.view == "q" else digits + 3
         self.choices, self.decided = self.q.argmax(axis=2), self.known & (np.ptp(self.q, axis=2) > 0)
         self.counts = None if board.visits is None or board.view != "visits" else board.visits[self.states].sum(axis=2)
         self.values: Floats = self.q.max(axis=2) if self.counts is None else self.counts.astype(np.float64)
@@ -112,9 +113,18 @@ class Drawing:
         board, window = self.board, self.window
         state, place = int(self.states[row, column]), (window.top + row, window.left + column)
         tile = board.layout.tile(*place, board.page)
-        brush = self._landmark(tile) if tile.kind in self.palette.tiles else self._floor(tile, row, column)
-        if board.numbered and window.height >= 2 and window.width >= 5 and tile.kind not in ("wall", "void"):
-            brush.put(0, "<", str(state) if board.view != "q" or window.width >= 11 or state < 100 else "")
+        brush = (
+            self._landmark(tile, state != board.scene.state)
+            if tile.kind in self.palette.tiles
+            else self._floor(tile, row, column)
+        )
+        if (
+            board.numbered
+            and window.height >= 2
+            and window.width >= self.number_room
+            and tile.kind not in ("wall", "void")
+        ):
+            brush.put(0, "<", str(state))
         if place in board.layout.fences:
             for line in brush.cells:
                 line[-1] = ("┃", brush.shade.ink)
@@ -126,11 +136,11 @@ class Drawing:
             line[0], line[-1] = ("[" if window.width > 2 else line[0][0], cursor), ("]", cursor)
         return brush
 
-    def _landmark(self, tile: Tile) -> Brush:
+    def _landmark(self, tile: Tile, labelled: bool) -> Brush:
         """A tile on which the agent never acts."""
         textured = self.palette.flat or tile.kind == "cliff"
         brush = Brush(self.window, self.palette.tiles[tile.kind], TEXTURES.get(tile.kind, " ") if textured else " ")
-        if symbol := SYMBOLS.get(tile.kind):
+        if labelled and (symbol := SYMBOLS.get(tile.kind)):
             plain = tile.label == tile.kind
             texts = (f"{symbol} {tile.label}", symbol if plain else tile.label, symbol)
             brush.put(brush.middle, "^", next(text for text in texts if len(text) < brush.width), brush.shade.ink)

@@ -19,7 +19,7 @@ class Dialog(Page):
     """A box over the screen below, with a note under its body that also shows errors."""
 
     NOTE_LINES = 2
-    WIDTH = 76
+    WIDTH = 80
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -67,9 +67,15 @@ class Dialog(Page):
 class Reader(Dialog):
     NOTE_LINES = 0
 
-    def __init__(self, title: str, text: Callable[[int], list[Line]], extra: "Choice | None" = None) -> None:
+    def __init__(
+        self,
+        title: str,
+        text: Callable[[int], list[Line]],
+        extra: "Choice | None" = None,
+        leave: tuple[str, str] = ("esc", "Close"),
+    ) -> None:
         super().__init__(title)
-        self.text, self.extra, self.lines = text, extra, list[Line]()
+        self.text, self.extra, self.leave, self.lines = text, extra, leave, list[Line]()
         self.rows = Rows()
         self.rows.cursor, self.rows.row = None, lambda index, width: self.lines[index]  # type: ignore[method-assign]
 
@@ -87,7 +93,7 @@ class Reader(Dialog):
 
     def keys(self) -> Hints:
         scroll = [("↑↓", "Scroll")] * (self.rows.count > self.app.size.height - 3)
-        return [*([(self.extra.key, self.extra.label)] if self.extra else []), *scroll, ("esc", "Close")]
+        return [*([(self.extra.key, self.extra.label)] if self.extra else []), *scroll, self.leave]
 
     def press(self, key: str) -> bool:
         if key in (*MOVES, "space"):

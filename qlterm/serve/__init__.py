@@ -1,0 +1,1 @@
+"""Give each SSH visitor an app of their own."""

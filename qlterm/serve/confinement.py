@@ -1,0 +1,54 @@
+"""What narrows the app for a visitor: their own folder, under a quota, and only the worlds that we ship."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from qlterm.errors import QltermError
+from qlterm.lab.desk import Desk
+from qlterm.serve.limits import Limits
+from qlterm.storage import library
+from qlterm.worlds.catalog import WorldOptions, open_world
+from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.world import World
+
+TOY_TEXT = re.compile(r"(?i)(FrozenLake(8x8)?|CliffWalking(Slippery)?|Taxi|Blackjack)(-v\d)?")
+
+
+@dataclass(frozen=True)
+class VisitorDesk(Desk):
+    def to_write(self, name: str, suffix: str = "") -> Path:
+        if not re.fullmatch(r"\w[\w .+-]{0,79}", name.strip()):
+            raise QltermError("On this shared machine a name is letters, digits, spaces, - and _, with no folder.")
+        return super().to_write(name, suffix)
+
+    def to_read(self, name: str) -> Path:
+        return next((path for path in (self.to_write(name, ".npz"),) if path.is_file()), self.to_write(name))
+
+    def world(self, name: str, **options: Unpack[WorldOptions]) -> World:
+        name = name.strip()
+        if lake := re.fullmatch(r"random:([0-9]{1,9})(:[0-9]+)?", name):
+            self.check_side(int(lake[1]))
+        elif name not in BUILT_IN and not TOY_TEXT.fullmatch(name):
+            if ":" in name or not (path := self.to_read(name)).is_file():
+                raise QltermError("On this shared machine there are the built-in worlds, random lakes and your maps.")
+            return open_world(path, **options)
+        return open_world(name, **options)
+
+
+def guard_write(limits: Limits, path: Path, size: int) -> None:
+    """Every write passes here. The visitor's folder is the current one; old autosaves make way for new work."""
+    room = Path.cwd()
+    if not path.resolve().is_relative_to(room):
+        raise QltermError("On this shared machine you can write only in your own folder.")
+    spare = library.autosaves()[1:]
+    while True:
+        sizes = [file.stat().st_size for file in room.rglob("*") if file.is_file() and file != path.resolve()]
+        if sum(sizes) + size <= limits.megabytes * 1e6 and len(sizes) < limits.files:
+            return
+        if not spare:
+            raise QltermError(
+                f"Sorry, your folder is full ({limits.megabytes:g} MB or {limits.files} files). Save over an old file."
+            )
+        spare.pop().unlink(missing_ok=True)

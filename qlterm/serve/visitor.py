@@ -1,0 +1,68 @@
+"""One visitor's process. The fork server imports this once, so that all visitors share its memory."""
+
+import fcntl
+import gc
+import importlib
+import os
+import resource
+import sys
+import termios
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from qlterm.api.loading import load
+from qlterm.api.training import prepare
+from qlterm.errors import QltermError
+from qlterm.lab.judge import verdict_on
+from qlterm.lab.lab import Lab
+from qlterm.lab.snapshot import Notice
+from qlterm.serve.confinement import VisitorDesk, guard_write
+from qlterm.serve.limits import Limits
+from qlterm.storage import files, library
+from qlterm.ui.launch import run_app
+from qlterm.ui.setup import Setup, colour_depth
+
+SCREENS = ("driver", "compare", "editor", "game.campaign", "dialogs.advice", "dialogs.tune", "dialogs.worlds")
+MOST_MEMORY = 2 << 30
+
+
+def warm_up() -> None:
+    for name in SCREENS:
+        importlib.import_module(f"qlterm.ui.{name}")
+    for slippery in (False, True):
+        run = prepare(slippery=slippery).run
+        run.warm_up()
+        verdict_on(run)
+    gc.freeze()  # a collection would touch, and so copy, every shared page
+
+
+def ready() -> None:
+    """Returns once the fork server is."""
+
+
+def visit(terminal: str, folder: Path, environment: dict[str, str], limits: Limits) -> None:
+    _take(terminal)
+    os.environ.clear()
+    os.environ.update(environment, QLTERM_HOME=".")  # paths on screen then say nothing of the host's
+    os.chdir(folder)
+    os.nice(5)  # the server that carries everyone's keys comes first
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+    files.guards.append(partial(guard_write, limits))
+    lab = Lab(prepare().run)
+    with suppress(QltermError):
+        lab = Lab(load(library.latest_autosave()).run)
+        lab.notice = Notice("Welcome back! This is your run, as you left it.", "good")
+    language = environment.get("LC_ALL") or environment.get("LANG") or "utf"
+    desk = VisitorDesk(workers=1, side=limits.side, cpu=limits.cpu)
+    run_app(lab, Setup(desk, "utf" not in language.lower(), colours=colour_depth(), slow=True))
+
+
+def _take(terminal: str) -> None:
+    """Make the pseudo-terminal this process's own. A traceback would show the host's paths, so it goes nowhere."""
+    os.setsid()
+    line = os.open(terminal, os.O_RDWR)
+    fcntl.ioctl(line, termios.TIOCSCTTY, 0)
+    for target, source in enumerate((line, line, os.open(os.devnull, os.O_WRONLY))):
+        os.dup2(source, target)
+    sys.stdin = sys.__stdin__ = os.fdopen(0, closefd=False)  # type: ignore[misc]
