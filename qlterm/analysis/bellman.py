@@ -1,9 +1,11 @@
 """The two compiled kernels of exact analysis: Bellman's backup, and following a policy forwards."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
-from qlterm.worlds.model import Bools, Floats, Ints
+from qlterm.worlds.model import Floats, Ints
 
 NEGLIGIBLE = 1e-25
 
@@ -31,20 +33,29 @@ def sweep(
 
 
 @njit(cache=True, nogil=True, _nrt=False)  # type: ignore[untyped-decorator]
+def follow_each(
+    policies: Floats, model: Any, start: Floats, gamma: float, limit: int, horizon: int,
+    mass: Floats, places: Ints, results: Floats,
+) -> None:  # fmt: skip
+    for n in range(len(policies)):
+        for column, result in enumerate(follow(policies[n], model, start, gamma, limit, horizon, mass, places)):
+            results[n, column] = result
+
+
+@njit(nogil=True)  # type: ignore[untyped-decorator]
 def follow(
-    policy: Floats, probability: Floats, next_state: Ints, reward: Floats, terminated: Bools, won: Bools,
-    gamma: float, limit: int, horizon: int, mass: Floats, places: Ints,
-) -> tuple[float, float, float, float, float]:  # fmt: skip
+    policy: Floats, model: Any, start: Floats, gamma: float, limit: int, horizon: int, mass: Floats, places: Ints
+) -> tuple[float, float, float, float, float]:
     """Push the chance of being in each state through time, under `policy[s, a]`.
 
-    `mass[0]` holds the start and `mass[1]` zeros; `places` is scratch of the same shape. Returns the
-    expected return, the chance of a win and of being cut off, all within `limit` steps; the discounted
-    value within `horizon` steps; and how much the last step still added to that.
+    `mass` and `places` are (2, states) of scratch. Returns the expected return, the chance of a win and
+    of being cut off, all within `limit` steps; the discounted value within `horizon` steps; and how
+    much the last step still added to that.
     """
-    count = 0
-    for state in range(mass.shape[1]):
-        places[0, count] = state
-        count += mass[0, state] > 0
+    (probability, next_state, reward, terminated, won), count = model, 0
+    for state in range(len(start)):
+        mass[0, state], mass[1, state], places[0, count] = start[state], 0.0, state
+        count += start[state] > 0
     gain = success = cut = value = earned = 0.0
     discount = 1.0
     for time in range(horizon):

@@ -1,19 +1,20 @@
 """Race variants over the same seeds, on every core, with the same result for any number of workers."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from qlterm.analysis.exact import greedy, score
+from qlterm.analysis.exact import greedy, scores
+from qlterm.learning.crowd import GoOn, train_alone, train_crowd
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
 from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
 
-GoOn = Callable[[], bool]  # asked between slices of training
+BATCH_BYTES = 32 << 20
 SUMMARY = ("overall_return", "final_return", "final_steps", "greedy_return", "greedy_success")
 
 
@@ -109,7 +110,7 @@ def race(
         entrant.run.warm_up()
     grids = [_grid(entrant.run, go_on) for entrant in entrants]
     # Batches depend on the job alone and are summed in order, so rounding is the same for any workers.
-    size = int(np.clip(runs // 16, 1, 64))
+    size = max(1, min(runs // 16, 64, *(BATCH_BYTES // entrant.run.nbytes for entrant in entrants)))
     batches = (
         joblib.delayed(_batch)(entrant, grid, range(first, min(first + size, runs)), go_on)
         for first in range(0, runs, size)
@@ -131,50 +132,47 @@ def race(
             results.close()
 
 
-def _train(template: Run, index: int, go_on: GoOn | None) -> Run:
-    run = template.reseeded(template.settings.seed + index)
-    if run.world.model is None and run.world.recipe.env_id is None:
-        run.world = run.world.twin()
-    while not run.ending and (go_on is None or go_on()):
-        run.advance(1_000_000 if run.world.model else 5_000)
-    return run
-
-
 def _grid(template: Run, go_on: GoOn | None) -> Ints:
     """The episodes at which curves have points: those of the budget, or else of the first seed's run."""
     settings = template.settings
     if settings.episodes is None or settings.steps is not None or settings.tolerance is not None:
-        return _train(template, 0, go_on).history.episodes
+        return train_alone(template, settings.seed, go_on).history.episodes
     width = 1 << max(0, (settings.episodes - 1).bit_length() - 10)
     return np.minimum(np.arange(width, settings.episodes + width, width), settings.episodes)
 
 
 def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> Variant:
-    template, model = entrant.run, entrant.run.world.model
-    curves = np.full((len(indices), 2, len(grid)), np.nan)
-    summaries = np.full((len(indices), len(SUMMARY)), np.nan)
-    tables = np.zeros_like(template.q)
-    for row, index in enumerate(indices):
-        run = _train(template, index, go_on)
-        tables += run.q
-        if episodes := run.episode:
-            width = 1 << int(run.cursor["shift"])
-            sums = run.totals[: -(-episodes // width), :2]
-            tail = -(-min(100, -(-episodes // 5)) // width)
-            late = sums[-tail:].sum(axis=0) / (episodes - (len(sums) - tail) * width)
-            summaries[row, :3] = sums[:, 0].sum() / episodes, *late
-            if width == 1 and len(grid) and grid[0] == 1:
-                curves[row, :, :episodes] = sums[: len(grid)].T
-            else:
-                history = run.history
-                for curve, values in zip(curves[row], (history.returns, history.lengths), strict=True):
-                    curve[:] = np.interp(grid, history.episodes, values, right=np.nan)
-        if model:
-            summaries[row, 3:] = score(model, greedy(run.q), 0.0, run.world.max_steps)[:2]
+    template, model, count = entrant.run, entrant.run.world.model, len(indices)
+    seed = template.settings.seed
+    q, totals, cursors = train_crowd(template, range(seed + indices.start, seed + indices.stop), go_on)
+    summaries, tables = np.full((count, len(SUMMARY)), np.nan), q.sum(axis=0)
+    if model:
+        summaries[:, 3:] = scores(model, greedy(q), 0.0, template.world.max_steps)[:, :2]
+    episodes, widths = cursors["episode"], 1 << cursors["shift"]
+    late = episodes - np.minimum(100, -(-episodes // 5))
+    # One pass for all: the curve's points, then from 0 to the end, then the late episodes.
+    edges = np.hstack([np.tile(np.r_[0, grid], (count, 1)), 0 * episodes, episodes, late, episodes])
+    means = _means(totals, episodes, widths, edges)
+    curves, summaries[:, 0], summaries[:, 1:3] = means[:, :, : len(grid)], means[:, 0, -3], means[:, :, -1]
     return Variant(
-        entrant.label, entrant.varied, template.world, template.settings, len(indices), grid,
+        entrant.label, entrant.varied, template.world, template.settings, count, grid,
         Moments.of(curves), Moments.of(summaries), tables,
     )  # fmt: skip
+
+
+def _means(totals: Floats, episodes: Ints, widths: Ints, edges: Ints) -> Floats:
+    """Each run's mean return and length between neighbouring `edges`; NaN past its last episode.
+
+    `totals` is (runs, bins, 3), in bins of `widths` episodes. The result is (runs, 2, edges - 1).
+    """
+    bins = (np.maximum(np.minimum(edges, episodes), 1) - 1) // widths
+    sums = totals[:, : bins.max() + 1, :2].transpose(0, 2, 1)
+    ends, inside = (np.take_along_axis(array, bins[:, None], axis=2) for array in (sums.cumsum(axis=2), sums))
+    sizes = np.maximum(np.minimum(widths, episodes - bins * widths), 1)
+    so_far = ends - inside * (1 - (edges - bins * widths) / sizes)[:, None]
+    spans = np.where((edges[:, 1:] <= episodes) & (np.diff(edges) > 0), np.diff(edges), np.nan)
+    means: Floats = np.diff(so_far) / spans[:, None]
+    return means
 
 
 def _merged(first: Variant, second: Variant) -> Variant:

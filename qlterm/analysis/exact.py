@@ -54,21 +54,27 @@ class Exact:
 
 def greedy(q: Floats) -> Floats:
     """The policy that takes the lowest-numbered best action, as chances by state and action."""
-    policy: Floats = np.eye(q.shape[1]).take(q.argmax(axis=1), axis=0)
+    policy: Floats = np.eye(q.shape[-1]).take(q.argmax(axis=-1), axis=0)
     return policy
 
 
-def score(model: Model, policy: Floats, gamma: float, limit: int) -> Score:
-    from qlterm.analysis.bellman import follow  # Numba takes a while to import
+def scores(model: Model, policies: Floats, gamma: float, limit: int) -> Floats:
+    """A row for each policy, as `bellman.follow` returns it."""
+    from qlterm.analysis.bellman import follow_each  # Numba takes a while to import
 
     horizon = max(limit, min(math.ceil(35 / (1 - gamma)), 10 * MOST_SWEEPS) if gamma < 1 else MOST_SWEEPS)
-    mass = np.zeros((2, len(model.start)))
-    mass[0] = model.start
     arrays = model.probability, model.next_state, model.reward, model.terminated, model.won
-    gain, success, cut, value, flow = follow(
-        policy, *arrays, float(gamma), limit, horizon, mass, np.zeros(mass.shape, np.int64)
+    results, mass = np.empty((len(policies), 5)), np.empty((2, len(model.start)))
+    follow_each(
+        policies, arrays, model.start, float(gamma), limit, horizon, mass, np.empty(mass.shape, np.int64), results
     )
-    return Score(round(gain, 13), min(round(success, 14), 1.0) or success, cut, value if abs(flow) < 1e-9 else None)
+    return results
+
+
+def score(model: Model, policy: Floats, gamma: float, limit: int) -> Score:
+    gain, success, cut, value, flow = scores(model, policy[None], gamma, limit)[0].tolist()
+    # Rounded, so that a certain win is 1 and not 0.9999999999999998.
+    return Score(round(gain, 13), min(round(success, 13), 1.0) or success, cut, value if abs(flow) < 1e-9 else None)
 
 
 def exact(model: Model, q: Floats, gamma: float, limit: int) -> Exact:
@@ -113,6 +119,12 @@ def solve(model: Model, gamma: float, limit: int) -> Solution:
     # Among optimal actions, prefer those that win, and win soon: at γ 1, pacing for ever can tie with winning.
     wins = np.where(best, (model.probability * model.won).sum(axis=2), -np.inf)
     towards = backup(model, wins, iterate(model, wins, 0.999, 1e-7), 0.999)
-    ceiling = float(model.start @ iterate(model, payoff, 1.0, 1e-13, steps=limit))
     optimal = score(model, greedy(towards), gamma, limit)
-    return Solution(q, best, optimal, max(round(ceiling, 13), optimal.expected_return))
+    return Solution(q, best, optimal, _ceiling(model, payoff, limit, optimal.expected_return))
+
+
+def _ceiling(model: Model, payoff: Floats, limit: int, reached: float) -> float:
+    paid, ends = model.reward[model.possible], model.terminated[model.possible]
+    if paid[~ends].max(initial=0) <= 0 and reached >= paid.max(initial=0):
+        return reached  # only an ending pays, and the best one is certain
+    return max(round(float(model.start @ iterate(model, payoff, 1.0, 1e-13, steps=limit)), 13), reached)

@@ -13,10 +13,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from qlterm.analysis.comparison import Entrant, GoOn, Variant, race
+from qlterm.analysis.comparison import Entrant, Variant, race
 from qlterm.api.policy import File
 from qlterm.api.training import split_options
 from qlterm.errors import QltermError
+from qlterm.learning.crowd import GoOn
 from qlterm.learning.methods import METHODS
 from qlterm.learning.presets import seeded
 from qlterm.learning.run import Run

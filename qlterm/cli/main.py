@@ -1,6 +1,7 @@
 """The commands and their options. Each imports its work only when it runs."""
 
 import codecs
+import gc
 import io
 import sys
 from pathlib import Path
@@ -173,6 +174,7 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and large worlds make many objects, and no garbage
     codecs.register_error("qlterm", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

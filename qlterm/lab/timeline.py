@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from qlterm.learning.run import ARRAYS, Run
+from qlterm.learning.run import Run
 
 MEMORY = 64 << 20
 MOST_CHECKPOINTS = 256
@@ -29,7 +29,7 @@ class Timeline:
             self.points.pop()
         if run.world.model and (pinned or run.step >= self.points[-1].run.step + self.spacing):
             self.points.append(Checkpoint(run.copy(), pinned))
-            size = sum(getattr(run, name).nbytes for name in ARRAYS)
+            size = run.nbytes
             self._thin(max(4, min(MOST_CHECKPOINTS, MEMORY // size)), MEMORY // size)
         elif not self.points:
             self.points.append(Checkpoint(run.copy(), True))

@@ -31,6 +31,8 @@ class Worker:
         self._judge = Judge(lambda then: self._commands.put((lambda _: then(), False)))
         self._lock, self._closed = threading.Lock(), False  # the lock is held while the run changes
         self._sent = self._answered = 0
+        self._due = self._ticked = self._shown = 0.0
+        self._stale = True  # there is something that no snapshot has shown yet
         self._warm: set[tuple[object, ...]] = set()
         self._counts: deque[tuple[float, int]] = deque(maxlen=8)
 
@@ -67,49 +69,51 @@ class Worker:
 
     def serve(self) -> None:
         """Work until closed. While paused, this sleeps on the queue."""
-        lab, wait, ticked, shown = self.lab, 0.0, time.monotonic(), 0.0
         self._judge.start()
         while not self._closed:
             self._attempt(self._warm_up)
+            times = [self._due] * self.lab.running + [self._shown + self.frame] * self._stale
             try:
-                command, by_user = self._commands.get(timeout=wait if lab.running or not shown else None)
+                command, by_user = self._commands.get(timeout=max(0, min(times) - time.monotonic()) if times else None)
             except Empty:
                 command, by_user = None, False
-            now, running, activity = time.monotonic(), lab.running, lab.show
             with self._lock:
-                if self._closed:
-                    break
-                if command:
-                    lab.notice = None if by_user else lab.notice
-                    self._attempt(partial(command, lab))
-                elif lab.running:
-                    wait = self._attempt(partial(lab.tick, min(now - ticked, 1.0))) or 0.0
-                if not (running and command):
-                    ticked = now
-                wait = 0.0 if by_user else wait
-                if by_user or not lab.running or lab.show is not activity or now - shown >= self.frame:
-                    shown = now
-                    self._publish()
-                self._answered += by_user
-                if lab.running:  # wake for the frame that shows the latest step
-                    rest = self._brake.rest()
-                    if rest > wait == 0 and not by_user and not lab.notice and self.snapshot.speed == math.inf:
-                        lab.notice = Notice(
-                            f"This machine is shared, so full speed is {self._brake.share:.0%} of a core."
-                        )
-                    wait = max(min(wait, self.frame), rest)
+                if not self._closed:
+                    self._turn(command, by_user)
         self._judge.submit(None)
 
-    def _attempt(self, action: Callable[[], object]) -> float | None:
+    def _turn(self, command: Command | None, by_user: bool) -> None:
+        lab, now = self.lab, time.monotonic()
+        before = lab.running, lab.show, lab.taken
+        self._ticked = self._ticked if lab.running else now
+        if command:
+            if by_user:
+                lab.notice, self._due = None, now
+            self._attempt(partial(command, lab))
+        elif lab.running and now >= self._due:
+            self._attempt(self._tick)
+        self._stale |= bool(command) or lab.taken != before[2]
+        urgent = by_user or (lab.running, lab.show) != before[:2] or not lab.running
+        if urgent or (self._stale and now >= self._shown + self.frame):
+            self._shown, self._stale = now, False
+            self._publish()
+        self._answered += by_user
+
+    def _tick(self) -> None:
+        before, self._ticked = self._ticked, time.monotonic()
+        wait, rest = self.lab.tick(min(self._ticked - before, 1.0)), self._brake.rest()
+        self._due = time.monotonic() + max(wait, rest)
+        if rest and self.snapshot.speed == math.inf and self.lab.running and not self.lab.notice:
+            self.lab.notice = Notice(f"This machine is shared, so full speed is {self._brake.share:.0%} of a core.")
+
+    def _attempt(self, action: Callable[[], object]) -> None:
         """An error pauses the lab and goes on screen; the run stays as it is."""
         try:
-            result = action()
+            action()
         except Exception as error:
             self.lab.pause()
             known = isinstance(error, QltermError)
             self.lab.notice = Notice(str(error) if known else f"Error, the run is kept: {error!r}", "alarm")
-            return None
-        return result if isinstance(result, float) else None
 
     def _warm_up(self) -> None:
         run: Run = self.lab.run

@@ -18,6 +18,11 @@ from qlterm.worlds.model import Floats
 Function = TypeVar("Function", bound=Callable[..., Any])
 U = np.uint64  # as an index, it spares Numba's test for negative ones
 GOLDEN = U(0x9E3779B97F4A7C15)
+FEW, TURNS = 6, 60  # every number of actions up to FEW divides TURNS
+# For each set of actions, written as bits, its members in turn.
+MEMBERS = np.array(
+    [np.resize([action for action in range(FEW) if bits >> action & 1], TURNS) for bits in range(1 << FEW)], np.uint8
+)
 
 
 def inlined(function: Function) -> Function:
@@ -63,26 +68,32 @@ def best_value(table: Floats, state: Any) -> float:
 
 
 @inlined
-def best_action(table: Floats, state: Any, random_ties: int, draw: Any) -> Any:
-    best, first, ties = best_value(table, state), U(0), 0
-    for action in range(table.shape[1] - 1, -1, -1):
-        first = U(action) if table[state, action] == best else first
-        ties += table[state, action] == best
-    if ties > 1 and random_ties:
-        skip = np.int64(pick(draw, ties))
+def choose(table: Floats, state: Any, any_will_do: bool, random_ties: int, draw: Any) -> Any:
+    """One of the best actions, or of all: a random one, or the first.
+
+    With few actions this takes no branch, for a coin toss is the worst case of a processor's branch predictor.
+    """
+    best, at_random = best_value(table, state), U(any_will_do | (random_ties != 0))
+    if table.shape[1] <= FEW:
+        members = U(any_will_do) * U((1 << table.shape[1]) - 1)
         for action in range(table.shape[1]):
-            first = U(action) if skip >= 0 else first
-            skip -= table[state, action] == best
-    return first
+            members |= U(table[state, action] >= best) << U(action)
+        return U(MEMBERS[members, pick(draw, TURNS) * at_random])
+    chosen, count = U(0), 0
+    for action in range(table.shape[1]):
+        count += any_will_do | (table[state, action] == best)
+    skip = np.int64(pick(draw, count) * at_random)
+    for action in range(table.shape[1]):
+        chosen = U(action) if skip >= 0 else chosen
+        skip -= any_will_do | (table[state, action] == best)
+    return chosen
 
 
 @inlined
 def epsilon_greedy(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
     """The action, and whether it was a random one."""
-    greedy = best_action(agent.q, state, agent.knobs.random_ties, draw)
-    explored = np.int64(draw & U(SCALE - 1)) < np.int64(epsilon * SCALE)
-    # A mask, not a branch: a coin toss is the worst case for the processor's branch predictor.
-    return greedy ^ ((greedy ^ pick(draw, agent.q.shape[1])) & U(-np.int64(explored))), bool(explored)
+    explored = bool(np.int64(draw & U(SCALE - 1)) < np.int64(epsilon * SCALE))
+    return choose(agent.q, state, explored, agent.knobs.random_ties, draw), explored
 
 
 @inlined

@@ -1,5 +1,6 @@
 """The plain arrays through which Python and the compiled loop talk."""
 
+import hashlib
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,9 +14,10 @@ SCALE = 1 << 24  # chances are compared as 24-bit whole numbers
 BINS = 1024  # rows of the history; neighbours merge when it is full
 RECENT = 100
 
-OUTCOME = np.dtype(
-    [("below", "u4"), ("next_state", "u4"), ("reward", "f8"), ("noise", "f4"), ("flags", "u4")], align=True
-)
+# A run's arrays, in the order in which the loop takes them.
+LOOPED = ("q", "visits", "twins", "moves", "pairs", "knobs", "cursors", "totals", "recent", "report")
+
+OUTCOME = np.dtype([("reward", "f8"), ("next_state", "u4"), ("noise", "f4"), ("flags", "u4")], align=True)
 MOVE = np.dtype([("state", "u4"), ("action", "u4"), ("next_state", "u4"), ("flags", "u4"), ("reward", "f8")])
 RATES = ("alpha", "alpha_visits", "gamma", "epsilon", "epsilon_min", "epsilon_decay")
 KNOBS = np.dtype(
@@ -35,7 +37,6 @@ CURSOR = np.dtype(
         ("epsilon", "f8"),
         ("origin", "i8"),  # the episode in which ε's schedule began
         ("wins", "i8"),
-        ("cuts", "i8"),  # episodes that ran into the step limit
         ("rewarded", "i8"),  # whether any reward but 0 was seen
         ("stored", "i8"),  # entries in the method's memory
         ("shift", "i8"),  # a row of the history sums 2**shift episodes
@@ -74,17 +75,25 @@ class Agent(NamedTuple):
     cursor: Any
 
 
-@lru_cache(maxsize=4)
-def pack(world: World) -> tuple[Any, Floats]:
-    """A world's OUTCOME records, of which a draw picks the first whose `below` it is under, and its starts.
+def key_of(seed: int) -> int:
+    """Neighbouring seeds must give unrelated streams."""
+    return int.from_bytes(hashlib.blake2b(seed.to_bytes(8), digest_size=8).digest())
 
-    Each row of the starts is a state, and the chance of it or an earlier one.
+
+@lru_cache(maxsize=4)
+def pack(world: World) -> tuple[Any, Ints, Floats]:
+    """A world as the loop reads it: outcomes by (state, action, face), the die, and the starts.
+
+    One die serves all moves, so the loop can roll it before it knows the move. A draw shows the face whose
+    number is how many of the die's bounds it reaches. A start is a state, and the chance of it or an earlier one.
     """
     if (model := world.model) is None:
-        return np.zeros((1, world.shape[1], 0), OUTCOME), np.array([[0.0, 1.0]])
-    packed = np.zeros(model.probability.shape, OUTCOME)
-    packed["below"] = np.rint(model.probability.cumsum(axis=2) * SCALE)
-    packed["next_state"], packed["reward"], packed["noise"] = model.next_state, model.reward, model.noise
-    packed["flags"] = model.terminated * TERMINATED + model.won * WON
-    starts = np.flatnonzero(model.start)
-    return packed, np.column_stack([starts, model.start[starts].cumsum()])
+        return np.zeros((1, world.shape[1], 0), OUTCOME), np.zeros(0, np.int64), np.array([[0.0, 1.0]])
+    below = np.rint(model.probability.cumsum(axis=2) * SCALE).astype(np.int64)
+    bounds = np.unique(below[(below > 0) & (below < SCALE)])
+    ways = np.stack([(below <= bound).sum(axis=2) for bound in (0, *bounds)], axis=2)
+    fields = model.reward, model.next_state, model.noise, model.terminated * TERMINATED + model.won * WON
+    packed, starts = np.zeros(ways.shape, OUTCOME), np.flatnonzero(model.start)
+    for name, values in zip(OUTCOME.names or (), fields, strict=True):
+        packed[name] = np.take_along_axis(values, ways, axis=2)
+    return packed, bounds, np.column_stack([starts, model.start[starts].cumsum()])

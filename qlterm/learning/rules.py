@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.learning.acting import U, another, best_action, best_value, inlined, softmax_total, uniform
+from qlterm.learning.acting import U, another, best_value, choose, inlined, softmax_total, uniform
 from qlterm.learning.records import TERMINATED, Agent
 from qlterm.worlds.model import Floats
 
@@ -89,7 +89,7 @@ def double_q(agent: Agent, step: Step) -> Update:
     draw = another(step.draw, 3)
     coin = draw & U(1)
     mine, other = agent.twins[coin], agent.twins[U(1) - coin]
-    favourite = best_action(mine, step.next_state, agent.knobs.random_ties, draw)
+    favourite = choose(mine, step.next_state, False, agent.knobs.random_ties, draw)
     update = nudge(agent, mine, step, 0.0 if step.terminated else other[step.next_state, favourite], float(coin))
     agent.q[step.state, step.action] = (update.new + other[step.state, step.action]) / 2
     return update

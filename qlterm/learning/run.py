@@ -1,7 +1,5 @@
 """One agent learning one world: it can be advanced in any slices, retuned, copied and resumed."""
 
-import copy
-import hashlib
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -115,13 +113,17 @@ class Run:
     # Training
 
     @property
+    def nbytes(self) -> int:
+        return sum(getattr(self, name).nbytes for name in ARRAYS)
+
+    @property
     def variant(self) -> tuple[Method, int, int]:
         """What the loop is compiled for."""
-        return self.method, self.world.shape[1], self._outcomes.shape[2]
+        return self.method, self.world.shape[1], self.packed[0].shape[2]
 
     def warm_up(self) -> None:
         """Load or compile the loop, which takes seconds the first time, without touching this run."""
-        self._loop()(*self.copy()._arrays(), 0, 0, 0, 0.0, 0)
+        self.loop()(*self.copy()._arrays(), 0, 0, 0, 0.0, 0)
 
     def advance(self, steps: int = MOST, episodes: int = MOST, *, past_end: bool = False) -> None:
         """Train for that many steps or episodes, or until training is over unless `past_end`."""
@@ -130,7 +132,7 @@ class Run:
             last_step = min(last_step, self.settings.last_step)
             last_episode = min(last_episode, self.settings.last_episode)
         while self.step < last_step and self.episode < last_episode and (past_end or not self.ending):
-            self._train(min(last_step, self._next_look()), min(last_episode, self._room()))
+            self._train(min(last_step, self._next_look()), last_episode)
             self._look()
 
     def drive(self, action: int) -> None:
@@ -139,17 +141,16 @@ class Run:
         self.cursor["action"], self.cursor["explored"], self.steered = action, False, True
         self.advance(1, past_end=True)
 
-    def _loop(self) -> Callable[..., int]:
+    def loop(self) -> Callable[..., int]:
         from qlterm.learning.loop import compiled_loop  # Numba takes a while to import
 
         return compiled_loop(*self.variant)
 
     def _arrays(self) -> tuple[Any, ...]:
-        learner = self.q, self.visits, self.twins, self.moves, self.pairs, self._knobs, self.cursors
-        return *learner, self.totals, self.recent, self.report, self._outcomes, self._starts
+        return *(getattr(self, name)[None] for name in records.LOOPED), *self.packed
 
     def _train(self, last_step: int, last_episode: int) -> None:
-        loop, arrays = self._loop(), self._arrays()
+        loop, arrays = self.loop(), self._arrays()
         if self.world.model:
             loop(*arrays, last_step, last_episode, 0, 0.0, 0)
             return
@@ -173,14 +174,6 @@ class Run:
                 action, episode = begin(), episode + 1
                 if episode == last_episode:
                     break
-
-    def _room(self) -> int:
-        """The episode at which the history is full, after merging neighbours if it is so now."""
-        if self.episode == records.BINS << int(self.cursor["shift"]):
-            self.totals[: records.BINS // 2] = self.totals[::2] + self.totals[1::2]
-            self.totals[records.BINS // 2 :] = 0
-            self.cursor["shift"] += 1
-        return records.BINS << int(self.cursor["shift"])
 
     # The table is looked at on fixed steps, so that how a run is sliced cannot change when it stops.
 
@@ -246,8 +239,8 @@ class Run:
         """A copy that draws other random numbers: a quick way to many runs."""
         twin = self.copy()
         twin.options, twin.settings = self.options | {"seed": seed}, replace(self.settings, seed=seed)
-        twin._knobs = self._knobs.copy()
-        twin._knobs["key"] = _key(seed)
+        twin.knobs = self.knobs.copy()
+        twin.knobs["key"] = records.key_of(seed)
         return twin
 
     def copy(self, arrays: tuple[str, ...] = ARRAYS) -> "Run":
@@ -255,10 +248,8 @@ class Run:
 
         Without a model, it begins a new episode.
         """
-        twin = copy.copy(self)
-        for name in arrays:
-            setattr(twin, name, getattr(self, name).copy())
-        twin._env = None
+        twin, own = object.__new__(Run), vars(self)
+        vars(twin).update(own, _env=None, **{name: own[name].copy() for name in arrays})
         return twin
 
     def _fresh_table(self) -> Floats:
@@ -289,10 +280,5 @@ class Run:
         settings = self.settings
         rates = [getattr(settings, name) for name in records.RATES]
         counts = settings.ties == "random", settings.planning_steps, self.world.max_steps
-        self._knobs = np.array([(*rates, *counts, _key(settings.seed))], records.KNOBS)
-        self._outcomes, self._starts = records.pack(self.world)
-
-
-def _key(seed: int) -> int:
-    """Neighbouring seeds must give unrelated streams."""
-    return int.from_bytes(hashlib.blake2b(seed.to_bytes(8), digest_size=8).digest())
+        self.knobs = np.array([(*rates, *counts, records.key_of(settings.seed))], records.KNOBS)
+        self.packed = records.pack(self.world)

@@ -12,13 +12,13 @@ from qlterm.lab.lab import Lab
 from qlterm.lab.snapshot import Notice, Snapshot
 from qlterm.lab.worker import Worker
 from qlterm.ui import gauges
+from qlterm.ui.board import VIEWS, Board
 from qlterm.ui.grid import Grid
 from qlterm.ui.lines import Line
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel, Rows
 from qlterm.ui.setup import Setup
 from qlterm.ui.table import Table, natural_width
-from qlterm.ui.tiles import VIEWS, Board
 
 WATCHABLE = 40  # steps a second; above it the views follow the agent only once a second
 

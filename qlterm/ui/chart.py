@@ -41,7 +41,7 @@ def value_range(curves: Sequence[Floats], also: float | None = None) -> tuple[fl
     values = np.concatenate([curve[~np.isnan(curve)] for curve in curves] + [np.array([] if also is None else [also])])
     if not len(values):
         return 0.0, 1.0
-    low, high = np.percentile(values, [10, 90])
+    low, high = np.sort(values)[[len(values) // 10, -1 - len(values) // 10]]
     reach = 1.5 * (high - low) + 0.5 * min(abs(low), abs(high)) or np.inf
     low, high = max(values.min(), low - reach), min(values.max(), high + reach)
     low, high = (low, high) if also is None else (min(low, also), max(high, also))
@@ -55,8 +55,9 @@ def sparkline(series: Sequence[Series], width: int, end: float, top: float | Non
     curves = [resample(one.x, one.y, width, end) for one in series]
     (low, high), line = value_range(curves, top), [span("▁", track)] * width
     for one, curve in zip(series, curves, strict=True):
-        for column in np.flatnonzero(~np.isnan(curve)):
-            line[column] = span("▁▂▃▄▅▆▇█"[round(7 * np.clip((curve[column] - low) / (high - low), 0, 1))], one.style)
+        for column, share in enumerate(np.clip((curve - low) / (high - low), 0, 1).tolist()):
+            if share >= 0:  # not NaN
+                line[column] = Segment("▁▂▃▄▅▆▇█"[round(7 * share)], one.style)
     return list(Segment.simplify(line))
 
 

@@ -19,13 +19,13 @@ from qlterm.lab.lab import Lab
 from qlterm.lab.pace import Brake
 from qlterm.lab.snapshot import Scene
 from qlterm.ui.bench import Bench
+from qlterm.ui.board import Board
 from qlterm.ui.dialogs.basic import Choice, Menu, Prompt, Reader
 from qlterm.ui.grid import Grid
 from qlterm.ui.lines import Line, gauge, span, spread, wrap
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel
 from qlterm.ui.races import badge, race_chart, race_table
-from qlterm.ui.tiles import Board
 
 USUAL: dict[str, dict[str, list[Any]]] = {
     "methods": {"algorithm": ["q-learning", "sarsa", "double-q"]},

@@ -17,6 +17,7 @@ from qlterm.lab.snapshot import Notice, Scene
 from qlterm.lab.worker import Command
 from qlterm.storage import files
 from qlterm.ui.bench import Bench
+from qlterm.ui.board import Board
 from qlterm.ui.dialogs.basic import Prompt, confirm
 from qlterm.ui.dialogs.files import unless_it_exists, unused_name
 from qlterm.ui.dialogs.form import Field, Form
@@ -24,7 +25,6 @@ from qlterm.ui.grid import Grid
 from qlterm.ui.lines import Line, span, spread, wrap
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel
-from qlterm.ui.tiles import Board
 
 BRUSHES = {
     "f": ("F", "ice"),

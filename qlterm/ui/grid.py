@@ -6,9 +6,9 @@ import numpy as np
 from textual import events
 from textual.message import Message
 
+from qlterm.ui.board import Board, Drawing, Window, tile_size
 from qlterm.ui.lines import Line, compact, fixed, span
 from qlterm.ui.panel import Panel
-from qlterm.ui.tiles import Board, Drawing, Window, tile_size
 
 
 class Grid(Panel):
@@ -88,7 +88,7 @@ class Grid(Panel):
             and width > len(caption) + 24 * bool(caption)
         ):
             low, high = (compact(v) if board.view == "visits" else fixed(v, 5, 2) for v in (drawing.low, drawing.high))
-            shades = [palette.shade(drawing.share(v)).faint for v in np.linspace(drawing.low, drawing.high, 8)]
+            shades = [palette.shade(v).faint for v in drawing.shares(np.linspace(drawing.low, drawing.high, 8))]
             line += [span(f"{caption}  " * bool(caption) + f"{low} ", palette.muted), *(span(" ", s) for s in shades)]
             return [*line, span(f" {high}", palette.muted)]
         return [*line, span(caption, palette.muted)] if caption else line

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from rich.color import Color, blend_rgb
 from rich.segment import Segment
@@ -12,7 +11,8 @@ from rich.style import Style
 SHADES = 9  # few, because every change of colour costs bytes
 
 
-class Shade(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Shade:
     ink: Style
     faint: Style
 

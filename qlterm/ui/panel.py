@@ -1,11 +1,13 @@
 """Widgets that draw themselves as lines, through Textual's Line API."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any
 
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -45,19 +47,26 @@ class Panel(Widget):
             )
 
     def redraw(self) -> None:
-        """Draw again, and repaint if anything changed."""
+        """Draw again, and repaint the rows that changed."""
         before, self._drawn_for = self._lines, None
-        if self.is_mounted and self.size.area and self._current() != before:
-            self.refresh()
+        if self.is_mounted and self.size.area:
+            pairs = enumerate(zip_longest(before, self._current()))
+            if changed := [Region(0, y, self.size.width, 1) for y, (old, new) in pairs if old != new]:
+                self.refresh(*changed)
 
     def _current(self) -> list[Line]:
         if self._drawn_for != (now := (self.size, self.palette)):
             self._drawn_for, self._lines = now, self.draw(*self.size)
         return self._lines
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base, self._width = self.rich_style, self.size.width  # too slow to look up for each line
+        self._current()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        lines, width = self._current(), self.size.width
-        return Strip(Segment.apply_style(pad(lines[y] if y < len(lines) else [], width), self.rich_style), width)
+        line = pad(self._lines[y] if y < len(self._lines) else [], self._width)
+        return Strip(Segment.apply_style(line, self._base), self._width)
 
 
 class Rows(Panel):

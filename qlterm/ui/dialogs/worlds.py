@@ -11,10 +11,10 @@ from qlterm.errors import QltermError
 from qlterm.lab.snapshot import Scene
 from qlterm.lab.worker import Command
 from qlterm.ui.bench import Bench
+from qlterm.ui.board import Board
 from qlterm.ui.dialogs.basic import Choice, Menu, Prompt
 from qlterm.ui.grid import Grid
 from qlterm.ui.page import Hints
-from qlterm.ui.tiles import Board
 from qlterm.worlds.names import BUILT_IN
 
 PREVIEWED_BYTES = 3000  # a larger map takes too long to build while the cursor passes over it

@@ -15,6 +15,7 @@ from qlterm.game.level import Level
 from qlterm.game.predict import Quiz
 from qlterm.lab.activities import learning_scene
 from qlterm.lab.explain import figure
+from qlterm.ui.board import Board
 from qlterm.ui.game.coach import Coach, goal
 from qlterm.ui.grid import Grid
 from qlterm.ui.lines import Line, centre, gauge, pad, span, wrap
@@ -22,7 +23,6 @@ from qlterm.ui.main import driving_keys
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel
 from qlterm.ui.table import Table
-from qlterm.ui.tiles import Board
 
 Play = TypeVar("Play", Blind, Quiz)
 

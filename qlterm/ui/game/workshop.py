@@ -14,6 +14,7 @@ from qlterm.lab.worker import Command
 from qlterm.learning.methods import METHODS
 from qlterm.learning.settings import RULES
 from qlterm.ui.bench import Bench
+from qlterm.ui.board import Board
 from qlterm.ui.dialogs.form import spelled
 from qlterm.ui.editor import STEPS, step_cursor
 from qlterm.ui.game.coach import Coach, goal
@@ -21,7 +22,6 @@ from qlterm.ui.grid import Grid
 from qlterm.ui.lines import Line, pad, span, wrap
 from qlterm.ui.page import Hints
 from qlterm.ui.setup import Setup
-from qlterm.ui.tiles import Board
 
 WATCH, APPLAUSE = 6.0, 4.0  # seconds of training to show, and the most of playback before the verdict
 

@@ -1,0 +1,88 @@
+"""Start-up beside a bare Textual app, speed while drawing, and the answer to a key."""
+
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import qlterm
+from tests.benchmarks.common import HERE, WORK, WORLD, flags, heading, row, seconds
+from tests.benchmarks.speed import rate
+from tests.terminal import QLTERM, Terminal
+
+
+def start_up(command, env=None):
+    """Seconds to the first frame, and to the first step, for which the key is pressed at once."""
+    with Terminal(command, env=env) as terminal:
+        launched, frame = terminal.mark, terminal.until("PAUSED")
+        if command[0] == QLTERM:
+            terminal.press("n", r"step 1\b")
+        return frame, time.perf_counter() - launched
+
+
+def rate_while_drawing(size):
+    with Terminal([QLTERM, WORLD, "--speed", "max", *flags(WORK | {"steps": 10**12})], size) as terminal:
+        terminal.until("PAUSED")
+        terminal.press("n", r"step 1\b")
+        terminal.wait(1)
+        terminal.key("space")
+        terminal.wait(4)
+        terminal.key("space")
+        terminal.wait(0.2)
+        return terminal.count("step") / 4
+
+
+def latencies(terminal, presses=20):
+    """Seconds from the space bar, during training, until the status line says PAUSED."""
+    found = []
+    for press in range(presses):
+        terminal.press("space", "TRAINING")
+        terminal.wait(0.25 + 0.013 * press)
+        terminal.key("space")
+        sent = len(terminal.output)
+        while b"PAUSED" not in terminal.output[sent:]:
+            terminal.wait(0.001)
+        found.append(time.perf_counter() - terminal.mark)
+        terminal.until("PAUSED")
+    return sorted(found)
+
+
+def main(folder: Path):
+    start_up([QLTERM])
+    rounds = [(start_up([sys.executable, str(HERE / "bare_app.py")])[0], *start_up([QLTERM])) for _ in range(7)]
+    bare, frame, step = map(median, zip(*rounds, strict=True))
+    heading("Start-up", "Seconds", "× the bare app's first frame")
+    cold = start_up([QLTERM], {"NUMBA_CACHE_DIR": str(folder / "empty")})[1]
+    for name, took in {
+        "bare Textual app": bare,
+        "first frame": frame,
+        "first step": step,
+        "first step ever": cold,
+    }.items():
+        row(name, f"{took:.2f}", f"{took / bare:.1f}")
+    heading("Training while drawing", "Steps a second", "Share of headless")
+    for size in ((80, 24), (140, 45)):
+        drawing, headless = map(median, zip(*((rate_while_drawing(size), rate()) for _ in range(3)), strict=True))
+        row("x".join(map(str, size)), f"{drawing / 1e6:.0f} M", f"{drawing / headless:.0%}")
+    heading("Key at full speed", "Median", "Slowest of 20")
+    for world, size in (
+        ("frozenlake", 80),
+        ("taxi", 80),
+        ("blackjack", 80),
+        ("random:256:1", 80),
+        ("random:256:1", 140),
+    ):
+        with Terminal(
+            [QLTERM, world, "--speed", "max", "--steps", str(10**12)], (size, 24 if size == 80 else 45)
+        ) as terminal:
+            terminal.until("PAUSED")
+            terminal.press("n", r"step 1\b")
+            terminal.wait(1.5)
+            found = latencies(terminal)
+        row(f"{world}, {size} columns", f"{1000 * median(found):.0f} ms", f"{1000 * found[-1]:.0f} ms")
+    heading("Exact scoring and solving", "Seconds", "Share of default training")
+    assert qlterm.train().exact
+    for world in ("taxi", "random:256:1"):
+        policy = qlterm.train(world, seed=0)
+        took = seconds(lambda policy=policy: policy.exact)
+        row(world, f"{took:.3f}", f"{took / policy.seconds:.0%}")
