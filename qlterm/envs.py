@@ -2,7 +2,8 @@
 
 import gymnasium
 
-from qlterm.worlds.files import DATA, read_recipe
+from qlterm.worlds.files import read_recipe
+from qlterm.worlds.names import DATA
 
 for _path in sorted(DATA.glob("*.toml")):
     _recipe = read_recipe(_path)

@@ -82,7 +82,7 @@ class Terminal:
         rows = (self.screen.buffer[y] for y in range(self.screen.lines))
         return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
 
-    def until(self, pattern: str, timeout: float = 40) -> float:
+    def until(self, pattern: str, timeout: float = 20) -> float:
         while True:
             seen = time.perf_counter() - self.mark
             if re.search(pattern, self.text()):

@@ -1,6 +1,7 @@
 """The commands and their options. Each imports its work only when it runs."""
 
 import codecs
+import difflib
 import gc
 import io
 import sys
@@ -21,6 +22,9 @@ class Commands(click.Group):
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         ours = arguments and arguments[0] in (*self.commands, "--help", "-h", "--version")
+        word = arguments[0] if arguments and not ours and arguments[0] not in BUILT_IN else ""
+        if (close := difflib.get_close_matches(word, self.commands, 1, 0.75)) and not Path(word).exists():
+            raise QltermError(f"There is no command {word}. Did you mean {close[0]}?")
         return super().parse_args(context, arguments if ours else ["app", *arguments])
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:

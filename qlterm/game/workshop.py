@@ -125,3 +125,6 @@ class Painting(Tuning):
 
     def apply(self, solution: dict[str, Any]) -> None:
         self.arrows = np.array([max(0, "<v>^".find(letter)) for letter in "".join(solution["arrows"].split())])
+
+
+WORKSHOPS: dict[str, type[Tuning]] = {"tune": Tuning, "rewards": Rewards, "paint": Painting}

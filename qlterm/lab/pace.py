@@ -29,7 +29,7 @@ class Pace:
         return self.owed // 1 if self.owed < math.inf else math.inf
 
     def paid(self, steps: int) -> None:
-        self.owed = 0.0 if self.owed == math.inf else self.owed - steps
+        self.owed = 0.0 if self.owed == math.inf else max(0.0, self.owed - steps)
 
     def wait(self, usual: float) -> float:
         """Seconds until it is worth waking."""

@@ -107,6 +107,9 @@ class Doorman(asyncssh.SSHServer):
     def password_auth_supported(self) -> bool:
         return self.door.passphrase is not None
 
+    def kbdint_auth_supported(self) -> bool:
+        return False
+
     def public_key_auth_supported(self) -> bool:
         return self.door.keys is not None
 

@@ -116,7 +116,7 @@ class Server:
 
 def _say(channel: Channel, text: str) -> None:
     if text:
-        (channel.stdout if channel.term_type else channel.stderr).write(f"{text}\n".replace("\n", "\r\n").encode())
+        (channel.stdout if channel.term_type else channel.stderr).write(f"\n{text}\n".replace("\n", "\r\n").encode())
 
 
 async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits: Limits) -> None:

@@ -24,7 +24,7 @@ SYNONYMS = [
 
 def action_of(label: Any, actions: Sequence[Action]) -> int | None:
     """The action that a label such as `Left`, `Q(up)`, `2` or `a_2` means."""
-    text = str(label).lower()
+    text = re.sub(r"pick[\W_]*up", "pickup", str(label)[:100].lower())
     words = set(re.findall(r"[^\W\d_]+|[←→↑↓<>^]", text))
     words = {word for word in words if len(word) > 1 or not word.isalpha()} or words
     named = [

@@ -12,7 +12,7 @@ from qlterm.storage.actions import columns_by_name
 from qlterm.worlds.world import World
 
 NUMBER = re.compile(r"(?i)[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)|true|false")
-MAX_LINES = 300_000
+MAX_LINES, MAX_LINE = 300_000, 10_000
 
 
 class Line(NamedTuple):
@@ -70,8 +70,8 @@ def _keyed(rows: list[Line], keys: int, columns: list[int], pairs: bool = False)
 
 def parse_sheet(text: str) -> Sheet:
     texts = text.replace("−", "-").split("\n")
-    if len(texts) > MAX_LINES:
-        raise QltermError(f"The file has over {MAX_LINES:,} lines. Save so large a table with np.save.")
+    if len(texts) > MAX_LINES or max(map(len, texts)) > MAX_LINE:
+        raise QltermError(f"Text may have {MAX_LINES:,} lines of {MAX_LINE:,} characters. Save the table with np.save.")
     # The separator is the one that finds the most numbers; the earlier one, where two find as many.
     probe = texts[:: max(1, len(texts) // 40)][:80]
     separator = max(";\t| ,", key=lambda mark: _numbers_found(probe, mark))

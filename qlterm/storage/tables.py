@@ -13,9 +13,10 @@ import numpy as np
 
 from qlterm.errors import QltermError
 from qlterm.storage.arrays import Archive, read_npy
-from qlterm.storage.delimited import parse_sheet
+from qlterm.storage.delimited import MAX_LINES, parse_sheet
 from qlterm.storage.pickles import Inert, plain, unpickle
 from qlterm.worlds.model import Floats
+from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.text import as_text
 from qlterm.worlds.world import World
 
@@ -80,16 +81,17 @@ def _parse_text(data: bytes) -> Any:
 
 def _parse_literal(text: str) -> Any:
     """JSON, or what Python or NumPy prints for a table."""
-    brackets = np.frombuffer(text.encode(), np.uint8)
-    depth = np.cumsum(
-        np.isin(brackets, list(b"[{(")).astype(np.int32) - np.isin(brackets, list(b"]})")), dtype=np.int32
-    )
-    if depth.max() > MAX_NESTING:
-        raise QltermError(f"The file nests more than {MAX_NESTING} deep, which no table does.")
-    if depth.min() > 0:
+    if sum(map(text.count, "[{(")) > MAX_LINES or text.count(",") > MAX_CELLS:
+        raise QltermError(f"Text may hold {MAX_LINES:,} rows and {MAX_CELLS:,} cells. Save the table with np.save.")
+    depth = 0
+    for bracket in re.finditer(r"[\[\]{}()]", text):
+        if (depth := depth + (1 if bracket[0] in "[{(" else -1)) > MAX_NESTING:
+            raise QltermError(f"The file nests more than {MAX_NESTING} deep, which no table does.")
+        if depth == 0:
+            break
+    else:
         raise QltermError("A bracket is never closed: the file is cut short.")
-    end = int((depth <= 0).argmax()) + 1
-    text, rest = bytes(brackets[:end]).decode(), bytes(brackets[end:]).decode()
+    text, rest = text[: bracket.end()], text[bracket.end() :]
     if re.search(r"\[\s*\[|\{", rest):
         raise QltermError("The file holds more than one table. Save just one.")
     try:

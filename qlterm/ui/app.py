@@ -54,6 +54,9 @@ class Qlterm(TerminalApp):
         if self.opening:
             self.opening(self.bench)
 
+    def on_ready(self) -> None:
+        self.bench.start()  # only after the first picture, which importing Numba would hold up
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown | events.Resize):
             self.touched()
@@ -64,7 +67,7 @@ class Qlterm(TerminalApp):
             elif key == "ctrl+l":
                 self.painter.forget()
                 self.screen.refresh()
-            if self._leaving:
+            if self._leaving or not self.screen_stack:
                 return
             if isinstance(page := self.screen, Page):
                 await page._mounted_event.wait()

@@ -73,8 +73,9 @@ class Bench(Page):
 
     def on_mount(self) -> None:
         self.show()
-        # After the first picture: importing Numba would hold it up.
-        self.call_after_refresh(self.run_worker, self.worker.serve, thread=True)
+
+    def start(self) -> None:
+        self.run_worker(self.worker.serve, thread=True)
 
     def on_unmount(self) -> None:
         self.worker.close(force=True)

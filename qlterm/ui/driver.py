@@ -4,7 +4,6 @@ import codecs
 import os
 import re
 import select
-import sys
 from contextlib import suppress
 from typing import Any
 
@@ -60,7 +59,7 @@ class SturdyDriver(LinuxDriver):
     def _get_terminal_size(self) -> tuple[int, int]:
         """Asked of the terminal itself: a COLUMNS left in the environment would never change."""
         with suppress(OSError):
-            columns, lines = os.get_terminal_size(sys.stdout.fileno())
+            columns, lines = os.get_terminal_size(self.line.fileno())
             return columns or 80, lines or 24
         return 80, 24
 

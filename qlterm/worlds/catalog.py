@@ -13,9 +13,9 @@ from typing import Any, TypedDict, Unpack
 import gymnasium
 
 from qlterm.errors import QltermError
-from qlterm.worlds.files import DATA, lake_recipe, read_recipe
+from qlterm.worlds.files import lake_recipe, read_recipe
 from qlterm.worlds.maps import MAX_SIDE, random_lake
-from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.names import BUILT_IN, DATA
 from qlterm.worlds.schema import check_range, suggestion
 from qlterm.worlds.world import GRID, Env, Recipe, World, build
 

@@ -11,10 +11,9 @@ from qlterm.worlds.schema import check_keys, check_range
 from qlterm.worlds.text import as_text, parse_toml, read_bytes
 from qlterm.worlds.world import GRID, Recipe
 
-DATA = Path(__file__).parent / "data"
 MAX_BYTES = 1 << 20
 GRID_KEYS = {"step_reward": float, "success_rate": float, "wind": list, "tiles": dict}
-WORLD_KEYS = {"name": str, "map": str, "gamma": float, "max_steps": int} | GRID_KEYS
+WORLD_KEYS = {"name": str, "about": str, "map": str, "gamma": float, "max_steps": int} | GRID_KEYS
 
 
 def lake_recipe(name: str, rows: list[str]) -> Recipe:

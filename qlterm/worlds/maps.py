@@ -64,7 +64,7 @@ def _split(line: str) -> list[str]:
 
 def _resembles(tiles: str, width: int) -> bool:
     """Whether most of a line is tiles, and it is about as long as a row."""
-    return 2 * sum(map(tiles.count, LAKE)) > max(len(tiles), width / 2)
+    return 2 * sum(map(tiles.count, LAKE)) + (len(tiles) == width > 1) > max(len(tiles), width / 2)
 
 
 def _could_be_row(row: Row, lines: list[str], width: int) -> bool:

@@ -163,10 +163,10 @@ def _time_limit(env: Env) -> int | None:
 
 
 def _step_limit(model: Model | None, least: int) -> int:
-    """Room for a careful walk: on ice that is many times the shortest one."""
+    """Room for a careful walk, which on ice is many times the shortest. Gymnasium's two lakes get their own."""
     if model is None or model.path is None:
         return least
-    steps = model.path * (25 if model.slippery else 10)
+    steps = model.path * (10 if not model.slippery else 14 if model.path <= 14 else 25)
     return min(max(least, 100 * math.ceil(steps / 100)), MAX_STEPS)
 
 

@@ -8,7 +8,7 @@ from textual import events
 
 from qlterm.errors import QltermError
 from qlterm.game.level import Level
-from qlterm.game.workshop import Attempt, Painting, Rewards, Tuning
+from qlterm.game.workshop import WORKSHOPS, Attempt, Painting, Rewards
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Command
 from qlterm.learning.methods import METHODS
@@ -30,7 +30,7 @@ class Workshop(Bench):
     LEFT_GAUGE = "Your move"
 
     def __init__(self, level: Level, setup: Setup, onward: Callable[[], object]) -> None:
-        self.play: Tuning = {"tune": Tuning, "rewards": Rewards, "paint": Painting}[level.kind](level)
+        self.play = WORKSHOPS[level.kind](level)
         super().__init__(Lab(self.play.preview(), autosaves=False), setup)
         self.coach, self.level = Coach(self, level, onward), level
         self.knob, self.cursor, self.slip = 0, self.shot.run.state, ""
@@ -45,6 +45,7 @@ class Workshop(Bench):
 
     def on_mount(self) -> None:
         self._size_up()
+        self.start()
         self.coach.brief()
 
     def on_resize(self, event: events.Resize) -> None:

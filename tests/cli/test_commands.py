@@ -1,0 +1,96 @@
+import json
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import qlterm
+from qlterm.storage import library
+from tests.terminal import QLTERM, Terminal
+
+EXACT = {"expected_return", "success", "value", "optimal_return", "optimal_success", "optimal_value", "ceiling_return"}
+
+
+def run(line, **env):
+    return subprocess.run(
+        [QLTERM, *line.split()], capture_output=True, text=True, env=os.environ | env, stdin=subprocess.DEVNULL
+    )
+
+
+def document(line):
+    return json.loads(run(f"{line} --json").stdout, parse_constant=pytest.fail)
+
+
+def test_train_eval_export_and_resume():
+    trained = run("train --seed 0 --out lake.npz").stdout
+    assert re.search(r"↓ → ↓ ←\s+↓ H ↓ H", trained)
+    assert "1.00 ± 0.00" in run("eval lake.npz").stdout
+    assert document("eval lake.npz --slippery --episodes 7")["episodes"] == 7
+    assert run("export lake.npz lake.csv").returncode == 0
+    assert document("eval lake.csv --world frozenlake")["exact"]["success"] == 1
+    before = qlterm.load("lake.npz").steps
+    assert (
+        document("train --resume lake.npz --out lake.npz --steps 5")["steps"]
+        == qlterm.load("lake.npz").steps
+        == before + 5
+    )
+    assert not library.autosaves()
+
+
+def test_json():
+    trained = document("train Taxi-v3 --episodes 3 --gamma 1")
+    assert {"world", "algorithm", "seed", "gamma", "max_steps", "episodes", "steps", "seconds"} < trained.keys()
+    assert (trained["world"], trained["exact"].keys(), len(library.autosaves())) == ("Taxi-v4", EXACT, 1)
+    assert document("train blackjack --episodes 3")["exact"] is None
+    variants = document("compare cliff --vary alpha=0.1,0.5 --vary ties=first,random --runs 2 --episodes 1000")[
+        "variants"
+    ]
+    assert [
+        (v["settings"]["alpha"], v["runs"], len(v["mean_return"]), len(v["mean_steps"])) for v in variants[1:3]
+    ] == [(0.1, 2, 1000, 1000), (0.5, 2, 1000, 1000)]
+    assert len(document("worlds")["worlds"]) == 9
+
+
+def test_train_prints_its_finding_in_any_encoding():
+    printed = run("train frozenlake-8x8 --preset gentle --ties first", PYTHONIOENCODING="ascii").stdout
+    assert "Ties always go one way" in printed
+    assert "--ties random" in printed
+
+
+def test_compare_prints_a_plot_and_a_table():
+    assert re.search(r"(?s)500 episodes.*B SARSA +-3\d\.\d ±", run("compare --experiment cliff --runs 30").stdout)
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("train --alpha lots", "alpha must be a number"),
+        ("train --env-arg oops", "NAME=VALUE"),
+        ("train --out taken --steps 1e12", "--force"),
+        ("train --out taken/x.npz --steps 1e12", "Cannot write"),
+        ("eval taken", "no table of numbers"),
+        ("export missing.npz out.csv", "no file missing.npz"),
+        ("compare --vary alpha=0.1 --out x.pdf", ".csv, .png or .svg"),
+        ("trian", "Did you mean"),
+        ("--continue", "no autosave"),
+        ("--speed warp", "auto, max or a number"),
+        ("game nowhere", "no level nowhere"),
+        ("", "needs a terminal"),
+    ],
+)
+def test_bad_input(line, why):
+    Path("taken").write_text("precious")
+    done = run(line)
+    assert (done.returncode, done.stdout, why in done.stderr, "Traceback" in done.stderr) == (2, "", True, False)
+    assert Path("taken").read_text() == "precious"
+
+
+def test_ctrl_c_keeps_what_was_learned():
+    with Terminal([QLTERM, "train", "--steps", "1e12", "--out", "long.npz"]) as terminal:
+        terminal.until(r"step \d")
+        terminal.key("ctrl+c")
+        assert terminal.exit() == 128 + signal.SIGINT
+    assert qlterm.load("long.npz").steps > 0

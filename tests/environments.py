@@ -1,0 +1,47 @@
+"""Environments of the kinds that users bring."""
+
+import gymnasium
+from gymnasium import spaces
+
+
+class Corridor(gymnasium.Env):
+    """Walk right from 10 to 14. Neither space starts at 0, and there is no `P`."""
+
+    observation_space = spaces.Discrete(5, start=10)
+    action_space = spaces.Discrete(2, start=-1)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = 10
+        return self.place, {}
+
+    def step(self, action):
+        self.place = max(10, self.place + (1 if action == 0 else -1))
+        return self.place, float(self.place == 14), self.place == 14, False, {}
+
+
+class Brittle(Corridor):
+    steps = 0
+
+    def step(self, action):
+        self.steps += 1
+        if self.steps == 3:
+            raise RuntimeError("the [/bold] sensor broke")
+        return super().step(action)
+
+
+class Bandit(gymnasium.Env):
+    """Ten arms, of which the eighth pays."""
+
+    observation_space = spaces.Discrete(1)
+    action_space = spaces.Discrete(10)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action):
+        return 0, float(action == 7), True, False, {}
+
+
+gymnasium.register("Brittle-v0", Brittle)

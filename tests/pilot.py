@@ -1,0 +1,98 @@
+"""Drive the real app in this process."""
+
+import asyncio
+import random
+import re
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.geometry import Size
+
+from qlterm.api.training import prepare
+from qlterm.lab.lab import Lab
+from qlterm.ui.app import Qlterm
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.bench
+
+    def text(self):
+        """With a dialog open, only the dialog."""
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, pattern, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not (pattern() if callable(pattern) else re.search(pattern, self.text())):
+            assert time.monotonic() < deadline, f"{self.text()}\n{pattern!r} did not appear"
+            await asyncio.sleep(0.01)
+
+    def send(self, key):
+        character = " " if key == "space" else key if len(key) == 1 else None
+        self.app.post_message(events.Key(key, character))
+
+    async def press(self, keys, then=None):
+        """All at once, as a fast typist on a slow link would."""
+        for key in keys.split():
+            self.send(key)
+        await self.pilot.pause()
+        if then:
+            await self.until(then)
+
+    async def settled(self):
+        """Until every command is answered, and the scores are those of the table on screen."""
+
+        def calm():
+            shot = self.main.shot
+            fresh = shot is self.main.worker.snapshot and not shot.busy and not self.main.worker.pending
+            return fresh and shot.verdict and shot.verdict.run.step == shot.run.step
+
+        await self.until(calm)
+        await self.pilot.pause()
+
+
+@asynccontextmanager
+async def running(world=None, size=(80, 24), setup=None, **options):
+    app = Qlterm(Lab(prepare(world, seed=0, **options).run), setup)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(pilot)
+        await driver.until("PAUSED")
+        yield driver
+
+
+KEYS = [
+    *"nefprvdbuyaiwtcmgslo?+-=h$12340.",
+    *["space", "enter", "enter", "enter", "escape", "escape", "escape", "tab", "backspace", "delete"],
+]
+KEYS += [*["up", "down", "left", "right"] * 3, *["pageup", "pagedown", "home", "end", "ctrl+p", "ctrl+l"]]
+
+
+async def storm(seed, count):
+    """Random keys, clicks and resizes. Returns the kinds of screen that it saw."""
+    dice, seen = random.Random(seed), set()
+    async with running() as driver:
+        app = driver.app
+        for _ in range(count):
+            seen.add(type(app.screen).__name__)
+            luck, x, y = dice.random(), dice.randrange(app.size.width), dice.randrange(app.size.height)
+            if luck < 0.02:
+                size = Size(*dice.choice([(80, 24), (140, 45), (60, 20), (dice.randint(1, 150), dice.randint(1, 50))]))
+                app._driver._size = size
+                app.post_message(events.Resize(size, size))
+            elif luck < 0.14:
+                kinds = dice.choice(
+                    [(events.MouseDown, events.MouseUp)] * 3 + [(events.MouseScrollDown,), (events.MouseMove,)]
+                )
+                for kind in kinds:
+                    app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
+            else:
+                driver.send(dice.choice(KEYS))
+            if dice.random() < 0.7:
+                await asyncio.wait_for(driver.pilot.pause(0), 20)
+            assert app.is_running, "the app crashed or quit"
+            for page in app.screen_stack:
+                notice = getattr(page, "shot", None) and page.shot.notice
+                assert not (notice and notice.text.startswith("Error")), notice
+        await driver.until(lambda: not driver.main.worker.pending)
+    return seen

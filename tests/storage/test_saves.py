@@ -1,0 +1,162 @@
+import errno
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import qlterm
+from qlterm import QltermError
+from qlterm.api.autosave import Autosave
+from qlterm.learning.run import Run
+from qlterm.storage import files, library
+from tests.environments import Corridor
+from tests.ssh import wait_for
+
+
+@pytest.fixture
+def policy():
+    policy = qlterm.train("FrozenLake-v1", algorithm="dyna-q", steps=501, seed=0)
+    policy.save("lake.npz")
+    return policy
+
+
+def rewrite(change):
+    arrays = dict(np.load("lake.npz"))
+    about = json.loads(arrays["about"].item())
+    change(arrays, about)
+    np.savez("lake.npz", **arrays | {"about": json.dumps(about)})
+
+
+def test_plain_numpy_opens_a_save(policy):
+    with np.load("lake.npz", allow_pickle=False) as save:
+        assert dict(save)["q"].tobytes() == policy.q.tobytes()
+
+
+def test_a_save_holds_its_map():
+    Path("mine.txt").write_text("SFH\nFFG")
+    qlterm.train("mine.txt", slippery=True, steps=10, max_steps=7).save("mine.npz")
+    Path("mine.txt").unlink()
+    world = qlterm.load("mine.npz").world
+    assert (world.layout.rows, world.model.slippery, world.max_steps) == (("SFH", "FFG"), True, 7)
+
+
+def test_a_save_from_ones_own_environment():
+    qlterm.train(Corridor(), episodes=200, seed=0).save("own.npz")
+    policy = qlterm.load("own.npz")
+    assert policy.act(13) == 0
+    with pytest.raises(QltermError, match="Pass it again"):
+        qlterm.evaluate(policy)
+    assert qlterm.evaluate(policy, Corridor(), episodes=3).mean_reward == 1
+    assert qlterm.train(Corridor(), resume="own.npz", episodes=5).episodes == 205
+
+
+@pytest.mark.parametrize("path", sorted((Path(__file__).parent / "format-1").glob("*.npz")), ids=lambda path: path.stem)
+def test_saves_of_format_1_open_whole(path):
+    """These files are never made again: what users stored must open in every later version."""
+    policy, stored = qlterm.load(path), np.load(path)
+    assert (policy.q.tobytes(), policy.steps, policy.settings.algorithm) == (stored["q"].tobytes(), 1003, path.stem)
+    assert policy.run.visits.sum() == 1003
+    assert qlterm.train(resume=policy, steps=10).steps == 1013
+
+
+def test_the_examples_are_good():
+    policies = [qlterm.load(path) for path in files.examples().glob("*.npz")]
+    assert len(policies) == 5
+    assert all(policy.exact is None or policy.exact.success > 0.7 for policy in policies)
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        (lambda arrays, _: arrays.update(qlterm_format=2), "newer qlterm"),
+        (lambda arrays, _: arrays.pop("visits"), "damaged"),
+        (lambda arrays, _: arrays.update(q=arrays["q"][:5]), "damaged"),
+        (lambda arrays, _: arrays["moves"]["next_state"].fill(16), "damaged"),
+        (lambda arrays, _: arrays["pairs"][0].fill(10**9), "damaged"),
+        (lambda _, about: about["cursor"].update(state=10**9), "damaged"),
+        (lambda _, about: about["cursor"].update(stored=-5), "damaged"),
+        (lambda _, about: about["cursor"].update(episode=10**6), "damaged"),
+        (lambda _, about: about["settings"].update(alpha=7), "alpha"),
+    ],
+)
+def test_a_tampered_save_is_refused(policy, change, why):
+    rewrite(change)
+    with pytest.raises(QltermError, match=why):
+        qlterm.load("lake.npz")
+
+
+def test_a_save_cannot_name_a_module(policy):
+    rewrite(lambda _, about: about["world"].update(env_id="this:FrozenLake-v1"))
+    with pytest.raises(QltermError, match="Pass it again"):
+        qlterm.evaluate(qlterm.load("lake.npz"))
+    assert "this" not in sys.modules
+
+
+def test_a_cut_or_corrupted_save_is_refused_or_whole(policy):
+    data, dice = Path("lake.npz").read_bytes(), random.Random(0)
+    for _ in range(150):
+        at = dice.randrange(len(data))
+        Path("bad.npz").write_bytes(dice.choice([data[:at], data[:at] + dice.randbytes(1) + data[at + 1 :]]))
+        try:
+            assert qlterm.load("bad.npz", "FrozenLake-v1").q.tobytes() == policy.q.tobytes()
+        except QltermError as error:
+            assert str(error).startswith("bad.npz: ")
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EROFS])
+def test_a_failed_write_leaves_the_old_file(policy, monkeypatch, number):
+    def fail(_):
+        raise OSError(number, os.strerror(number))
+
+    before = Path("lake.npz").read_bytes()
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(QltermError, match=os.strerror(number)):
+        qlterm.train(steps=5).save("lake.npz")
+    assert (Path("lake.npz").read_bytes(), list(Path().glob(".*.part"))) == (before, [])
+
+
+def test_the_latest_50_autosaves_are_kept(policy):
+    for number in range(53):
+        autosave = Autosave(Run(policy.world, {}))
+        autosave.write(policy.run)
+        os.utime(autosave.path, (1e9 + number,) * 2)
+    assert (len(library.autosaves()), library.latest_autosave()) == (50, autosave.path)
+    assert not Autosave(policy.run).write(policy.run)
+
+
+SAVER = """
+import os, random, signal, time, qlterm
+policy = qlterm.train("taxi", steps=5000)
+policy.save("taxi.npz")
+for _ in range(200):
+    if (child := os.fork()) == 0:
+        while True:
+            policy.save("taxi.npz")
+    time.sleep(random.uniform(0, 0.02))
+    os.kill(child, signal.SIGKILL)
+    os.wait()
+    assert (qlterm.load("taxi.npz").q == policy.q).all()
+"""
+
+
+def test_kill_9_at_200_moments_of_saving_damages_nothing():
+    subprocess.run([sys.executable, "-c", SAVER], check=True)
+
+
+def test_a_long_run_autosaves_as_it_goes():
+    code = "import qlterm.api.autosave as a, qlterm.cli.main as m; a.INTERVAL = 0.2; m.main()"
+    command = [sys.executable, "-c", code, "train", "--steps", "1e12", "--seed"]
+    copies = [subprocess.Popen([*command, seed]) for seed in "12"]
+    started = time.time()
+    wait_for(lambda: len(library.autosaves()) == 2)
+    for copy in copies:
+        copy.kill()
+        copy.wait()
+    assert sorted(qlterm.load(path).settings.seed for path in library.autosaves()) == [1, 2]
+    assert library.latest_autosave().stat().st_mtime > started

@@ -1,0 +1,153 @@
+from pathlib import Path
+
+import pytest
+
+import qlterm
+from qlterm.game import progress
+from qlterm.storage import library
+from qlterm.worlds.names import BUILT_IN
+from tests import environments
+from tests.pilot import running, storm
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 45)], ids=["small", "large"])
+@pytest.mark.parametrize("world", [name for name in BUILT_IN if name != "blackjack"])
+async def test_each_world_on_screen(world, size, snapshot):
+    async with running(world, size) as app:
+        await app.press("u e 4 0 enter", "Stopped at episode 40")
+        await app.settled()
+        assert app.text() == snapshot
+
+
+async def test_views_and_dialogs(snapshot):
+    async with running("FrozenLake-v1", preset="classic", episodes=2000) as app:
+        await app.press("f", "PLAYBACK")
+        await app.press("p", "PAUSED")
+        for name in ("values", "Q-values", "visits", "wrong arrows"):
+            await app.settled()
+            await app.press("v", name)
+            assert app.text() == snapshot(name=name)
+        for key, title in (
+            ("y", "Why isn't"),
+            ("t", "Tune"),
+            ("?", "Help"),
+            ("u", "Run until"),
+            ("m", "optimal policy wins 74%"),
+        ):
+            await app.press(key, title)
+            assert app.text() == snapshot(name=title)
+            await app.press("escape", "PAUSED")
+
+
+async def test_the_app_learns_the_same_table_as_train():
+    async with running() as app:
+        await app.press("n n e p n p space + + space f", "PLAYBACK")
+        assert app.main.shot.run.q.tobytes() == qlterm.train(seed=0).q.tobytes()
+        await app.until("0 4 8 9 13 14 15")
+
+
+async def test_clicking_a_tile_selects_its_row():
+    async with running() as app:
+        await app.pilot.click(app.main.grid, offset=(23, 11))
+        await app.until(r"▶ +14")
+        await app.press("up", r"▶ +13")
+        await app.press("escape")
+        assert app.main.table.selected is None
+
+
+async def test_saving_asks_before_it_overwrites():
+    async with running() as app:
+        await app.press("n s a enter", "Saved saves/a.npz")
+        await app.press("n s a enter", "Replace a.npz")
+        await app.press("enter", "step 2")
+        assert qlterm.load("saves/a.npz").steps == 1
+        await app.press("s a enter y", "Saved")
+        assert qlterm.load("saves/a.npz").steps == 2
+
+
+async def test_loading_keeps_the_run_that_it_replaces():
+    qlterm.train("cliff", seed=0).save("saves/lake[v2] [bold]\x1b[31m.npz")
+    async with running() as app:
+        await app.press("n l", r"lake\[v2\] \[bold\].*cliff \(firm\).*return -13")
+        await app.press("enter", "Loaded lake")
+        assert qlterm.load(library.latest_autosave()).steps == 1
+
+
+async def test_a_table_is_offered_the_worlds_that_fit(cases):
+    Path("saves").mkdir()
+    Path("saves/mine.csv").write_bytes((cases / "tables/pandas.csv").read_bytes())
+    async with running() as app:
+        await app.press("l enter", r"FrozenLake-v1 +slippery: wins 74%")
+        await app.press("down enter v v v v", "✗ 0 of 11 arrows")
+        await app.until("Loaded mine.csv")
+
+
+async def test_bad_input_is_explained_and_nothing_changes():
+    async with running() as app:
+        await app.press("n t down down 7 enter", "alpha must be a number from 0 to 1")
+        await app.press("escape l o x enter", "There is no file")
+        await app.press("w end enter r u n s [ / o l d ] enter", r"no world or file called runs\[/old\]")
+        assert app.main.shot.run.step == 1
+
+
+async def test_tuning_and_mending():
+    async with running("frozenlake-8x8", preset="gentle", ties="first") as app:
+        await app.press("f", "Ties always go one way")
+        await app.press("a f", "as good as it gets")
+        await app.press("t right enter", "SARSA")
+
+
+async def test_driving_and_going_back():
+    async with running() as app:
+        await app.press("d down down right down right right", r"Q\(14,→\) = 0 \+ 1 × \(1 \+ 0.95 × 0 − 0\) = 1")
+        assert "DRIVING" in app.text()
+        await app.press("b left", r"step 4\b")
+        await app.press("right right", r"step 6\b")
+        assert app.main.shot.run.q[14, 2] == 1
+
+
+async def test_an_error_in_the_worker_shows_and_the_run_is_kept():
+    async with running(environments.Brittle()) as app:
+        await app.press("n n n", r"Error, the run is kept: .*the \[/bold\] sensor broke")
+        await app.press("n", r"step 3\b")
+
+
+async def test_the_editor():
+    async with running() as app:
+        await app.press("n m right h down left h", "cannot be reached")
+        await app.press("u t down down 0 . 8 enter", "optimal policy wins")
+        await app.press("s m i n e enter", "Saved")
+        await app.press("enter", "watch it adapt")
+        assert (
+            app.main.shot.run.world.model.probability.tolist()
+            == qlterm.train("saves/mine.toml", steps=0).world.model.probability.tolist()
+        )
+        assert (app.main.shot.run.world.layout.rows[0], app.main.shot.run.step) == ("SHFF", 1)
+
+
+async def test_a_race():
+    async with running() as app:
+        await app.press("c enter", "200 of 200 seeds")
+        await app.until(r"(?s)A Q-learning.*B SARSA.*C Expected SARSA +-2\d\.\d ±")
+
+
+async def test_a_level_from_brief_to_stars():
+    async with running() as app:
+        await app.press("g 3 enter enter enter enter", "Not yet")
+        await app.press("h", "Hint 1 of 3")
+        await app.press("enter down right enter enter", "Perfect")
+        assert progress.read()["stuck-left"].stars == 3
+        await app.press("enter", "Two Gifts: the discount")
+
+
+async def test_a_window_too_small_says_what_it_needs():
+    async with running() as app:
+        await app.pilot.resize_terminal(45, 10)
+        await app.until("needs 60x20")
+        await app.pilot.resize_terminal(80, 24)
+        await app.until("Q-table")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_a_short_storm(seed):
+    assert len(await storm(seed, 250)) > 4
