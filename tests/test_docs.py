@@ -1,0 +1,88 @@
+"""The examples in the docs run, and say what the product says."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import qlterm
+from qlterm.game.level import find_level
+from qlterm.game.workshop import Tuning
+from qlterm.ui.keys import KEYS
+from tests.terminal import QLTERM, Terminal
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", page(name))
+
+
+def test_the_lesson_key_by_key():
+    rows = re.findall(r"(?m)^\| `(.+?)` \| (.+?) \|", page("lesson"))
+    assert len(rows) > 15
+    with Terminal([QLTERM, "--seed", "1"]) as terminal:
+        terminal.until("PAUSED")
+        for keys, words in rows:
+            for key in keys.split():
+                terminal.type("\x1b[H") if key == "home" else terminal.key(key)
+                terminal.wait(0.25 if key == "escape" else 0)  # or it reads as alt with the next key
+            terminal.until(r"[\s│]+".join(map(re.escape, words.split())))
+
+
+def test_the_key_table():
+    assert "".join(f"| `{key.key}` | {key.help} |\n" for key in KEYS) in page("commands")
+
+
+def test_commands():
+    path = f"{Path(QLTERM).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["sh", "-ec", *blocks("commands", "sh")], check=True, env=os.environ | {"PATH": path})
+    assert qlterm.load("cliff.npz").episodes == 1000
+
+
+def test_python():
+    names = {}
+    exec("\n".join(blocks("python", "python")), names)
+    assert len(names["curves"]) == 1000
+
+
+def test_a_world_file():
+    Path("harbour.toml").write_text(*blocks("worlds", "toml"))
+    assert qlterm.train("harbour.toml", seed=0).exact.success > 0.9
+
+
+def test_a_level_file():
+    Path("patience.toml").write_text(*blocks("game", "toml"), "utf-8")
+    play = Tuning(find_level("patience.toml"))
+    before = play.attempt().outcome.stars
+    play.turn("gamma", 2)
+    assert (before, play.attempt().outcome.stars) == (0, 3)
+
+
+def test_adding_a_method_a_world_and_a_level():
+    shutil.copytree(ROOT / "qlterm", "qlterm", ignore=shutil.ignore_patterns("__pycache__"))
+    for file, addition in zip(("rules", "methods"), blocks("architecture", "py"), strict=True):
+        with Path(f"qlterm/learning/{file}.py").open("a") as source:
+            source.write(addition)
+    Path("qlterm/worlds/data/harbour.toml").write_text(*blocks("worlds", "toml"))
+    Path("qlterm/game/levels/11-patience.toml").write_text(*blocks("game", "toml"), "utf-8")
+    code = """
+import qlterm, qlterm.game.level as level
+print(qlterm.train("harbour", algorithm="pessimist", steps=99), level.find_level("11").title)"""
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert re.match(r"<Policy: Pessimist on Harbour.*> Patience", printed)
+
+
+def test_links_lead_somewhere():
+    for source in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", source.read_text("utf-8")):
+            assert (source.parent / target).exists()
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.+)", (source.parent / target).read_text("utf-8"))
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
