@@ -74,9 +74,9 @@ def test_adding_a_method_a_world_and_a_level():
     Path("qlterm/game/levels/11-patience.toml").write_text(*blocks("game", "toml"), "utf-8")
     code = """
 import qlterm, qlterm.game.level as level
-print(qlterm.train("harbour", algorithm="pessimist", steps=99), level.find_level("11").title)"""
+print(qlterm.train("harbour", algorithm="stubborn", steps=99), level.find_level("11").title)"""
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert re.match(r"<Policy: Pessimist on Harbour.*> Patience", printed)
+    assert re.match(r"<Policy: Stubborn on Harbour.*> Patience", printed)
 
 
 def test_links_lead_somewhere():
