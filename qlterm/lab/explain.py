@@ -75,4 +75,5 @@ def explain_stride(world: World, before: Stride | None, stride: Stride) -> str:
     move = _move(world, before.state, stride.action, stride.state, stride.reward)
     if stride.result is None:
         return f"Step {stride.time}: {move}"
-    return f"{stride.result.capitalize()} after {stride.time:,} steps, with a return of {figure(stride.gain)}."
+    steps = f"{stride.time:,} steps" if stride.time > 1 else "1 step"
+    return f"{stride.result.capitalize()} after {steps}, with a return of {figure(stride.gain)}."

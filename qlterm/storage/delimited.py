@@ -11,8 +11,10 @@ from qlterm.errors import QltermError
 from qlterm.storage.actions import columns_by_name
 from qlterm.worlds.world import World
 
-NUMBER = re.compile(r"(?i)[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)|true|false")
+NUMBER = re.compile(r"(?i)[-+]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)|true|false")
+SEPARATORS = ";\t| ,"  # where two find as many numbers, the earlier is taken: 0,5;0,2 has decimal commas
 MAX_LINES, MAX_LINE = 300_000, 10_000
+NO_TABLE = "There is no table of numbers in this file."
 
 
 class Line(NamedTuple):
@@ -20,110 +22,128 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
-class Sheet:
-    header: list[str]
-    rows: list[Line]
-
-    def read(self, world: World) -> Any:
-        """An array, or a dict of rows by state. Which columns are an index depends on the world."""
-        header, rows, (states, actions) = self.header, self.rows, world.shape
-        width = len(rows[0].cells)
-        if rows[0].cells == [str(column) for column in range(width)] and len(rows) > 1:  # pandas' own header
-            whole = all(cell.lstrip("-").isdecimal() for row in rows for cell in row.cells)
-            rows = rows[1:] if len(rows) == states + 1 or not whole else rows
-        header = [""] * (width - len(header)) + header if 0 < len(header) <= width else []
-        if width >= 3 and header and header[-2].lower() in ("action", "a"):  # a line for each pair
-            return _keyed(rows, width - 1, [width - 1], pairs=True)
-        columns = columns_by_name(header, world.layout.actions) or list(range(max(0, width - actions), width))
-        keys = min(columns)
-        indexed = keys and all(re.search(r"\d|true|false", row.cells[0].lower()) for row in rows)
-        if indexed and not any(re.search(r"\.\d*[1-9]|e-0*[1-9]", row.cells[0]) for row in rows):
-            if keys > 1 and [row.cells[0] for row in rows] == [str(i) for i in range(len(rows))]:
-                rows, columns, keys = ([Line(n, cells[1:]) for n, cells in rows], [c - 1 for c in columns], keys - 1)
-            return _keyed(rows, keys, columns)
-        return np.array([_numbers(row, list(range(width)) if keys else columns) for row in rows])
-
-
-def _numbers(row: Line, columns: list[int]) -> list[float]:
-    try:
-        return [float(row.cells[column].replace(",", ".")) for column in columns]
-    except ValueError:
-        odd = next(row.cells[c] for c in columns if not NUMBER.fullmatch(row.cells[c]) or row.cells[c].isalpha())
-        raise QltermError(f"Line {row.number} has {odd[:20] or 'an empty cell'} where a number should be.") from None
-
-
 class Listed(dict[Any, Any]):
     """Rows by state from a file that is expected to list every state, so that a gap is a fault."""
 
 
-def _keyed(rows: list[Line], keys: int, columns: list[int], pairs: bool = False) -> Listed:
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]  # as wide as the rows, or empty
+    rows: list[Line]
+
+    def read(self, world: World) -> Any:
+        """An array, or a dict of rows by state. Which columns are an index depends on the world."""
+        rows, (states, actions), width = self.rows, world.shape, len(self.rows[0].cells)
+        if _counts(rows[0].cells) and len(rows) > 1:  # pandas' own header, unless it can be a row of whole numbers
+            whole = all(cell.lstrip("-").isdecimal() for row in rows for cell in row.cells)
+            rows = rows[1:] if len(rows) == states + 1 or not whole else rows
+        if width >= 3 and self.header and self.header[-2].lower() in ("action", "a"):
+            return _by_pair(rows)
+        columns = columns_by_name(self.header, world.layout.actions) or list(range(max(0, width - actions), width))
+        first, keys = [row.cells[0] for row in rows], range(min(columns))
+        if _counts(first) and len(rows) > 3:
+            if not keys:
+                raise QltermError(f"Beside the state numbers there are {width - 1} columns; {actions} are needed.")
+            if len(keys) == 1 and len(rows) == states:
+                return np.array([_numbers(row, columns) for row in rows])
+            keys = keys[1:] or keys  # pandas numbers its rows even where other columns name the state
+        if keys and all(re.search(r"\d", cell) and not _is_fraction(cell) for cell in first):
+            return _by_state(rows, keys, columns)
+        return np.array([_numbers(row, list(range(width)) if keys else columns) for row in rows])
+
+
+def _counts(cells: list[str]) -> bool:
+    return all(cell == str(number) for number, cell in enumerate(cells))
+
+
+def _is_fraction(cell: str) -> bool:
+    """A cell such as `14,10` may be a state, but `0,5` and `5.42e-01` are not."""
+    try:
+        return bool(float(cell.replace("0,", "0.", 1) if cell.lstrip("-").startswith("0,") else cell) % 1)
+    except ValueError:
+        return False
+
+
+def _numbers(row: Line, columns: list[int]) -> list[float]:
+    numbers = []
+    for column in columns:
+        try:
+            numbers.append(float(row.cells[column].replace(",", ".")))
+        except ValueError:
+            odd = row.cells[column][:20] or "an empty cell"
+            raise QltermError(f"Line {row.number} has {odd} where a number should be.") from None
+    return numbers
+
+
+def _by_state(rows: list[Line], keys: range, columns: list[int]) -> Listed:
     table = Listed()
     for row in rows:
-        values, state = _numbers(row, columns), " ".join(row.cells[: keys - pairs])
-        place, key = (table.setdefault(state, {}), row.cells[keys - 1]) if pairs else (table, state)
-        if key in place:
-            raise QltermError(f"Line {row.number} repeats state {state[:20]}.")
-        place[key] = values[0] if pairs else values
+        _enter(table, " ".join(row.cells[key] for key in keys), _numbers(row, columns), row)
     return table
+
+
+def _by_pair(rows: list[Line]) -> Listed:
+    """From a line for each state and action."""
+    table = Listed()
+    for row in rows:
+        _enter(table.setdefault(" ".join(row.cells[:-2]), {}), row.cells[-2], _numbers(row, [-1])[0], row)
+    return table
+
+
+def _enter(table: dict[str, Any], key: str, value: Any, row: Line) -> None:
+    if key in table:
+        raise QltermError(f"Line {row.number} repeats an earlier line's {key[:20]}.")
+    table[key] = value
 
 
 def parse_sheet(text: str) -> Sheet:
     texts = text.replace("−", "-").split("\n")
     if len(texts) > MAX_LINES or max(map(len, texts)) > MAX_LINE:
         raise QltermError(f"Text may have {MAX_LINES:,} lines of {MAX_LINE:,} characters. Save the table with np.save.")
-    # The separator is the one that finds the most numbers; the earlier one, where two find as many.
     probe = texts[:: max(1, len(texts) // 40)][:80]
-    separator = max(";\t| ,", key=lambda mark: _numbers_found(probe, mark))
-    split = (Line(number, _cells(line, separator)) for number, line in enumerate(texts, 1))
-    lines = [line for line in split if re.search(r"[^-:=+\s]", "".join(line.cells))]
-    data = [index for index, line in enumerate(lines) if _is_data(line.cells)]
-    if not data:
-        raise QltermError("There is no table of numbers in this file.")
-    rows, above = lines[data[0] : data[-1] + 1], lines[: data[0]]
-    width = len(rows[len(rows) // 2].cells)
+    separator = max(SEPARATORS, key=lambda mark: _numbers_found(probe, mark))
+    filled = ((number, line) for number, line in enumerate(texts, 1) if line.strip(f'{SEPARATORS}-:=+"'))
+    lines = [Line(number, cells) for number, line in filled if (cells := _cells(line, separator))]
+    if (first := next((index for index, line in enumerate(lines) if _is_data(line)), None)) is None:
+        raise QltermError(NO_TABLE)
+    end = len(lines) - next(index for index, line in enumerate(reversed(lines)) if _is_data(line))
+    above, rows, width = lines[:first], lines[first:end], len(lines[(first + end) // 2].cells)
     # pandas heads its columns with their numbers, and leaves the corner empty or out.
-    counting = [str(column) for column in range(width - 1)]
-    if len(rows) > 1 and (rows[0].cells == counting or (rows[0].cells[1:] == counting and not _is_key(rows[0]))):
+    corner, *numbered = [""] * (width - len(rows[0].cells)) + rows[0].cells
+    if len(rows) > 1 and numbered and _counts(numbered) and not NUMBER.fullmatch(corner):
         above, rows = rows[:1], rows[1:]
-    for row in rows + [line for line in lines[data[-1] + 1 :][:1] if _is_key(line)]:
+    # A line below that begins with a number is a damaged row, not a note.
+    for row in rows + [line for line in lines[end : end + 1] if NUMBER.fullmatch(line.cells[0])]:
         if len(row.cells) != width:
             raise QltermError(f"Line {row.number} has {len(row.cells)} cells, the others {width}.")
     header = next((line.cells for line in reversed(above) if width - 1 <= len(line.cells) <= width), [])
-    return Sheet(header, rows)
+    return Sheet([""] * (width - len(header)) + header if header else [], rows)
 
 
-def _is_key(line: Line) -> bool:
-    return bool(NUMBER.fullmatch(line.cells[0]))
-
-
-def _is_data(cells: list[str]) -> bool:
+def _is_data(line: Line) -> bool:
     """Mostly numbers, unlike a title, a header or a note."""
-    return not cells[0].startswith("#") and 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells) - (
-        len(cells) == 3 and cells[0].isdecimal()
-    )
+    return not line.cells[0].startswith("#") and 2 * _count_numbers(line.cells) > len(line.cells)
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
 
 
 def _numbers_found(lines: list[str], separator: str) -> float:
     """A line that splits cleanly into several numbers counts for more than any that half does."""
-    found = 0.0
-    for cells in (_cells(line[:2000], separator) for line in lines):
-        numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
-        found += (numbers / len(cells)) ** 2 if numbers > 1 else 0
-    return found
+    split = [_cells(line[:2000], separator) for line in lines]
+    return sum((_count_numbers(cells) / len(cells)) ** 2 for cells in split if _count_numbers(cells) > 1)
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    line = line.strip(" |" if separator == "|" else " ").removeprefix(
-        "# " if re.search(r"[a-zA-Z]{2}", line) and not re.search(r"\d", line) else ""
-    )
+    line = line.strip(" |")
+    if line.startswith("# ") and not re.search(r"\d", line):  # np.savetxt's header
+        line = line[2:]
     try:
-        cells = (
-            line.split() if separator == " " else next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        )
+        reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        cells = line.split() if separator == " " else [cell.strip() for cell in next(reader, [])]
     except csv.Error as error:
-        raise QltermError("There is no table of numbers in this file.") from error
-    cells = [cell.strip() for cell in cells]
+        raise QltermError(NO_TABLE) from error
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -1,6 +1,7 @@
 """Lay a table that was found in a file onto a world's states and actions, or say why it does not fit."""
 
 import re
+from functools import cache, partial
 from itertools import permutations
 from typing import Any
 
@@ -121,23 +122,17 @@ def _from_rows(rows: dict[Any, Any], world: World) -> Floats:
         keys = [(state,) for state in range(states)]  # counted from 1, as R and MATLAB do
     if not world.numbering.scalar and keys == [(state,) for state in range(states)]:
         return _from_array(_numbers(list(rows.values())), world)
-    q, given = np.zeros(world.shape), np.zeros(world.shape, bool)
+    q, given, column_of = np.zeros(world.shape), np.zeros(world.shape, bool), cache(partial(action_of, actions=actions))
     for key, row in zip(keys, rows.values(), strict=True):
         if isinstance(row, int | float):
             key, row = _pair(key, row, world)
-        state, cells = (
-            _state(key, world),
-            row if isinstance(row, dict) else dict(enumerate(np.atleast_1d(_numbers(row)))),
-        )
-        columns: list[Any] = [action_of(label, actions) for label in cells]
-        if None in columns or (len(cells) != count and not isinstance(row, dict)):
-            raise MisfitError(
-                f"The table does not fit {world.title}, whose actions are {', '.join(a.name for a in actions)}."
-            )
+        state, values = _state(key, world), _numbers(list(row.values()) if isinstance(row, dict) else row)
+        columns: list[Any] = [column_of(label) for label in row] if isinstance(row, dict) else list(range(count))
+        if None in columns or values.shape != (len(columns),):
+            names = ", ".join(action.name for action in actions)
+            raise MisfitError(f"The table does not fit {world.title}, which needs a number for each of {names}.")
         if given[state, columns].any() or len(set(columns)) < len(columns):
             raise QltermError(f"State {world.numbering.label(state)} is in the table twice.")
-        if (values := _numbers(list(cells.values()))).ndim != 1:
-            raise QltermError("The table must be rows of plain numbers, all of one length.")
         q[state, columns], given[state, columns] = values, True
     if listed and world.model and (missing := world.model.live & ~given.any(axis=1)).any():
         raise MisfitError(

@@ -1,17 +1,14 @@
 """The app: its theme, its keys' way to the screens, and its way out."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from textual import events
-from textual.app import SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
 from qlterm.errors import printable
 from qlterm.lab.lab import Lab
-from qlterm.ui.keys import KEYS
 from qlterm.ui.main import Main
 from qlterm.ui.page import Page
 from qlterm.ui.palette import palette_for
@@ -23,6 +20,7 @@ class Qlterm(TerminalApp):
     CSS_PATH = "app.tcss"
     TITLE = "qlterm"
     ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False  # ctrl+p opens a menu of our own keys
 
     def __init__(self, lab: Lab, setup: Setup | None = None, opening: Callable[[Main], object] | None = None) -> None:
         """`opening` is done as soon as the main screen is there."""
@@ -80,11 +78,6 @@ class Qlterm(TerminalApp):
 
     def action_help_quit(self) -> None:
         pass
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        """Ours in place of Textual's, whose screenshot would write a file wherever it liked."""
-        for key in KEYS if screen is self.bench else ():
-            yield SystemCommand(key.help, f"key: {key.key}", partial(self.bench.press, key.key))
 
     def leave(self, force: bool = False) -> None:
         """Autosave and exit. If that fails, say so first, unless there is no one to ask."""

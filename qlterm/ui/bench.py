@@ -18,7 +18,7 @@ from qlterm.ui.lines import Line
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel, Rows
 from qlterm.ui.setup import Setup
-from qlterm.ui.table import Table, natural_width
+from qlterm.ui.table import Table, fitting_width
 
 WATCHABLE = 40  # steps a second; above it the views follow the agent only once a second
 
@@ -120,7 +120,7 @@ class Bench(Page):
         shot, world, now = self.shot, self.shot.run.world, time.monotonic()
         if shot.rate <= WATCHABLE or now - self.followed_at > 1 or world is not self.table.world:
             self.followed, self.followed_at = shot.scene.state, now
-        side = natural_width(world, self.has_class("roomy"))
+        side = fitting_width(world, self.size.width, self.has_class("roomy"))
         self.set_class(0 < self.size.width < side + min(2 * world.layout.shape[1] + 5, 26), "narrow")
         self.query_one("#side").styles.width = side
         preferences = shot.run.method.preferences and shot.scene.mode != "SOLVING"

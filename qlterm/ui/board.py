@@ -69,7 +69,9 @@ class Drawing:
         shares = np.where(known & board.figures & (board.view != "wrong"), self.shares(values), 0)
         self.facts = [array.tolist() for array in (states, known & board.figures, choices, values, shares)]
         digits = len(str(len(board.scene.q) - 1))
-        room = 2 * digits + 5 if board.view == "q" else digits + 3
+        wide = window.width >= 15 and window.height >= 3 and len(board.layout.actions) <= 4
+        self.edged = board.view == "q" or (board.view == "arrows" and wide)
+        room = 2 * digits + 5 + 3 * (window.width >= 11) if self.edged else digits + 3
         self.numbered = board.numbered and window.height >= 2 and window.width >= room
 
     def shares(self, values: Floats) -> Floats:
@@ -107,6 +109,7 @@ class Drawing:
             return Face(tile, self.palette.tiles["wrong"], f"{arrow}✗", better * (self.window.height > 2), (), *marks)
         if state in self.trail and board.view == "arrows":
             arrow = f"•{arrow or '•'}•" if width >= 5 else f"{arrow}•"
+            shade = shade if width >= 5 else self.palette.tiles["trail"]
         if not known or (board.view == "arrows" and self.window.height <= 2):
             return Face(tile, shade, arrow, "", (), *marks)
         main, below, edges = self._figures(state, choice, value, arrow)
@@ -114,10 +117,11 @@ class Drawing:
 
     def _figures(self, state: int, choice: int, value: float, arrow: str) -> tuple[str, str, Edges]:
         board, width, height = self.board, self.window.width, self.window.height
-        if board.view == "q" or (board.view == "arrows" and width >= 13 and height >= 5):
+        if self.edged:
             digits, row = 3 + (width >= 11) + (width >= 15), board.scene.q[state].tolist()
             glyphs = [action.glyph for action in board.layout.actions[:6]]
-            return arrow, "", tuple((glyph, fixed(row[at], digits, 2), at == choice) for at, glyph in enumerate(glyphs))
+            texts = [fixed(value, digits, 2) if value else "0" for value in row[:6]]
+            return arrow, "", tuple((glyph, texts[at], at == choice) for at, glyph in enumerate(glyphs))
         figure = compact(value) if self.counting else fixed(value, min(width - 1, 6), 2)
         if board.view == "arrows":
             return arrow, figure, ()

@@ -201,7 +201,9 @@ class Editor(Page):
     def _show(self) -> None:
         rows, columns = self.draft.shape
         self.grid.show(
-            Board(self.draft.layout, Scene.blank((rows * columns, 4)), selected=self.cursor), "Map", self.cursor
+            Board(self.draft.layout, Scene.blank((rows * columns, 4)), selected=self.cursor, numbered=False),
+            "Map",
+            self.cursor,
         )
         self.redraw()
 

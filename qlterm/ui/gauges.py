@@ -35,7 +35,7 @@ def status(shot: Snapshot, width: int, palette: Palette) -> list[Line]:
 
 def exploration(shot: Snapshot, width: int, height: int, palette: Palette) -> list[Line]:
     run, settings, bar = shot.run, shot.run.settings, max(1, width - 11)
-    epsilon = float(run.cursor["epsilon"])
+    epsilon = round(float(run.cursor["epsilon"]), 6)
     lines = [
         [
             span("ε    ", palette.text),

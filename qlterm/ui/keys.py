@@ -1,4 +1,4 @@
-"""The main screen's keys. The help, the command palette and docs/keys.md all come from this list."""
+"""The main screen's keys. The help, the menu of commands and docs/keys.md all come from this list."""
 
 from qlterm.ui.page import Key
 

@@ -37,6 +37,10 @@ class Main(Bench):
     def press(self, key: str) -> bool:
         if key in BY_KEY:
             getattr(self, f"do_{BY_KEY[key].action}")()
+        elif key == "ctrl+p":
+            from qlterm.ui.dialogs.advice import commands
+
+            commands(self)
         elif key == "escape":
             self.table.select(None)
             self.send(Lab.leave)

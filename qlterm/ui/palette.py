@@ -86,8 +86,8 @@ def _dark(ramp: str, checker: float) -> Palette:
     return _palette(
         "#121212", "#4e4e4e", "#dadada #949494 #444444 #5fafff #5fd7af #ffaf5f #ffd700",
         "#5fafff #ffaf5f #5fd7af #d787d7 #ffff87 #ff8787 #bcbcbc",
-        {"hole": "#000000 #767676", "goal": "#008700 #ffffff", "wall": "#6c6c6c #808080", "cliff": "#5f0000 #ff8787",
-         "wrong": "#af5f00", "void": "#121212 #949494"},
+        {"hole": "#000000 #949494", "goal": "#008700 #ffffff", "wall": "#6c6c6c #808080", "cliff": "#5f0000 #ff8787",
+         "wrong": "#af5f00", "trail": "#5f5f00 #ffff5f", "void": "#121212 #949494"},
         ramp, checker,
     )  # fmt: skip
 
@@ -97,7 +97,7 @@ def _light(ramp: str, checker: float) -> Palette:
         "#ffffff", "#b2b2b2", "#262626 #626262 #d0d0d0 #005fd7 #00875f #af5f00 #af8700",
         "#005fd7 #d75f00 #00875f #af00af #878700 #d70000 #585858",
         {"hole": "#303030 #bcbcbc", "goal": "#008700 #ffffff", "wall": "#808080 #949494", "cliff": "#5f0000 #ff8787",
-         "wrong": "#ffaf5f", "void": "#ffffff #626262"},
+         "wrong": "#ffaf5f", "trail": "#ffff87", "void": "#ffffff #626262"},
         ramp, checker,
     )  # fmt: skip
 
@@ -120,7 +120,7 @@ FLAT = Palette(
     series=tuple(Style(color=name) for name in ("cyan", "red", "green", "magenta", "yellow", "blue")),
     tiles=dict.fromkeys(("wall", "void"), _PLAIN) | {
         kind: Shade(Style(color=colour, bold=True), Style(color=colour))
-        for kind, colour in {"hole": "blue", "goal": "green", "cliff": "red", "wrong": "red"}.items()
+        for kind, colour in {"hole": "cyan", "goal": "green", "cliff": "red", "wrong": "red", "trail": "yellow"}.items()
     },
     ramp=((_PLAIN, _PLAIN),) * (2 * SHADES + 1),
     flat=True,

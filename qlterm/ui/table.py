@@ -12,10 +12,12 @@ from qlterm.worlds.layout import BlackjackLayout
 from qlterm.worlds.world import World
 
 
-def natural_width(world: World, roomy: bool) -> int:
-    """With its frame."""
-    actions = min(world.shape[1], 6)
-    return _label_width(world) + 6 + actions * (10 if roomy else 8 if actions <= 4 else 7)
+def fitting_width(world: World, screen: int, roomy: bool) -> int:
+    """With its frame. It gives up a digit where that lets the grid's tiles grow."""
+    actions, columns = min(world.shape[1], 6), world.layout.shape[1]
+    wide, narrow = (_label_width(world) + 6 + actions * cell for cell in (10 if roomy else 8, 9 if roomy else 7))
+    tile, larger = ((screen - table - 2) // columns for table in (wide, narrow))
+    return narrow if actions > 4 or (tile < larger and tile < 8) else wide
 
 
 def _label_width(world: World) -> int:

@@ -28,6 +28,8 @@ class Row(NamedTuple):
 
 def parse_map(text: str) -> list[str]:
     """The rows of the one map in `text`, which may have a title above and notes below."""
+    if re.search(r"\[\s{0,99}\[", text):  # a row in brackets may run over lines; those below keep their numbers
+        text = re.sub(r"\[[^][]*]", lambda row: row[0].replace("\n", " ") + "\n" * row[0].count("\n"), text)
     lines = text.splitlines()
     rows = [Row(number, tiles) for number, line in enumerate(lines, 1) for tiles in _split(line)]
     clean = [index for index, row in enumerate(rows) if row.tiles and not row.tiles.strip(LAKE)]

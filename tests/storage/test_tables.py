@@ -137,6 +137,11 @@ def test_a_damaged_row_is_refused(damage, line):
         read("\n".join(lines))
 
 
+def test_state_numbers_are_never_taken_for_values():
+    with pytest.raises(QltermError, match="3 columns; 4 are needed"):
+        read(frame(np.ones((16, 4))).assign(up=None).to_csv(index_label="state"))
+
+
 def test_a_table_that_names_no_world_lists_those_that_fit():
     with pytest.raises(QltermError, match=r"(?s)--world frozenlake .*0\.0000.*--world FrozenLake-v1 .*0\.7402"):
         qlterm.load(TABLES / "pandas.csv")

@@ -17,6 +17,8 @@ FORMS = [
     "\n".join,
     "\n\n".join,
     json.dumps,
+    lambda rows: json.dumps([list(row) for row in rows], indent=2),
+    lambda rows: np.array2string(np.asarray(rows, dtype="c"), max_line_width=20),
     lambda rows: json.dumps({"map": [list(row) for row in rows]}, indent=None),
     lambda rows: "\r\n".join(",".join(row.lower()) for row in rows),
     lambda rows: "\n".join("\t".join(row) for row in rows),

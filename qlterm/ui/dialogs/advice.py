@@ -44,6 +44,11 @@ def show_help(main: Main) -> None:
     main.app.push_screen(Reader("Help", text))
 
 
+def commands(main: Main) -> None:
+    choices = [Choice(f"{key.key:>5}  {key.help}", partial(main.press, key.key)) for key in KEYS]
+    main.app.push_screen(Menu("Commands", choices))
+
+
 def why(main: Main) -> None:
     palette, run, finding = main.palette, main.shot.run, main.shot.verdict and main.shot.verdict.finding
 
