@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from qlterm.learning.jit import compiled, inlined
 from qlterm.worlds.model import Floats, Ints
 
 NEGLIGIBLE = 1e-25
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled
 def sweep(
     payoff: Floats, carry: Floats, next_state: Ints, order: Ints, gamma: float, values: Floats, out: Floats
 ) -> float:
@@ -32,7 +32,7 @@ def sweep(
     return change
 
 
-@njit(cache=True, nogil=True, _nrt=False)  # type: ignore[untyped-decorator]
+@compiled
 def follow_each(
     policies: Floats, model: Any, start: Floats, gamma: float, limit: int, horizon: int,
     mass: Floats, places: Ints, results: Floats,
@@ -42,7 +42,7 @@ def follow_each(
             results[n, column] = result
 
 
-@njit(nogil=True)  # type: ignore[untyped-decorator]
+@inlined
 def follow(
     policy: Floats, model: Any, start: Floats, gamma: float, limit: int, horizon: int, mass: Floats, places: Ints
 ) -> tuple[float, float, float, float, float]:

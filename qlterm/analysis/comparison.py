@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from qlterm.analysis.exact import greedy, scores
+from qlterm.errors import QltermError
 from qlterm.learning.crowd import GoOn, train_alone, train_crowd
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
@@ -42,12 +43,12 @@ class Moments:
 
     @property
     def band(self) -> Floats:
-        """Half the width of the mean's 95% confidence interval; 0 for a single run."""
+        """Half the width of the mean's 95% confidence interval; NaN for a single run."""
         freedom = np.maximum(self.count - 1, 1)
         variance = np.maximum(self.squares - self.total * self.mean, 0) / freedom
         # Student's t quantile: a series in 1 / freedom that is within 1% from two runs up.
         quantile = 1.96 + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3 + 3.0 / freedom**4
-        band: Floats = quantile * np.sqrt(variance / np.maximum(self.count, 1))
+        band: Floats = quantile * np.sqrt(variance / np.where(self.count > 1, self.count, np.nan))
         return band
 
 
@@ -136,7 +137,9 @@ def _grid(template: Run, go_on: GoOn | None) -> Ints:
     """The episodes at which curves have points: those of the budget, or else of the first seed's run."""
     settings = template.settings
     if settings.episodes is None or settings.steps is not None or settings.tolerance is not None:
-        return train_alone(template, settings.seed, go_on).history.episodes
+        if not len(episodes := train_alone(template, settings.seed, go_on).history.episodes):
+            raise QltermError("No episode ended within the budget. Give more steps, or a lower max-steps.")
+        return episodes
     width = 1 << max(0, (settings.episodes - 1).bit_length() - 10)
     return np.minimum(np.arange(width, settings.episodes + width, width), settings.episodes)
 

@@ -1,62 +1,16 @@
 """Why isn't it learning? Each check reads this run's evidence, and the first that speaks is the finding."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal
 
 import numpy as np
 
-from qlterm.analysis.exact import Exact, Score, Solution, greedy, score, solve
+from qlterm.analysis import tables
+from qlterm.analysis.exact import Exact, greedy, score, solve
+from qlterm.analysis.finding import Evidence, Finding, Mend, judged_by_wins, percent, scored
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
-from qlterm.learning.settings import Settings
 from qlterm.worlds.model import Model
-
-
-@dataclass(frozen=True)
-class Mend:
-    label: str
-    changes: dict[str, Any] = field(default_factory=dict)  # options; None hands one back to the preset
-    max_steps: int | None = None
-
-    @property
-    def flags(self) -> str:
-        """The same on the command line."""
-        given = self.changes | {"max_steps": self.max_steps}
-        return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in given.items() if value is not None)
-
-
-@dataclass(frozen=True)
-class Finding:
-    cause: str
-    tone: Literal["good", "calm", "alarm"]
-    line: str
-    detail: str
-    mend: Mend | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    run: Run
-    model: Model
-    own: Score
-    solution: Solution
-    auto: Settings  # what `auto` would choose here
-    mature: bool  # it has had time enough to be judged
-    over: bool  # no more learning is coming
-
-
-def percent(share: float) -> str:
-    """Never rounded to 0% or 100% unless it is that."""
-    if share <= 0 or share >= 1 - 1e-9 or 0.095 <= share < 0.995:
-        return f"{share:.0%}"
-    return ">99%" if share > 0.5 else f"{share * 100:.2g}%" if share >= 1e-4 else "<0.01%"
-
-
-def judged_by_wins(model: Model) -> bool:
-    """Whether the chance of a win says it all: nothing but a goal pays."""
-    return model.path is not None and bool((model.reward == model.won)[model.possible].all())
 
 
 @lru_cache(maxsize=4)
@@ -69,17 +23,13 @@ def diagnose(run: Run) -> Finding | None:
     imported = run.step == 0 and not run.blank
     over, model, settings = imported or run.ending is not None, run.world.model, run.settings
     if model is None:
-        return _unsettled(run) if run.ending and not run.settled else None
+        return _unsettled(run) if run.ending and not run.settled else tables.against_the_book(run) if over else None
     own = score(model, greedy(run.q), settings.gamma, run.world.max_steps)
     solution = solve(model, settings.gamma, run.world.max_steps)
     auto = resolve(run.world, {"seed": 0, "algorithm": settings.algorithm})
     evidence = Evidence(run, model, own, solution, auto, over or run.episode >= 1000, over)
-    checks = CHECKS if run.step else (_short_limit, _loop, _good, _short_of_optimal) if over else (_short_limit,)
+    checks = CHECKS if run.step else TABLE_CHECKS if over else (_short_limit,)
     return next(filter(None, (check(evidence) for check in checks)), None)
-
-
-def _scored(model: Model, result: Score) -> str:
-    return percent(result.success) if judged_by_wins(model) else f"{result.expected_return:.3g}"
 
 
 def _near_optimal(it: Evidence) -> bool:
@@ -113,13 +63,13 @@ def _low_gamma(it: Evidence) -> Finding | None:
         "gamma", "alarm", f"γ {gamma:g} is too low to see the goal: from the start it counts {faint:.2g} times.",
         f"The nearest goal is {it.model.path} steps away, and each step multiplies its worth by γ. So the agent "
         f"takes quick rewards and short cuts, or sees no point in moving. At γ {wise:g} an optimal policy scores "
-        f"{_scored(it.model, far)}; this one scores {_scored(it.model, it.own)}.",
+        f"{scored(it.model, far)}; this one scores {scored(it.model, it.own)}.",
         Mend(f"raise γ to {wise:g}", {"gamma": wise}),
     )  # fmt: skip
 
 
 def _good(it: Evidence) -> Finding | None:
-    ceiling, own = it.solution.ceiling_return, _scored(it.model, it.own)
+    ceiling, own = it.solution.ceiling_return, scored(it.model, it.own)
     if it.model.path is None or not it.own.success:
         return None
     if it.own.expected_return >= ceiling - 0.01 * abs(ceiling):
@@ -163,8 +113,7 @@ def _no_reward(it: Evidence) -> Finding | None:
     odds = f"{percent(chance)} of episodes"
     hopeful = run.settings.initial_q >= it.auto.initial_q > 0
     stuck = it.over or (it.mature and not hopeful and chance * run.episode > 10) or (not hopeful and chance < 1e-6)
-    names = ("alpha", "alpha_visits", "gamma", "initial_q", "ties", "epsilon", "epsilon_min", "epsilon_decay")
-    mend = Mend("let auto explore", {"preset": "auto"} | dict.fromkeys((*names, "episodes", "steps", "tolerance")))
+    mend = tables.AFRESH
     return Finding(
         "no-reward", "alarm" if stuck else "calm",
         f"No {'goal' if run.cursor['rewarded'] else 'reward'} seen yet: a random walk finds one in {odds}.",
@@ -234,7 +183,7 @@ def _short_of_optimal(it: Evidence) -> Finding | None:
     if run.step and not run.settled:
         return _unsettled(run)
     wrong = int((~it.solution.best[np.arange(len(run.q)), run.q.argmax(axis=1)] & it.model.live).sum())
-    own, best = _scored(it.model, it.own), _scored(it.model, it.solution.score)
+    own, best = scored(it.model, it.own), scored(it.model, it.solution.score)
     if run.method.on_policy:
         return Finding(
             "on-policy", "calm", f"It scores {own} where the optimum is {best}: it allows for its own exploring.",
@@ -248,6 +197,11 @@ def _short_of_optimal(it: Evidence) -> Finding | None:
     )  # fmt: skip
 
 
-CHECKS: tuple[Callable[[Evidence], Finding | None], ...] = (
-    _short_limit, _low_gamma, _good, _ties, _no_reward, _stopped_exploring, _high_alpha, _loop, _short_of_optimal,
+Checks = tuple[Callable[[Evidence], Finding | None], ...]
+CHECKS: Checks = (
+    _short_limit, _low_gamma, _good, tables.impossible, _ties, _no_reward, _stopped_exploring,
+    _high_alpha, _loop, _short_of_optimal,
+)  # fmt: skip
+TABLE_CHECKS: Checks = (
+    _short_limit, tables.empty, _good, tables.other_ice, tables.impossible, _loop, _short_of_optimal,
 )  # fmt: skip

@@ -6,16 +6,14 @@ whether to explore, the next 16 which action, and the top 24 what the world does
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
+from qlterm.learning.jit import inlined
 from qlterm.learning.records import SCALE, Agent
 from qlterm.worlds.model import Floats
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 U = np.uint64  # as an index, it spares Numba's test for negative ones
 GOLDEN = U(0x9E3779B97F4A7C15)
 FEW, TURNS = 6, 60  # every number of actions up to FEW divides TURNS
@@ -23,10 +21,6 @@ FEW, TURNS = 6, 60  # every number of actions up to FEW divides TURNS
 MEMBERS = np.array(
     [np.resize([action for action in range(FEW) if bits >> action & 1], TURNS) for bits in range(1 << FEW)], np.uint8
 )
-
-
-def inlined(function: Function) -> Function:
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 @inlined

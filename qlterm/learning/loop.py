@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from qlterm.learning import rules
-from qlterm.learning.acting import GOLDEN, U, another, epsilon_greedy, inlined, mix, normal, softmax, uniform
+from qlterm.learning.acting import GOLDEN, U, another, epsilon_greedy, mix, normal, softmax, uniform
+from qlterm.learning.jit import compiled, inlined
 from qlterm.learning.methods import Method
 from qlterm.learning.records import BINS, RECENT, TERMINATED, TRUNCATED, WON, Agent
 from qlterm.learning.rules import Step, Update
@@ -151,5 +151,4 @@ def compiled_loop(method: Method, actions: int, faces: int) -> Callable[..., int
 
     # Each variant gets its own cache files: two processes that add to one index can mix up its entries.
     loop.__qualname__ = f"{method.rule}_{actions}_{faces}"
-    compiled: Callable[..., int] = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(loop)
-    return compiled
+    return compiled(loop)

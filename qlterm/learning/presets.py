@@ -76,8 +76,8 @@ def _discount(model: Model, path: int) -> float:
     return 0.99 if path <= 100 else 1 - 10.0 ** -math.ceil(math.log10(path))
 
 
-def _hope(model: Model, gamma: float) -> float:
-    """A start at or above any true value, so that every untried move looks worth a try."""
+def highest_value(model: Model, gamma: float) -> float:
+    """No true value is above this. As a start, it makes every untried move look worth a try."""
     prize = model.reward[model.possible & model.terminated].max(initial=0)
     income = model.reward[model.possible & ~model.terminated].max(initial=0)
     return float(prize + income / max(1 - gamma, 0.001))
@@ -106,7 +106,7 @@ def _for_firm(model: Model, pairs: int, path: int, gamma: float) -> dict[str, An
         # Small enough to find the goal by chance: from zero, value is seen to spread out from it.
         return chosen | _fading(1.0, 0.5, 700) | {"patience": 1000 * pairs}
     # Half a step's worth of extra hope, so that a mere hope can never tie exactly with a true value.
-    hope, costs = _hope(model, gamma), np.abs(model.reward[model.possible & ~model.terminated])
+    hope, costs = highest_value(model, gamma), np.abs(model.reward[model.possible & ~model.terminated])
     half_step = (hope * (1 - gamma) + (costs[costs > 0].min() if costs.any() else 0)) / 2
     chosen["initial_q"] = round(hope + float(half_step), 9)
     if horizon <= 40:
@@ -122,7 +122,7 @@ def _for_random(model: Model, method: Method, pairs: int, path: int, gamma: floa
         "alpha": 1.0,
         "alpha_visits": float(np.clip(path**2 // 13, 50, 400)),
         "steps": steps,
-        "initial_q": _hope(model, gamma),
+        "initial_q": highest_value(model, gamma),
     }
     if method.on_policy:
         return chosen | _fading(0.3, 0.02, steps / (20 * path))
@@ -140,7 +140,7 @@ def _for_returns(model: Model, method: Method, pairs: int, path: int, gamma: flo
         running = rewards[model.possible & ~model.terminated].sum() / model.possible.sum()
         span = max(rewards[model.possible].max(), running / max(1 - gamma, 0.01), 0.1)
         return {"alpha": float(f"{0.1 / span:.1g}"), "steps": steps} | _steady(0.0)
-    chosen = {"alpha": 1.0, "alpha_visits": 20.0, "steps": steps, "initial_q": _hope(model, gamma)}
+    chosen = {"alpha": 1.0, "alpha_visits": 20.0, "steps": steps, "initial_q": highest_value(model, gamma)}
     return chosen | _fading(0.5, 0.05, steps / (10 * path))
 
 

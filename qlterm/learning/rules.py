@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.learning.acting import U, another, best_value, choose, inlined, softmax_total, uniform
+from qlterm.learning.acting import U, another, best_value, choose, softmax_total, uniform
+from qlterm.learning.jit import inlined
 from qlterm.learning.records import TERMINATED, Agent
 from qlterm.worlds.model import Floats
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from qlterm.errors import QltermError
 from qlterm.learning import records
 from qlterm.learning.history import History
 from qlterm.learning.methods import METHODS, Method
@@ -168,7 +169,7 @@ class Run:
         for step in range(self.step + 1, last_step + 1):
             observation, paid, terminated, truncated, _ = env.step(action + first)
             if not math.isfinite(reward := float(paid)):
-                raise ValueError(f"{self.world.name} gave the reward {reward}.")
+                raise QltermError(f"{self.world.name} gave the reward {reward}, from which nothing can be learned.")
             flags = (TERMINATED | WON * (reward > 0)) if terminated else TRUNCATED if truncated else 0
             if (action := loop(*arrays, step, MOST, row(observation), reward, flags)) < 0:
                 action, episode = begin(), episode + 1

@@ -11,6 +11,7 @@ from qlterm.worlds.schema import suggestion
 
 Options = Mapping[str, Any]  # the settings that a user gave; the preset fills in the rest
 PRESETS = ("auto", "classic", "gentle")
+ELSEWHERE = {"learning_rate": "alpha", "lr": "alpha", "discount": "gamma", "method": "algorithm"}
 MOST = 2**62
 
 
@@ -102,7 +103,7 @@ def checked(options: Options) -> dict[str, Any]:
     """The options that are not None, each as its proper type. Text is read as a person would type it."""
     for name in options:
         if name not in RULES:
-            raise QltermError(f"{name} is not a setting. {suggestion(name, RULES)}")
+            raise QltermError(f"{name} is not a setting. {suggestion(ELSEWHERE.get(name, name), RULES)}")
     given = {name: _check(name, value) for name, value in options.items() if value is not None}
     if given.get("epsilon_min", 0) > given.get("epsilon", 1):
         raise QltermError(f"epsilon-min ({given['epsilon_min']}) cannot exceed epsilon ({given['epsilon']}).")

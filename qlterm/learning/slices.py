@@ -8,7 +8,7 @@ from qlterm.learning.settings import MOST
 
 class Slicer:
     def __init__(self, seconds: float) -> None:
-        self.seconds, self.size = seconds, 16
+        self.seconds, self.size = seconds, 1
 
     def train(self, run: Run, steps: int = MOST, episodes: int = MOST, *, past_end: bool = False) -> float:
         """Advance `run` by one slice, within the limits given. Returns the seconds that it took."""

@@ -41,6 +41,10 @@ class Sheet:
             return _by_pair(rows)
         columns = columns_by_name(self.header, world.layout.actions) or list(range(max(0, width - actions), width))
         first, keys = [row.cells[0] for row in rows], range(min(columns))
+        if len(rows) == actions and states in (width, width - 1) and states > actions + 1:  # refused as transposed
+            return np.array([_numbers(row, list(range(width - states, width))) for row in rows])
+        if [name.lower() for name in self.header[: len(keys)]][-2:] in (["col", "row"], ["column", "row"], ["x", "y"]):
+            return _by_state(rows, keys[:-3:-1], columns)
         if _counts(first) and len(rows) > 3:
             if not keys:
                 raise QltermError(f"Beside the state numbers there are {width - 1} columns; {actions} are needed.")
@@ -100,6 +104,8 @@ def parse_sheet(text: str) -> Sheet:
     texts = text.replace("−", "-").split("\n")
     if len(texts) > MAX_LINES or max(map(len, texts)) > MAX_LINE:
         raise QltermError(f"Text may have {MAX_LINES:,} lines of {MAX_LINE:,} characters. Save the table with np.save.")
+    if "[" in text:  # printed row by row: `State 0: [0.1 0.2 ]`
+        texts = [_unbracketed(line) for line in texts]
     probe = texts[:: max(1, len(texts) // 40)][:80]
     separator = max(SEPARATORS, key=lambda mark: _numbers_found(probe, mark))
     filled = ((number, line) for number, line in enumerate(texts, 1) if line.strip(f'{SEPARATORS}-:=+"'))
@@ -118,6 +124,13 @@ def parse_sheet(text: str) -> Sheet:
             raise QltermError(f"Line {row.number} has {len(row.cells)} cells, the others {width}.")
     header = next((line.cells for line in reversed(above) if width - 1 <= len(line.cells) <= width), [])
     return Sheet([""] * (width - len(header)) + header if header else [], rows)
+
+
+def _unbracketed(line: str) -> str:
+    label, bracket, row = line.partition("[")
+    cells = row.replace(",", " ").rstrip(" ])").split()
+    state = ",".join(re.findall(r"\d+|True|False", label))
+    return "\t".join([state] * bool(state) + cells) if bracket and line.rstrip(" ,)").endswith("]") else line
 
 
 def _is_data(line: Line) -> bool:

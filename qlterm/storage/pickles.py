@@ -1,5 +1,6 @@
 """Read a pickle as inert data. Nothing that it names is imported or called: `pickle` is not even used."""
 
+import io
 import pickletools
 import re
 import warnings
@@ -72,13 +73,17 @@ class _Machine:
 
 def unpickle(data: bytes) -> Any:
     """Numbers, text, lists (for tuples too) and `Inert`s."""
-    machine = _Machine()
+    machine, file = _Machine(), io.BytesIO(data)
     try:
         with warnings.catch_warnings(action="ignore"):
-            for count, (opcode, argument, _) in enumerate(pickletools.genops(data)):
+            for count, (opcode, argument, _) in enumerate(pickletools.genops(file)):
                 if count > MAX_OPCODES:
                     raise QltermError(f"This pickle has over {MAX_OPCODES:,} parts. Save the table with np.save.")
                 machine.run(opcode.name, argument)
+        if file.read().strip():
+            raise QltermError(
+                "The file holds more than one pickle, as after opening it with 'ab'. Save just one table."
+            )
         return machine.stack[-1]
     except QltermError:
         raise
@@ -100,6 +105,8 @@ def plain(thing: Any) -> Any:
                 return _array(data, dtype, (), "C").item()
     except (ValueError, LookupError, AttributeError, TypeError, OverflowError) as error:
         raise QltermError("An array in this pickle is damaged, or does not hold plain numbers.") from error
+    if thing.name.startswith("pandas."):
+        raise QltermError("This is a pickled pandas table. Save it with to_csv instead.")
     # An agent object is read as the dict of its attributes.
     items = thing.items or (thing.state.items if isinstance(thing.state, Inert) else [])
     if items or thing.name.lower().endswith("dict"):

@@ -51,6 +51,8 @@ def parse_table(data: bytes) -> Table:
         content = _parse_text(data)
     if isinstance(content, Inert):
         raise QltermError(f"This pickle holds {content.name}, not a table; nothing in it was run.")
+    if isinstance(content, list) and content and all(isinstance(row, dict) for row in content):  # pandas' records
+        content = {str(row.pop("state", index)): row for index, row in enumerate(content)}
     if not isinstance(content, dict):
         return Table(content)
     keys = [key for key in content if isinstance(key, str) and TABLE_KEY.fullmatch(key)]
@@ -75,7 +77,7 @@ def _parse_text(data: bytes) -> Any:
         raise QltermError("This is no kind of file that qlterm reads: .npz, .npy, a pickle, JSON or text.")
     if re.search(r"\s(\.\.\.|…)[\s,]", text):
         raise QltermError("This printout leaves rows out (…). Save the table with np.save instead.")
-    opening = re.search(r"""\[\s*(\[|(np\.)?array\()|\{\s*(["'(\d]|np\.)""", text[:2000])
+    opening = re.search(r"""\[\s*([\[{]|(np\.)?array\()|\{\s*(["'(\d]|np\.)""", text[:2000])
     return _parse_literal(text[opening.start() :]) if opening else parse_sheet(text)
 
 

@@ -17,7 +17,7 @@ from qlterm.worlds.files import lake_recipe, read_recipe
 from qlterm.worlds.maps import MAX_SIDE, random_lake
 from qlterm.worlds.names import BUILT_IN, DATA
 from qlterm.worlds.schema import check_range, suggestion
-from qlterm.worlds.world import GRID, Env, Recipe, World, build
+from qlterm.worlds.world import GRID, MAX_STEPS, Env, Recipe, World, build
 
 Source = str | os.PathLike[str] | Env | World
 
@@ -123,16 +123,20 @@ def adjust(recipe: Recipe, **options: Unpack[WorldOptions]) -> Recipe:
     """A recipe with the world options applied."""
     slippery, rate, max_steps = options.get("slippery"), options.get("success_rate"), options.get("max_steps")
     args = dict(recipe.args)
+    if slippery not in (None, True, False):
+        raise QltermError(f"slippery is true or false, not {slippery}.")
     if rate is not None:
         check_range("success-rate", rate, 0, 1)
-        if slippery is False:
+        if slippery is not None and not slippery:
             raise QltermError("success-rate is for slippery worlds: leave out --no-slippery.")
     if recipe.env_id is None and (slippery is not None or rate is not None or options.get("env_args")):
         raise QltermError("Of the world options, only max_steps applies to an environment that you made.")
     if slippery is not None or rate is not None:
-        args = _with_slip(recipe, slippery is not False, rate)
-    if max_steps is not None and (isinstance(max_steps, bool) or max_steps != int(max_steps)):
-        raise QltermError(f"max-steps must be a whole number, not {max_steps}.")
+        args = _with_slip(recipe, slippery is None or bool(slippery), rate)
+    if max_steps is not None:
+        check_range("max-steps", max_steps, 1, MAX_STEPS)
+        if max_steps % 1:
+            raise QltermError(f"max-steps must be a whole number, not {max_steps}.")
     args |= _as_data(options.get("env_args") or {})
     return replace(recipe, args=args, max_steps=recipe.max_steps if max_steps is None else int(max_steps))
 

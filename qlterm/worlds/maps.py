@@ -11,14 +11,18 @@ import numpy as np
 from qlterm.errors import QltermError
 
 MAX_SIDE = 256
+MAX_LINES = 70_000  # the largest map, as JSON with a line for each tile
 LAKE = "SFHG"
 
 # What stands between tiles in spaced rows, spreadsheets, Markdown, Python, JSON and NumPy's printout.
-FILLER = re.compile(r"""dtype=[^)]*|\b(?:np\.|numpy\.)?(?:as)?array\(|\bb(?=['"])|[\s,;|'"“”‘’`\[\](){}]""")
-# `desc = [` and `{"map": [`, but not the legend line `S = start`.
-ASSIGNMENT = re.compile(r"""^[^\[(]*?[=:]\s*(?=(?:[\w.]+\()?[\[(]|"{3}|'{3})""")
-COMMENT = re.compile(r"(?<=[,\]\"'\s])#\s+[^#]*[a-z]{2}[^#]*$")
-QUOTED_ROW = re.compile(r"""(['"])\w{2,}\1""")
+FILLER = re.compile(r"""dtype=[^)]*|\b(?:np\.|numpy\.)?(?:as)?array\(|\bb(?=['"])|[\s,;|'"`\[\](){}]""")
+# What comes before the rows in `desc = [`, `{"map": [` or `gym.make(..., desc=[`; but not in `S = start`.
+ASSIGNMENT = re.compile(r"""^[^\[]{0,200}?[=:]\s{0,9}(?=(?:[\w.]{1,20}\()?[\[(]|"{3}|'{3})""")
+# What comes after them: a comment, `(S: starting point)` or `, is_slippery=False)`.
+REMARK = re.compile(r"""(?<=[,\]"'\s])(#\s|\((?!.{0,9}['"]))(?=[^#(]{0,80}[a-z]{2}).*|(?<=]),\s?\w{1,30}=.*""")
+NOT_TILES = re.compile(r"\s*+(# .*?\w\w.*|sep=.|```\w*)\s*+|(?=.*?---)[\s|:-]++")
+WORD = re.compile(r"\w{2,}")
+QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 
 class Row(NamedTuple):
@@ -30,7 +34,8 @@ def parse_map(text: str) -> list[str]:
     """The rows of the one map in `text`, which may have a title above and notes below."""
     if re.search(r"\[\s{0,99}\[", text):  # a row in brackets may run over lines; those below keep their numbers
         text = re.sub(r"\[[^][]*]", lambda row: row[0].replace("\n", " ") + "\n" * row[0].count("\n"), text)
-    lines = text.splitlines()
+    if len(lines := text.splitlines()) > MAX_LINES:
+        raise QltermError(f"A map file may have at most {MAX_LINES:,} lines.")
     rows = [Row(number, tiles) for number, line in enumerate(lines, 1) for tiles in _split(line)]
     clean = [index for index, row in enumerate(rows) if row.tiles and not row.tiles.strip(LAKE)]
     if not clean:
@@ -55,12 +60,14 @@ def parse_map(text: str) -> list[str]:
 
 def _split(line: str) -> list[str]:
     """The rows on one line: more than one where a whole list is written on it."""
-    if line.lstrip().startswith("# ") or re.fullmatch(r"\s*sep=.\s*|[\s|:-]*-{3}[\s|:-]*|```\w*", line):
+    if NOT_TILES.fullmatch(line):
         return [""]
-    line, assigned = ASSIGNMENT.subn("", COMMENT.sub("", line))
-    pieces = re.split(r"(?<=[\])])\s*,?\s*(?=[\[(])", line)
-    if len(pieces) == 1 and (len(QUOTED_ROW.findall(line)) > 1):
-        pieces = re.split(r"""(?<=\w['"])\s*,?\s*(?=b?['"]\w)""", line)
+    line, assigned = ASSIGNMENT.subn("", REMARK.sub("", line.translate(QUOTES)))
+    pieces, words = re.split(r"(?<=[\])])[\s,]*+(?=[\[(])", line), WORD.findall(FILLER.sub(" ", line))
+    if len(pieces) == 1 and len(words) > 1 and _resembles("".join(words).upper(), 0) and min(map(len, words)) > 1:
+        pieces = (
+            FILLER.sub(" ", line).split() if len(set(map(len, words))) == 1 or "'" in line or '"' in line else pieces
+        )
     return [""] * assigned + [FILLER.sub("", piece).upper() for piece in pieces]
 
 
@@ -71,7 +78,7 @@ def _resembles(tiles: str, width: int) -> bool:
 
 def _could_be_row(row: Row, lines: list[str], width: int) -> bool:
     """Whether a line that touches the map has a row's length, and is not plainly made of words."""
-    return len(row.tiles) == width and not re.search(r"[A-Z][a-z]{2}|:", lines[row.line - 1])
+    return len(row.tiles) == width and not re.search(r"[A-Z][a-z]|[^\W\d]{2} +\w|:", lines[row.line - 1])
 
 
 def _refuse_second_map(block: list[Row]) -> None:

@@ -1,12 +1,26 @@
 """Checks for data that came from a file: known keys, right types, sane ranges."""
 
+import ast
 import difflib
 from collections.abc import Collection, Mapping
-from typing import Any
+from numbers import Real
+from typing import Any, cast
 
 from qlterm.errors import QltermError
 
 NOUNS = {str: "text", float: "a number", int: "a whole number", bool: "true or false", list: "a list"}
+
+
+def literal(text: str) -> Any:
+    """A typed number, list, true or false as such; anything else as text."""
+    try:
+        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+
+
+def literals(text: str) -> list[Any]:
+    return [literal(part.strip()) for part in text.split(",") if part.strip()]
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
@@ -26,6 +40,6 @@ def check_keys(data: Mapping[str, Any], kinds: Mapping[str, type], required: Col
         raise QltermError(f"{missing[0]} is missing.")
 
 
-def check_range(name: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
+def check_range(name: str, value: Any, low: float, high: float) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= cast(float, value) <= high:
         raise QltermError(f"{name} must be between {low:,} and {high:,}, not {value}.")

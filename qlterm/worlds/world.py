@@ -2,6 +2,7 @@
 
 import copy
 import math
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ from qlterm.worlds.spaces import Numbering, number
 Env = gymnasium.Env[Any, Any]
 GRID = "qlterm/Grid-v0"
 MAX_STEPS = 1_000_000
+UNSEEN_LIMIT = 100_000  # high, because an environment may have a limit of its own inside `step`
 # Wrappers that leave moves and rewards alone. We count steps ourselves.
 HARMLESS = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
 
@@ -81,7 +83,7 @@ class World:
         if self.source is None:
             raise QltermError(
                 f"This policy was trained on your own environment, {self.name}. "
-                "Pass it again: qlterm.load(path, env), or --world with its id."
+                f"Pass it again: qlterm.load(path, env), or name it as the WORLD: your_module:{self.name}"
             )
         return self.source
 
@@ -97,12 +99,26 @@ class World:
             traits = [f"slips {1 - args['success_rate']:.0%}"]
         return f"{self.name} ({', '.join(traits)})" if traits else self.name
 
+    def is_like(self, other: "World") -> bool:
+        """Whether this is the same world made again, as far as can be told."""
+        facts = [(w.recipe.env_id, w.recipe.args, w.numbering, w.max_steps) for w in (self, other)]
+        if self.model and other.model and self.model is not other.model and self.recipe.env_id is None:
+            parts = [(m.probability, m.next_state, m.reward) for m in (self.model, other.model)]
+            return facts[0] == facts[1] and all(map(np.array_equal, *parts))
+        return facts[0] == facts[1]
+
     def training_env(self, seed: int) -> Env:
         """An environment that playback will not disturb, where there is a way to make one."""
-        return self.seeded(self.env if self.recipe.env_id is None else _bare(self.recipe.make()), seed)
+        return self.seeded(self.twin().env if self.source and self.recipe.env_id else self.env, seed)
 
     @staticmethod
     def seeded(env: Env, seed: int) -> Env:
+        """Generators that an environment keeps beside `np_random` are seeded too, or its copies would draw alike."""
+        for index, own in enumerate(vars(env.unwrapped).values()):
+            if isinstance(own, np.random.Generator):
+                own.bit_generator.state = type(own.bit_generator)([seed, index]).state
+            elif isinstance(own, random.Random | np.random.RandomState):
+                own.seed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
         env.reset(seed=seed)
         if type(env) is BlackjackEnv:
             env.np_random = _Dealer(np.random.PCG64(seed))
@@ -110,7 +126,10 @@ class World:
 
     def twin(self) -> "World":
         """The same world with an environment of its own, for use in another thread."""
-        return replace(self, source=copy.deepcopy(self.source))
+        try:
+            return replace(self, source=_bare(self.recipe.make()) if self.recipe.env_id else copy.deepcopy(self.env))
+        except TypeError as error:
+            raise QltermError(f"{self.name} cannot be copied ({error}). Register it, and pass its id.") from error
 
 
 class _Dealer(np.random.Generator):
@@ -164,7 +183,9 @@ def _time_limit(env: Env) -> int | None:
 
 def _step_limit(model: Model | None, least: int) -> int:
     """Room for a careful walk, which on ice is many times the shortest. Gymnasium's two lakes get their own."""
-    if model is None or model.path is None:
+    if model is None:
+        return UNSEEN_LIMIT
+    if model.path is None:
         return least
     steps = model.path * (10 if not model.slippery else 14 if model.path <= 14 else 25)
     return min(max(least, 100 * math.ceil(steps / 100)), MAX_STEPS)

@@ -7,6 +7,7 @@ from qlterm.analysis.sampled import walk
 from qlterm.lab.lab import Lab
 from qlterm.learning.run import Run
 from qlterm.worlds.catalog import open_world
+from tests.reference import FIRM_LAKE
 
 FAILINGS = {
     "no-reward": ("random:20:1", {"preset": "classic", "episodes": 300}),
@@ -32,6 +33,24 @@ def test_each_cause_is_named_and_its_mend_helps(cause):
     before, after = policy.exact, qlterm.Policy(lab.run).exact
     assert after.value > before.value + 0.02 * abs(before.value)
     assert after.success > before.success or cause == "unsettled"  # a hasty policy can win more, and be worth less
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (0 * FIRM_LAKE, "empty"),
+        (FIRM_LAKE.astype(int), "whole-numbers"),
+        (FIRM_LAKE, "other-ice"),
+        (1000 * FIRM_LAKE[:, ::-1], "impossible"),
+    ],
+)
+def test_findings_on_a_table_from_elsewhere(table, cause):
+    np.save("mine.npy", table)
+    policy = qlterm.load("mine.npy", "FrozenLake-v1")
+    assert policy.diagnose().cause == cause
+    lab = Lab(policy.run)
+    lab.mend(policy.diagnose().mend)
+    assert lab.run.blank
 
 
 def test_as_good_as_it_gets_is_judged_by_the_ceiling():

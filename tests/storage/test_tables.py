@@ -55,6 +55,12 @@ FORMS = {
     "savetxt with a title": lambda q: written(lambda file: np.savetxt(file, q, header="Q-table after 1000 episodes")),
     "print": lambda q: "Final Q-table:\n" + np.array2string(q, precision=30, max_line_width=50),
     "printed dict": lambda q: repr(dict(enumerate(q.tolist()))),
+    "row by row": lambda q: "\n".join(np.array2string(row, precision=30, max_line_width=200) for row in q),
+    "labelled rows": lambda q: "\n".join(f"State {state}: {row}" for state, row in enumerate(q.tolist())),
+    "json records": lambda q: json.dumps(frame(q).to_dict("records")),
+    "csv by x and y": lambda q: (
+        frame(q).assign(x=np.arange(16) % 4, y=np.arange(16) // 4).set_index(["x", "y"]).to_csv()
+    ),
     "csv": lambda q: pd.DataFrame(q).to_csv(),
     "csv reordered": lambda q: frame(q)[NAMES[::-1]].to_csv(index_label="state"),
     "csv shuffled": lambda q: frame(q).sample(frac=1, random_state=0).to_csv(),
@@ -135,6 +141,20 @@ def test_a_damaged_row_is_refused(damage, line):
     lines[line] = damage
     with pytest.raises(QltermError):
         read("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    ("data", "why"),
+    [
+        (pickle.dumps(np.zeros((16, 4))) + pickle.dumps(np.ones((16, 4))), "more than one pickle"),
+        (pickle.dumps(frame(np.ones((16, 4)))), "to_csv"),
+        (frame(np.full((16, 4), 0.5)).T.to_csv(), "transposed"),
+    ],
+    ids=["appended", "pandas", "transposed"],
+)
+def test_refusals_name_their_cause(data, why):
+    with pytest.raises(QltermError, match=why):
+        read(data)
 
 
 def test_state_numbers_are_never_taken_for_values():

@@ -17,6 +17,10 @@ FORMS = [
     "\n".join,
     "\n\n".join,
     json.dumps,
+    " ".join,
+    lambda rows: "[" + ", ".join(f"“{row}”" for row in rows) + "]",
+    lambda rows: f"env = gym.make('FrozenLake-v1', desc={rows}, is_slippery=False)",
+    lambda rows: "\n".join(f"{row}    (S: starting point, safe)" for row in rows),
     lambda rows: json.dumps([list(row) for row in rows], indent=2),
     lambda rows: np.array2string(np.asarray(rows, dtype="c"), max_line_width=20),
     lambda rows: json.dumps({"map": [list(row) for row in rows]}, indent=None),
@@ -97,6 +101,11 @@ def test_limits(text, why):
     Path("map.txt").write_text(text)
     with pytest.raises(QltermError, match=why):
         open_world("map.txt")
+
+
+def test_a_row_that_begins_with_a_wall_is_no_comment():
+    with pytest.raises(QltermError, match="# at line 3, column 1"):
+        parse_map("# My lake\nS F F F\n# F H F\nF F F G")
 
 
 def test_a_random_lake_is_gymnasiums():
