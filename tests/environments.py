@@ -1,6 +1,7 @@
 """Environments of the kinds that users bring."""
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces
 
 
@@ -44,4 +45,20 @@ class Bandit(gymnasium.Env):
         return 0, float(action == 7), True, False, {}
 
 
-gymnasium.register("Brittle-v0", Brittle)
+class Payday(Corridor):
+    """It prints, draws from a generator of its own, and ends its own episodes."""
+
+    def __init__(self, pay=1.0, days=3):
+        self.pay, self.days, self.dice = pay, days, np.random.default_rng()
+
+    def reset(self, *, seed=None, options=None):
+        print("a new month")
+        self.day = 0
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        self.day += 1
+        return 10, self.pay + self.dice.normal(0, 0.01), False, self.day == self.days, {}
+
+
+gymnasium.register("Payday-v0", Payday)

@@ -17,6 +17,7 @@ class Autosave:
         self.path: Path = library.new_autosave()
         self._kept, self._written, self._lock = self._mark(run), 0.0, threading.Lock()
         self._asked = time.monotonic()
+        self.precious = False  # its map exists nowhere else, so it is kept even before its first step
 
     @staticmethod
     def _mark(run: Run) -> tuple[object, ...]:
@@ -36,7 +37,8 @@ class Autosave:
         taken = time.monotonic() if taken is None else taken
         with self._lock:
             pruned = self._written and not self.path.exists()  # by another qlterm, while this one sat idle
-            if run.step and taken >= self._written and (pruned or self._mark(run) != self._kept):
+            new = pruned or self._mark(run) != self._kept or (self.precious and not self._written)
+            if new and (run.step or self.precious) and taken >= self._written:
                 files.write(self.path, saves.encode(run, Policy(run).headline() if scored else ""))
                 self._kept, self._written = self._mark(run), taken
                 library.prune()

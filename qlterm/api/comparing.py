@@ -21,10 +21,12 @@ from qlterm.learning.crowd import GoOn
 from qlterm.learning.methods import METHODS
 from qlterm.learning.presets import seeded
 from qlterm.learning.run import Run
+from qlterm.learning.settings import RULES
 from qlterm.storage import files
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.names import DEFAULT
 from qlterm.worlds.schema import check_range, suggestion
+from qlterm.worlds.world import World
 
 _BOOK = tomllib.loads(resources.files("qlterm.analysis").joinpath("experiments.toml").read_text("utf-8"))
 EXPERIMENTS: dict[str, dict[str, Any]] = _BOOK["experiments"]
@@ -44,6 +46,16 @@ class Comparison:
     def world(self) -> str:
         titles = {entrant.run.world.title for entrant in self.entrants}
         return titles.pop() if len(titles) == 1 else self.entrants[0].run.world.name
+
+    @property
+    def unasked(self) -> list[str]:
+        """The settings that differ between variants although they were not varied: the preset's doing."""
+        runs = [entrant.run for entrant in self.entrants]
+        return [
+            n
+            for n in RULES
+            if n not in self.entrants[0].varied and n != "patience" and len({getattr(r.settings, n) for r in runs}) > 1
+        ]
 
     def updates(self, workers: int | None = None, go_on: GoOn | None = None) -> Iterator["Comparison"]:
         """Run it, yielding the results so far."""
@@ -115,22 +127,27 @@ def plan(
     check_range("The number of variants", math.prod(map(len, choices.values())), 1, MAX_VARIANTS)
     check_range("runs", runs := (200 if recipe else 20) if runs is None else runs, 1, MAX_RUNS)
     if {"seed", "env_args"} & choices.keys():
-        raise QltermError("The seed and env_args cannot be varied: all variants run on the same seeds and arguments.")
+        raise QltermError("All variants run on the same seeds; an environment's argument is varied as env.NAME.")
     options["seed"] = seeded({"seed": options.get("seed")})["seed"]
     base = open_world(recipe.get("world", DEFAULT) if world is None else world, **split_options(options)[0])
-    entrants = []
-    for values in product(*choices.values()):
-        for_world, varied = split_options(dict(zip(choices, values, strict=True)))
-        learning = split_options(options)[1] | varied
-        if learning.get("preset", "auto") == "auto" and not learning.keys() & {"episodes", "steps"}:
-            learning["episodes"] = 1000  # curves need a common length, and auto budgets in steps
-        if recipe and "epsilon" in varied:
-            learning["epsilon_min"] = varied["epsilon"]
-        run = Run(open_world(base, **for_world), learning)
-        varied = {name: (varied | dict(for_world))[name] for name in choices}
-        label = ", ".join(_label(*item) for item in varied.items()) or run.method.title
-        entrants.append(Entrant(label, varied, run))
+    shared, combinations = split_options(options)[1], product(*choices.values())
+    entrants = [
+        _entrant(base, shared, dict(zip(choices, values, strict=True)), bool(recipe)) for values in combinations
+    ]
     return Comparison(entrants, runs, recipe.get("measure", "return"))
+
+
+def _entrant(base: World, shared: dict[str, Any], own: dict[str, Any], steady: bool) -> Entrant:
+    """With `steady`, a varied ε stays constant, as the textbook's does."""
+    for_env = {name.removeprefix("env."): value for name, value in own.items() if name.startswith("env.")}
+    rest = {name: value for name, value in own.items() if not name.startswith("env.")}
+    for_world, varied = split_options(rest | {"env_args": for_env or None})
+    learning = shared | varied | ({"epsilon_min": varied["epsilon"]} if steady and "epsilon" in varied else {})
+    if learning.get("preset", "auto") == "auto" and not learning.keys() & {"episodes", "steps"}:
+        # Curves need a common length, and auto budgets in steps. An unknown world may never end an episode.
+        learning |= {"episodes": 1000} | ({} if base.model or base.max_steps <= 1000 else {"steps": 1_000_000})
+    run, own = Run(open_world(base, **for_world), learning), own | varied
+    return Entrant(", ".join(_label(*item) for item in own.items()) or run.method.title, own, run)
 
 
 def _label(name: str, value: Any) -> str:
@@ -138,7 +155,8 @@ def _label(name: str, value: Any) -> str:
         return METHODS[value].title
     if name == "slippery":
         return "slippery" if value else "firm"
-    return f"{SYMBOLS.get(name, name.replace('_', ' '))} {format(value, 'g' if isinstance(value, float) else '')}"
+    label = SYMBOLS.get(name, name.removeprefix("env.").replace("_", " "))
+    return f"{label} {value:g}" if isinstance(value, float) else f"{label} {value}"
 
 
 def compare(

@@ -1,12 +1,13 @@
 """Open a saved policy, or somebody's own table."""
 
 import io
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
-from qlterm.analysis.diagnosis import judged_by_wins, percent
-from qlterm.api.policy import File, Policy, moved
+from qlterm.analysis.finding import judged_by_wins, percent
+from qlterm.api.policy import File, Policy, moved, placed
 from qlterm.errors import QltermError
 from qlterm.learning.run import Run
 from qlterm.storage import saves
@@ -37,35 +38,33 @@ def load(path: File, world: Source | None = None, **options: Unpack[WorldOptions
     `world` is needed for a table that names none, and to use a save from your own environment. With
     any other save, it and the world options put the table in a different world.
     """
+    policy, place = open_policy(path, world, options)
+    return moved(policy, place)
+
+
+def open_policy(path: File, world: Source | None, options: WorldOptions) -> tuple[Policy, World]:
+    """The policy as it was stored, and the world in which it is wanted."""
     path = Path(path).expanduser()
     data = read_bytes(path, MAX_BYTES)
-    place = None if world is None else open_world(world, **options)
-    try:
+    with _naming(path):
         if data.startswith(b"PK") and saves.is_save(archive := Archive(io.BytesIO(data))):
-            return _restore(archive, place, options)
+            policy = Policy(saves.decode(archive, saves.saved_world(archive)))
+            return policy, placed(policy, world, options)
         table = parse_table(data)
-        if place := place or _hinted(table, options):
-            return _adopt(table, place)
+    place = _hinted(table, options) if world is None else open_world(world, **options)
+    with _naming(path):
+        if place:
+            return adopt(table, place), place
         fits = _fits(table)
-    except QltermError as error:
-        raise QltermError(f"{path.name}: {error}") from error
     raise WhichWorldError(path, fits)
 
 
-def _restore(archive: Archive, place: World | None, options: WorldOptions) -> Policy:
-    own = saves.saved_world(archive)
-    if place and own.source is None and place.numbering == own.numbering:  # the environment, passed again
-        limit = options.get("max_steps") or own.max_steps
-        own = replace(place, max_steps=own.max_steps)
-        place = replace(place, max_steps=limit)
-    policy = Policy(saves.decode(archive, own))
-    place = place or open_world(own, **options)
-    same = (place.recipe.env_id, place.recipe.args, place.max_steps) == (
-        own.recipe.env_id,
-        own.recipe.args,
-        own.max_steps,
-    )
-    return policy if same and place.shape == own.shape else moved(policy, place)
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except QltermError as error:
+        raise QltermError(f"{path.name}: {error}") from error
 
 
 def _hinted(table: Table, options: WorldOptions) -> World | None:
@@ -86,7 +85,7 @@ def _hinted(table: Table, options: WorldOptions) -> World | None:
     return build(adjust(Recipe(env_id, env_id, args), **options))
 
 
-def _adopt(table: Table, world: World) -> Policy:
+def adopt(table: Table, world: World) -> Policy:
     return Policy(Run(world, {"gamma": table.hints.get("gamma", 0.99), "initial_q": 0.0}, fit(table, world)))
 
 
@@ -94,7 +93,7 @@ def _fits(table: Table) -> dict[str, str]:
     fits, faults = {}, []
     for name in CANDIDATES:
         try:
-            policy = _adopt(table, open_world(name))
+            policy = adopt(table, open_world(name))
         except QltermError as error:
             faults.append(error)
             continue

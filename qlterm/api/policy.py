@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from qlterm.analysis.diagnosis import Finding, diagnose, judged_by_wins, percent
+import gymnasium
+
+from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.exact import Exact, exact, greedy, score
+from qlterm.analysis.finding import Finding, judged_by_wins, percent
 from qlterm.analysis.sampled import sample
 from qlterm.errors import QltermError
 from qlterm.learning.history import History
@@ -18,6 +21,15 @@ from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 
 File = str | os.PathLike[str]
+
+
+def is_export(path: Path) -> bool:
+    """By its ending. One that promises a kind of file that we do not write is refused."""
+    if path.suffix.lower() in (".pkl", ".pickle", ".txt", ".tsv", ".xlsx"):
+        raise QltermError(
+            f"qlterm does not write {path.suffix}: use .npz, or {', '.join(tables.FORMATS)} for the table."
+        )
+    return path.suffix.lower() in tables.FORMATS
 
 
 class Policy:
@@ -72,8 +84,11 @@ class Policy:
         return diagnose(self.run)
 
     def save(self, path: File) -> None:
-        """Write all that `load` and a resume need. A file of that name is replaced."""
-        files.write(Path(path).expanduser(), saves.encode(self.run, self.headline()))
+        """Write all that `load` and a resume need; to a name with an export's ending, just the table."""
+        if is_export(path := Path(path).expanduser()):
+            self.export(path)
+        else:
+            files.write(path, saves.encode(self.run, self.headline()))
 
     def export(self, path: File) -> None:
         """Write just the table, as `.csv`, `.npy` or `.json`."""
@@ -101,13 +116,31 @@ class Evaluation:
     exact: Exact | None
 
 
-def moved(policy: Policy, world: World) -> Policy:
-    """The same table, at the start of a new run in another world."""
+def placed(policy: Policy, source: Source | None, options: WorldOptions) -> World:
+    """The world that `source` and `options` mean for a policy.
+
+    A user's own environment, passed or named again, keeps the world options that it was trained with.
+    """
+    recipe = policy.world.recipe
+    named_again = isinstance(source, str) and source.endswith(f":{recipe.env_id}")
+    if named_again or (isinstance(source, gymnasium.Env) and recipe.env_id is None):
+        args = recipe.args | dict(options.get("env_args") or {})
+        options = options | {"max_steps": options.get("max_steps") or recipe.max_steps, "env_args": args}
+    world = open_world(policy.world if source is None else source, **options)
     if world.shape != policy.q.shape:
         found, needed = ("x".join(map(str, shape)) for shape in (policy.q.shape, world.shape))
         raise QltermError(f"The table does not fit {world.title}: {found} found, {needed} needed.")
-    kept = {"gamma": policy.settings.gamma, "initial_q": 0.0}
-    return Policy(Run(world, policy.run.options | kept, policy.q))
+    return world
+
+
+def moved(policy: Policy, world: World) -> Policy:
+    """A copy in `world`: the whole run if that is its own world, or else the table at the start of a new one."""
+    if not world.is_like(policy.world):
+        return Policy(Run(world, policy.run.options | {"gamma": policy.settings.gamma, "initial_q": 0.0}, policy.q))
+    run = policy.run.copy()
+    run.world = world
+    run.configure()
+    return Policy(run)
 
 
 def evaluate(
@@ -121,7 +154,8 @@ def evaluate(
     """Score the greedy policy in its own world or another: by default over 100 episodes, more without a model."""
     if episodes is not None and episodes < 1:
         raise QltermError(f"episodes must be 1 or more, not {episodes}.")
-    if (place := open_world(policy.world if world is None else world, **options)) is not policy.world:
-        policy = moved(policy, place)
+    if not isinstance(policy, Policy):
+        raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
+    policy = moved(policy, place := placed(policy, world, options))
     found = sample(place, policy.q, episodes, seed)
     return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, policy.exact)

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from qlterm.api.loading import load
-from qlterm.api.policy import File, Policy, moved
+import numpy as np
+
+from qlterm.api.loading import adopt, open_policy
+from qlterm.api.policy import File, Policy, moved, placed
 from qlterm.learning.run import Run
 from qlterm.learning.settings import checked
 from qlterm.learning.slices import Slicer
+from qlterm.storage.tables import Table
 from qlterm.worlds.catalog import Source, WorldOptions, open_world
+from qlterm.worlds.model import Floats
 from qlterm.worlds.names import DEFAULT
+
+Resume = Policy | File | Floats
 
 
 def split_options(options: dict[str, Any]) -> tuple[WorldOptions, dict[str, Any]]:
@@ -18,18 +24,24 @@ def split_options(options: dict[str, Any]) -> tuple[WorldOptions, dict[str, Any]
     return for_world, checked({name: value for name, value in options.items() if name not in for_world})
 
 
-def prepare(world: Source | None = None, resume: Policy | File | None = None, **options: Any) -> Policy:
+def prepare(world: Source | None = None, resume: Resume | None = None, **options: Any) -> Policy:
     """A policy that is ready to train, and has not yet."""
     for_world, learning = split_options(options)
     if resume is None:
         return Policy(Run(open_world(DEFAULT if world is None else world, **for_world), learning))
+    if isinstance(resume, np.ndarray):
+        resume, world = adopt(Table(resume), open_world(DEFAULT if world is None else world, **for_world)), None
     if isinstance(resume, Policy):
-        place = open_world(resume.world if world is None else world, **for_world)
-        policy = Policy(resume.run.copy()) if place is resume.world else moved(resume, place)
+        stored, place = resume, placed(resume, world, for_world)
     else:
-        policy = load(resume, world, **for_world)
-    if learning:
-        policy.run.retune(learning)
+        stored, place = open_policy(resume, world, for_world)
+    if place.is_like(stored.world):
+        policy = moved(stored, place)
+        if learning:
+            policy.run.retune(learning)
+    else:  # as after an edit of the map: the table and the history stay, and the preset chooses afresh
+        policy = Policy(stored.run.copy())
+        policy.run.retune(learning, place)
     return policy
 
 
@@ -42,11 +54,11 @@ def slices(policy: Policy) -> Iterator[None]:
         yield
 
 
-def train(world: Source | None = None, *, resume: Policy | File | None = None, **options: Any) -> Policy:
+def train(world: Source | None = None, *, resume: Resume | None = None, **options: Any) -> Policy:
     """Train on a built-in name, a Gymnasium id, a map or world file, or your own `gymnasium.Env`.
 
     Options are the command line's, as keywords: `algorithm`, `alpha`, `gamma`, `episodes`, `seed`,
-    `slippery` and so on; `env_args` is a dict. `resume` is a policy, a save or a table to go on from,
+    `slippery` and so on; `env_args` is a dict. `resume` is a policy, a file or an array to go on from,
     and is itself left as it was.
     """
     policy = prepare(world, resume, **options)

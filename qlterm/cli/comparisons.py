@@ -9,12 +9,12 @@ from rich.segment import Segments
 
 from qlterm.analysis.comparison import SUMMARY, Variant
 from qlterm.api.comparing import Comparison, check_format, plan
-from qlterm.cli.options import literal
 from qlterm.cli.output import console, emit, progress_bar, say, warn
 from qlterm.errors import QltermError
 from qlterm.storage.files import check_writable
 from qlterm.ui.palette import FLAT
-from qlterm.ui.races import race_chart, race_table
+from qlterm.ui.races import badge, race_chart, race_table
+from qlterm.worlds.schema import literals
 
 
 def run_compare(
@@ -26,7 +26,7 @@ def run_compare(
     if out:
         check_format(out)
         check_writable(out, replace=force)
-    choices = {name: [literal(value.strip()) for value in values.split(",") if value] for name, values in vary.items()}
+    choices = {name: literals(values) for name, values in vary.items()}
     result = comparison = plan(world, choices, **options)
     if note := comparison.entrants[0].run.world.note:
         warn(note)
@@ -69,3 +69,9 @@ def _report(result: Comparison) -> None:
     for line in [*race_chart(result, width, 14, FLAT), [], *race_table(result, width, FLAT)]:
         console.print(Segments([*line]), end="")
         say()
+    if result.unasked:
+        say(
+            "\nThe preset suits its settings to each variant; give them, or --preset gentle, to hold them equal.", "dim"
+        )
+        for index, variant in enumerate(result.variants):
+            say(f"{badge(index, FLAT)[0]} {variant.settings.summary()}", "dim")

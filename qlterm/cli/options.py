@@ -1,6 +1,5 @@
 """The options that several commands share. Those for learning derive from `Settings`."""
 
-import ast
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +9,7 @@ import click
 
 from qlterm.errors import QltermError
 from qlterm.learning.settings import RULES
+from qlterm.worlds.schema import literal
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path, readable=False)
@@ -22,14 +22,6 @@ def _all(*decorators: Decorator) -> Decorator:
         return command
 
     return decorate
-
-
-def literal(text: str) -> Any:
-    """A number, a list or true and false as such; anything else as text."""
-    try:
-        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return text
 
 
 def assignments(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -52,6 +44,14 @@ def _speed(_: click.Context, __: click.Parameter, text: str) -> float | None:
     if speed is not None and not (isinstance(speed, int | float) and speed > 0):
         raise QltermError(f"--speed is auto, max or a number of steps a second, not {text}.")
     return speed
+
+
+def _json(_: click.Context, __: click.Parameter, wanted: bool) -> bool:
+    if wanted:
+        from qlterm.cli.output import reserve_output
+
+        reserve_output()
+    return wanted
 
 
 world_options = _all(
@@ -92,6 +92,8 @@ screen_options = _all(
     ),
 )  # fmt: skip
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_json, help="Print one JSON document and nothing else."
+)
 force_option = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
 world_option = click.option("--world", metavar="WORLD", help="The world to use, if not the one in the file.")

@@ -2,8 +2,10 @@
 
 import json
 import math
+import os
 import sys
-from typing import Any
+from functools import cache
+from typing import Any, TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -21,6 +23,14 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
+@cache
+def reserve_output() -> TextIO:
+    """Standard output, for the document alone: whatever a user's environment prints goes to standard error."""
+    reserved = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    return reserved
+
+
 def emit(document: Any) -> None:
     """Strict JSON: a mean of nothing is null."""
 
@@ -31,7 +41,7 @@ def emit(document: Any) -> None:
             return [finite(item) for item in value]
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    print(json.dumps(finite(document)))
+    print(json.dumps(finite(document)), file=reserve_output(), flush=True)
 
 
 def progress_bar() -> Progress:

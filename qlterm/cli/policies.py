@@ -7,27 +7,25 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from qlterm.analysis.diagnosis import Finding, percent
-from qlterm.analysis.exact import Exact
+from qlterm.analysis.finding import percent
 from qlterm.api.autosave import Autosave
 from qlterm.api.loading import load
-from qlterm.api.policy import Policy, evaluate
-from qlterm.api.training import prepare, slices
-from qlterm.cli.output import console, emit, progress_bar, say, warn
+from qlterm.api.policy import Policy, evaluate, is_export
+from qlterm.api.training import prepare, slices, split_options
+from qlterm.cli.output import emit, progress_bar, say, warn
+from qlterm.cli.reports import flags, show_arrows, show_exact, show_finding, show_training
 from qlterm.errors import QltermError
-from qlterm.lab.activities import known_states
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.names import BUILT_IN
-
-MARKS = {"hole": "H", "goal": "G", "wall": "#", "cliff": "C", "void": " "}
 
 
 def run_train(
     world: str | None, out: Path | None, resume: Path | None, force: bool, as_json: bool, **options: Any
 ) -> None:
     if out:
+        is_export(out)
         check_writable(out, replace=force or bool(resume and _is_own_save(resume, out)))
     policy = prepare(world, resume, **options)
     if note := policy.world.note:
@@ -47,12 +45,26 @@ def run_train(
             | {"file": kept and str(kept)}
         )
     elif stopped is None:
-        _report(policy)
+        show_training(policy)
+        show_finding(policy.diagnose(), _naming(policy, world, options), kept)
     if stopped is not None:
         warn(f"Stopped after {policy.steps:,} steps." + (f" To go on: qlterm train --resume {kept}" if kept else ""))
         sys.exit(128 + stopped)
     if kept and not as_json:
-        say(f"Saved {out}" if out else "Autosaved: `qlterm --continue` opens it.", "dim")
+        again = f"{world} " if world and world.endswith(f":{policy.world.name}") else ""
+        say(f"Saved {out}" if out else f"Autosaved: `qlterm {again}--continue` opens it.", "dim")
+
+
+def _naming(policy: Policy, world: str | None, options: dict[str, Any]) -> list[str]:
+    """The words that name the policy's world. A map inside a save has none, but `--resume` finds it."""
+    recipe = policy.world.recipe
+    if world is not None:
+        return [recipe.name if world.startswith("random:") else world, *flags(dict(split_options(options)[0]))]
+    if recipe.name not in (*BUILT_IN, recipe.env_id):
+        return []
+    usual = open_world(recipe.name).recipe.args
+    own = {name: value for name, value in recipe.args.items() if usual.get(name) != value}
+    return [recipe.name, *flags({"env_args": own, "max_steps": recipe.max_steps})]
 
 
 def _is_own_save(resumed: Path, out: Path) -> bool:
@@ -78,7 +90,8 @@ def _train(policy: Policy, autosave: Autosave) -> int | None:
                 if autosave.due():
                     _try_autosave(policy, autosave)
         except Exception:
-            _try_autosave(policy, autosave)
+            if kept := _try_autosave(policy, autosave):
+                warn(f"Training failed. What it had learned is in {kept}")
             raise
     signal.signal(signal.SIGINT, signal.default_int_handler)
     return caught[0] if caught else None
@@ -100,61 +113,7 @@ def _keep(policy: Policy, out: Path | None, autosave: Autosave) -> Path | None:
     except QltermError as error:
         rescued = _try_autosave(policy, autosave)
         raise QltermError(f"{error} The run is in {rescued}." if rescued else str(error)) from error
-    return out
-
-
-def _report(policy: Policy) -> None:
-    run, settings = policy.run, policy.settings
-    say(f"{run.method.title} on {policy.world.title}, seed {settings.seed}", "bold")
-    say(settings.summary(), "dim")
-    ending = "the table stopped changing" if run.ending == "tolerance" else "the budget was spent"
-    say(f"{policy.episodes:,} episodes, {policy.steps:,} steps, {policy.seconds:.2f} s: {ending}.")
-    _arrows(policy)
-    if exact := policy.exact:
-        _exact(exact, policy)
-    else:
-        found = evaluate(policy)
-        say(
-            f"Sampled, as this world has no model: mean reward {found.mean_reward:.3f} over {found.episodes:,} episodes"
-        )
-    _finding(policy.diagnose())
-
-
-def _arrows(policy: Policy) -> None:
-    layout, state, known = policy.world.layout, max(policy.run.state, 0), known_states(policy.run)
-    page, choices, margin = layout.page(state), policy.q.argmax(axis=1), 3 * bool(layout.row_names)
-    say()
-    if 2 * layout.shape[1] + 6 > max(console.width, 140) or layout.shape[0] > 70:
-        say("  (The map is too large to print: `qlterm play` scrolls over it.)\n", "dim")
-        return
-    if layout.column_names:
-        say(" " * (2 + margin) + " ".join(name.ljust(1) for name in layout.column_names), "dim")
-    for row, states in enumerate(page):
-        glyphs = [
-            MARKS.get(layout.tile(row, column, state).kind) or (layout.actions[choices[at]].glyph if known[at] else "·")
-            for column, at in enumerate(states)
-        ]
-        say("  " + (layout.row_names[row].rjust(2) + " " if margin else "") + " ".join(glyphs).rstrip())
-    say(f"  {layout.caption(state)}\n" if layout.caption(state) else "", "dim")
-
-
-def _exact(exact: Exact, policy: Policy) -> None:
-    say(f"{'Exact':<16}{'success':>9}{'return':>11}{f'value (γ {policy.settings.gamma:g})':>18}", "dim")
-    for name, success, gain, value in (
-        ("greedy policy", exact.success, exact.expected_return, exact.value),
-        ("optimal policy", exact.optimal_success, exact.optimal_return, exact.optimal_value),
-    ):
-        say(f"{name:<16}{success:>9.4f}{gain:>11.4f}{'unbounded' if value is None else f'{value:.6g}':>18}")
-    say(f"{'ceiling':<25}{exact.ceiling_return:>11.4f}   within {policy.world.max_steps:,} steps")
-
-
-def _finding(finding: Finding | None) -> None:
-    if finding:
-        say("\n" + finding.line, {"good": "green", "calm": "", "alarm": "yellow"}[finding.tone])
-        if finding.tone == "alarm":
-            console.print(finding.detail)
-        if finding.mend and finding.mend.flags:
-            say(f"To {finding.mend.label}: {finding.mend.flags}")
+    return _try_autosave(policy, autosave) or out if is_export(out) else out  # a bare table cannot be resumed exactly
 
 
 def run_eval(file: Path, world: str | None, episodes: int | None, seed: int, as_json: bool, **options: Any) -> None:
@@ -172,10 +131,10 @@ def run_eval(file: Path, world: str | None, episodes: int | None, seed: int, as_
         f"Mean reward {found.mean_reward:.2f} ± {found.std_reward:.2f} "
         f"over {found.episodes:,} episodes; won {percent(found.success)}."
     )
-    _arrows(policy)
+    show_arrows(policy)
     if found.exact:
-        _exact(found.exact, policy)
-    _finding(policy.diagnose())
+        show_exact(found.exact, policy)
+    show_finding(policy.diagnose(), _naming(policy, world, options), file)
 
 
 def run_export(file: Path, out: Path, world: str | None, force: bool) -> None:

@@ -54,7 +54,7 @@ class Show(Protocol):
 
 def play(show: Show, steps: float, to_rest: bool = False) -> int:
     """Take up to that many steps within one slice of time, and say how many it was."""
-    taken, deadline = 0, time.perf_counter() + (2.0 if to_rest else SLICE)
+    taken, deadline = 0, time.perf_counter() + (0.5 if to_rest else SLICE)
     while taken < steps and not show.done and (taken == 0 or time.perf_counter() < deadline):
         show.step()
         taken += 1
@@ -148,7 +148,7 @@ class Sweeps:
             "SOLVING", self.q, self.model.live & self.q.any(axis=1),
             lines=(
                 "Solved: another sweep would change nothing. These are the optimal values." if self.done else news,
-                f"Every Q(s,a) = the average, over all outcomes, of reward + {self.gamma:g} × best next value",
+                f"Every Q(s,a) = the mean over outcomes of reward + {self.gamma:g} × best next value",
             ),
             tally=f"sweep {self.count:,}",
         )  # fmt: skip

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from qlterm.analysis.diagnosis import judged_by_wins, percent
 from qlterm.analysis.exact import solve
+from qlterm.analysis.finding import judged_by_wins, percent
 from qlterm.errors import QltermError
 from qlterm.learning.presets import resolve
 from qlterm.worlds.catalog import known_recipe

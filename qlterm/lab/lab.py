@@ -3,9 +3,10 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from qlterm.analysis.diagnosis import Mend
+from qlterm.analysis.finding import Mend
 from qlterm.api.autosave import Autosave
 from qlterm.api.policy import Policy
 from qlterm.errors import QltermError
@@ -18,7 +19,6 @@ from qlterm.learning.history import History
 from qlterm.learning.run import VISIBLE, Run
 from qlterm.learning.settings import MOST, Options
 from qlterm.learning.slices import Slicer
-from qlterm.storage.tables import FORMATS
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.world import World
 
@@ -26,6 +26,9 @@ from qlterm.worlds.world import World
 class Lab:
     def __init__(self, run: Run, speed: float | None = None, *, autosaves: bool = True) -> None:
         self.speed, self.autosaves = speed, autosaves
+        # Wraps slow work that leaves the run alone. A worker says so on screen, and lets the user quit meanwhile.
+        self.patiently: Callable[[str], AbstractContextManager[object]] = nullcontext
+        self.keeps_all = False  # whether to autosave at the end even a run that has not moved
         self.edition = 0  # counts the changes to the run that are not steps
         self.scored = False  # whether an autosave can be scored without waiting for the compiler
         self._adopt(run)
@@ -39,6 +42,7 @@ class Lab:
         self.furthest: Run | None = None  # where going back began
         self.notice = Notice(run.world.note) if run.world.note else None
         self.running = self.driving = self.driven = self.hurried = self.warned = False
+        self.unsaved = ""  # why the latest autosave failed
         self.episodes, self.sought, self.taken = MOST, 0, 0
         self.edition += 1
 
@@ -196,13 +200,14 @@ class Lab:
             self.autosave = Autosave(furthest)  # the longer run keeps its file
             if self.ghost is None or furthest.episode >= self.ghost.episodes[-1]:
                 self.ghost = furthest.history if furthest.episode else None
-        if steps:
-            run = self.timeline.at_step(min(self.run.step - steps, furthest.step))
-        else:
-            back = episodes + math.copysign(math.ceil(abs(share) * furthest.episode), share)
-            begun = self.run.episode + (back > 0 and self.run.cursor["time"] > 0)
-            episode = int(begun - back) if to is None else round(to)
-            run = furthest.copy() if episode > furthest.episode else self.timeline.at_episode(episode)
+        with self.patiently("replaying the run"):
+            if steps:
+                run = self.timeline.at_step(min(self.run.step - steps, furthest.step))
+            else:
+                back = episodes + math.copysign(math.ceil(abs(share) * furthest.episode), share)
+                begun = self.run.episode + (back > 0 and self.run.cursor["time"] > 0)
+                episode = int(begun - back) if to is None else round(to)
+                run = furthest.copy() if episode > furthest.episode else self.timeline.at_episode(episode)
         self.run, self.edition = run, self.edition + 1
 
     # Changing the run
@@ -221,15 +226,21 @@ class Lab:
         old = self.run.world.layout
         if (world.layout.shape, world.layout.actions) != (old.shape, old.actions):
             self.choose(world)
+            self.autosave.precious = self.run.world is world
         elif self.keep():
             self.autosave = Autosave(self.run)  # the run on the old map keeps its file
             self.retune({}, world)
+            self.autosave.precious = True
             self.pace.elapsed = min(self.pace.elapsed, 8)
             self.notice = Notice("The table stays as it was: press space, and watch it adapt.")
 
     def mend(self, mend: Mend) -> None:
-        world = open_world(self.run.world, max_steps=mend.max_steps) if mend.max_steps else None
-        self.retune(mend.changes, world)
+        if not mend.afresh:
+            self.retune(mend.changes, open_world(self.run.world, max_steps=mend.max_steps) if mend.max_steps else None)
+        elif not self.replace(
+            Run(self.run.world, {name: self.run.options.get(name) for name in ("algorithm", "seed")})
+        ):
+            return
         self.pace.elapsed = max(self.pace.elapsed, 22)
         self._resume()
         self.notice = Notice(f"Mended: {mend.label}.", "good")
@@ -247,19 +258,17 @@ class Lab:
         kept = {name: self.run.options.get(name) for name in ("algorithm", "preset", "seed")}
         self.replace(Run(world, kept))
 
-    def replace(self, run: Run, notice: str = "") -> None:
-        if self.keep():
-            kept = self.run.step and self.autosaves
-            self._adopt(run)
-            if text := " ".join(
-                filter(None, [notice, run.world.note, "The run before is under l, Load." * bool(kept)])
-            ):
-                self.notice = Notice(text)
+    def replace(self, run: Run, notice: str = "") -> bool:
+        if not self.keep():
+            return False
+        kept = "The run before is under l, Load." * bool(self.run.step and self.autosaves)
+        self._adopt(run)
+        if text := " ".join(filter(None, [notice, run.world.note, kept])):
+            self.notice = Notice(text)
+        return True
 
     def save(self, path: Path) -> None:
-        """With the suffix of an export, just the table."""
-        policy = Policy(self.run)
-        (policy.export if path.suffix.lower() in FORMATS else policy.save)(path)
+        Policy(self.run).save(path)
         self.notice = Notice(f"Saved {path}", "good")
 
     def keep(self) -> bool:
@@ -267,7 +276,9 @@ class Lab:
         try:
             if self.autosaves:
                 self.autosave.write(self.run, scored=self.scored)
+            self.unsaved = ""
         except QltermError as error:
+            self.unsaved = f"The run could not be autosaved. {error}"
             if not self.warned:
                 self.pause()
                 self.warned = True

@@ -46,7 +46,7 @@ class Brake:
     def rest(self) -> float:
         """The seconds to wait, for the work that this thread has done since it last asked."""
         before, self.used = self.used, time.thread_time()
-        return min(1.0, max(0.0, self.used - before) * (1 / self.share - 1))
+        return max(0.0, self.used - before) * (1 / self.share - 1)
 
 
 def demo_speed(run: Run, elapsed: float) -> float:

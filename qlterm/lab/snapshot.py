@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qlterm.analysis.diagnosis import Finding
 from qlterm.analysis.exact import Exact
+from qlterm.analysis.finding import Finding
 from qlterm.learning.history import History
 from qlterm.learning.run import Run
 from qlterm.worlds.model import Bools, Floats

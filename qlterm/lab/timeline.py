@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from qlterm.learning.run import Run
+from qlterm.learning.settings import MOST
 
 MEMORY = 64 << 20
 MOST_CHECKPOINTS = 256
@@ -19,9 +20,14 @@ class Timeline:
         self.points = [Checkpoint(run.copy(), True)]
         self.spacing = 20_000
         if run.step and not run.steered:  # a loaded run that nobody steered can be replayed from its start
-            start = Run(run.world, {name: getattr(run.settings, name) for name in vars(run.settings)})
+            start = Run(run.world, vars(run.settings))
             start.options, start.settings = run.options, run.settings
             self.points.insert(0, Checkpoint(start, True))
+            self.spacing = max(self.spacing, 2 * run.step // self._room(run))
+
+    @staticmethod
+    def _room(run: Run) -> int:
+        return max(4, min(MOST_CHECKPOINTS, MEMORY // run.nbytes))
 
     def note(self, run: Run, *, pinned: bool = False) -> None:
         """Call this after training, and with `pinned` after any other change. It forgets what lay ahead."""
@@ -29,8 +35,7 @@ class Timeline:
             self.points.pop()
         if run.world.model and (pinned or run.step >= self.points[-1].run.step + self.spacing):
             self.points.append(Checkpoint(run.copy(), pinned))
-            size = run.nbytes
-            self._thin(max(4, min(MOST_CHECKPOINTS, MEMORY // size)), MEMORY // size)
+            self._thin(self._room(run), MEMORY // run.nbytes)
         elif not self.points:
             self.points.append(Checkpoint(run.copy(), True))
 
@@ -44,16 +49,20 @@ class Timeline:
         del self.points[: max(0, len(self.points) - max(8, most + 2))]
 
     def at_step(self, step: int) -> Run:
-        run = self._latest(lambda run: run.step <= step)
-        run.advance(max(0, step - run.step), past_end=True)
-        return run
+        return self._replay(max(step, 0), MOST, lambda run: run.step <= step)
 
     def at_episode(self, episode: int) -> Run:
         """Just as that many episodes were over."""
-        run = self._latest(lambda run: (run.episode, run.cursor["time"]) <= (episode, 0))
-        run.advance(episodes=max(0, episode - run.episode), past_end=True)
-        return run
+        return self._replay(MOST, max(episode, 0), lambda run: (run.episode, run.cursor["time"]) <= (episode, 0))
 
-    def _latest(self, early_enough: Callable[[Run], bool]) -> Run:
-        runs = [point.run for point in self.points]
-        return next((run for run in reversed(runs) if early_enough(run)), runs[0]).copy()
+    def _replay(self, step: int, episode: int, early_enough: Callable[[Run], bool]) -> Run:
+        """A long replay, the first of a loaded run, leaves checkpoints behind for the next."""
+        index = max((index for index, point in enumerate(self.points) if early_enough(point.run)), default=0)
+        run = self.points[index].run.copy()
+        sparse = index + 1 < len(self.points) and self.points[index + 1].run.step - run.step > 8 * self.spacing
+        while run.step < step and run.episode < episode:
+            before = run.step
+            run.advance(min(step - run.step, self.spacing), episode - run.episode, past_end=True)
+            if sparse and run.step == before + self.spacing and len(self.points) < self._room(run):
+                self.points.insert(index := index + 1, Checkpoint(run.copy(), False))
+        return run

@@ -4,11 +4,13 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
 
+from qlterm.api.autosave import Autosave
 from qlterm.errors import QltermError
 from qlterm.lab.judge import Judge
 from qlterm.lab.lab import Lab
@@ -24,7 +26,7 @@ class Worker:
         self, lab: Lab, frame: float = 1 / 15, notify: Callable[[], object] = lambda: None, cpu: float = 1
     ) -> None:
         """`notify` is called, on the worker's thread, when there is a new `snapshot`. `cpu` is a share of a core."""
-        self._brake = Brake(cpu)
+        self._brake, lab.patiently = Brake(cpu), self._patiently
         self.lab, self.frame, self.notify = lab, frame, notify
         self.snapshot: Snapshot = replace(lab.snapshot(), busy="starting the engine")
         self._commands: SimpleQueue[tuple[Command, bool]] = SimpleQueue()
@@ -48,21 +50,31 @@ class Worker:
     def prepare(self, what: str, slow: Callable[[], Command]) -> None:
         """Do something slow that leaves the run alone, such as building a world; then its command."""
 
-        def job(_: Lab) -> None:
-            self._announce(what)
-            self._lock.release()  # quitting need not wait for it
-            try:
+        def job(lab: Lab) -> None:
+            with self._patiently(what):
                 command = slow()
-            finally:
-                self._lock.acquire()
-            command(self.lab)
+            command(lab)
 
         self.send(job)
+
+    @contextmanager
+    def _patiently(self, what: str, after: float = 0.15) -> Iterator[None]:
+        """Let go of the run, so that quitting need not wait; and say what is going on, if it takes a while."""
+        news = threading.Timer(after, self._announce, [what])
+        news.start()
+        self._lock.release()
+        try:
+            yield
+        finally:
+            news.cancel()
+            news.join()
+            self._lock.acquire()
 
     def close(self, *, force: bool = False) -> bool:
         """Autosave and stop, from any thread. False if the autosave failed and the user should know first."""
         with self._lock:
             if not self._closed:
+                self.lab.autosave.precious |= self.lab.keeps_all
                 self._closed = self.lab.keep() or force
         self._commands.put((lambda _: None, False))
         return self._closed
@@ -103,8 +115,6 @@ class Worker:
         before, self._ticked = self._ticked, time.monotonic()
         wait, rest = self.lab.tick(min(self._ticked - before, 1.0)), self._brake.rest()
         self._due = time.monotonic() + max(wait, rest)
-        if rest and self.snapshot.speed == math.inf and self.lab.running and not self.lab.notice:
-            self.lab.notice = Notice(f"This machine is shared, so full speed is {self._brake.share:.0%} of a core.")
 
     def _attempt(self, action: Callable[[], object]) -> None:
         """An error pauses the lab and goes on screen; the run stays as it is."""
@@ -116,18 +126,20 @@ class Worker:
             self.lab.notice = Notice(str(error) if known else f"Error, the run is kept: {error!r}", "alarm")
 
     def _warm_up(self) -> None:
-        run: Run = self.lab.run
-        if run.variant not in self._warm:
+        if (run := self.lab.run).variant not in self._warm:
             self._warm.add(run.variant)
             self._announce("starting the engine")
-            slow = threading.Timer(1.5, self._announce, ["compiling the engine, this once"])
-            slow.start()
-            try:
+            self._stale, self._shown = True, 0.0
+            with self._lock, self._patiently("compiling the engine, this once", after=1):
                 run.warm_up()
-            finally:
-                slow.cancel()
-                slow.join()
-                self._commands.put((lambda _: None, False))
+
+    def _autosave(self, autosave: Autosave, run: Run, taken: float) -> None:
+        """On the judge's thread. A failure is told, but is no reason to stop a demo."""
+        try:
+            autosave.write(run, taken=taken)
+        except QltermError as error:
+            notice = Notice(f"No autosave: press s to save. {error}", "alarm")
+            self._commands.put((lambda lab: setattr(lab, "notice", notice), False))
 
     def _announce(self, what: str) -> None:
         self.snapshot = replace(self.snapshot, busy=what)
@@ -139,7 +151,7 @@ class Worker:
         judge.consider(snapshot.run, lab.edition, training)
         lab.scored = judge.compiled
         if lab.autosaves and lab.autosave.due():
-            judge.submit(partial(lab.autosave.write, lab.run.copy(), taken=time.monotonic()))
+            judge.submit(partial(self._autosave, lab.autosave, lab.run.copy(), time.monotonic()))
         self._counts.append((time.monotonic(), lab.taken))
         if not lab.running:
             self._counts.clear()
@@ -148,5 +160,8 @@ class Worker:
             (then, before), (now, taken) = self._counts[0], self._counts[-1]
             rate = max(0, taken - before) / max(now - then, 1e-3)
         verdict = judge.verdict if judge.verdict and judge.verdict.run.world is lab.run.world else None
-        self.snapshot = replace(snapshot, rate=rate, verdict=verdict)
+        notice, share = snapshot.notice, self._brake.share
+        if share < 1 and training and snapshot.speed == math.inf and not notice:
+            notice = Notice(f"This machine is shared, so full speed is {share:.0%} of a core.")
+        self.snapshot = replace(snapshot, rate=rate, verdict=verdict, notice=notice)
         self.notify()

@@ -56,6 +56,8 @@ class Qlterm(TerminalApp):
         self.bench.start()  # only after the first picture, which importing Numba would hold up
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent) and not self.screen_stack:  # it was queued as the app shut down
+            return
         if isinstance(event, events.Key | events.MouseDown | events.Resize):
             self.touched()
         if isinstance(event, events.Key) and not event.is_forwarded:
@@ -65,7 +67,7 @@ class Qlterm(TerminalApp):
             elif key == "ctrl+l":
                 self.painter.forget()
                 self.screen.refresh()
-            if self._leaving or not self.screen_stack:
+            if self._leaving:
                 return
             if isinstance(page := self.screen, Page):
                 await page._mounted_event.wait()
@@ -88,10 +90,10 @@ class Qlterm(TerminalApp):
             while len(self.screen_stack) > 1:
                 self.pop_screen()
             return
-        if worker.lab.autosave.path.exists():
+        if worker.lab.unsaved:
+            self.farewell = printable(worker.lab.unsaved)
+        elif worker.lab.autosave.path.exists():
             self.farewell = "Autosaved: `qlterm --continue` brings this run back."
-        elif worker.lab.warned and worker.lab.notice:
-            self.farewell = printable(worker.lab.notice.text)
         self._leaving = True
         self.on_leaving()
-        self.exit()
+        self.exit(return_code=int(bool(worker.lab.unsaved)))

@@ -43,7 +43,7 @@ def value_range(curves: Sequence[Floats], also: float | None = None) -> tuple[fl
         return 0.0, 1.0
     low, high = np.sort(values)[[len(values) // 10, -1 - len(values) // 10]]
     reach = 1.5 * (high - low) + 0.5 * min(abs(low), abs(high)) or np.inf
-    low, high = max(values.min(), low - reach), min(values.max(), high + reach)
+    low, high = min(0, max(values.min(), low - reach)), min(values.max(), high + reach)
     low, high = (low, high) if also is None else (min(low, also), max(high, also))
     return (
         (float(low), float(high)) if high - low > 1e-9 else (float(min(low, 0)), float(max(high, low + 1e-9, 0) or 1))

@@ -26,6 +26,7 @@ from qlterm.ui.lines import Line, gauge, span, spread, wrap
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel
 from qlterm.ui.races import badge, race_chart, race_table
+from qlterm.worlds.schema import literals
 
 USUAL: dict[str, dict[str, list[Any]]] = {
     "methods": {"algorithm": ["q-learning", "sarsa", "double-q"]},
@@ -52,7 +53,7 @@ def choose_race(bench: Bench) -> None:
         parts = [part.partition("=") for part in text.replace(", ", ",").split()]
         if not parts or not all(values for _, _, values in parts):
             raise QltermError("Type a setting and its values, such as alpha=0.1,0.5")
-        comparison = here({name: values.strip(",").split(",") for name, _, values in parts})()
+        comparison = here({name: literals(values) for name, _, values in parts})()
         return start(lambda: comparison, text)
 
     def opener(make: Callable[[], Comparison], about: str) -> Callable[[], object]:
@@ -175,6 +176,10 @@ class Race(Page):
         first = self.first % len(rows)
         return [[span(" "), *line] for line in (heading, *rows[first:], *rows[:first])]
 
+    def _about(self) -> str:
+        variants = self.result.variants if self.result else []
+        return "\n".join([self.about, "", LEGEND, "", *(f"{v.label}: {v.settings.summary()}" for v in variants)])
+
     def _keys(self) -> Hints:
         more = [("←→", "Other variants")] * bool(self.result and len(self.result.variants) > self._slots(self.result))
         return [*more, ("v", "Return or steps"), ("?", "About"), ("esc", "Back"), ("q", "Quit")]
@@ -186,9 +191,7 @@ class Race(Page):
         elif key == "q":
             self.app.leave()
         elif key == "?":
-            self.app.push_screen(
-                Reader("About this race", lambda width: wrap(f"{self.about}\n\n{LEGEND}", width, self.palette.text))
-            )
+            self.app.push_screen(Reader("About this race", lambda width: wrap(self._about(), width, self.palette.text)))
         elif self.result:
             self.first += {"left": -1, "up": -1, "right": 1, "down": 1}.get(key, 0)
             if key == "v":

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -103,6 +104,12 @@ class Editor(Page):
 
     def on_unmount(self) -> None:
         self.solver.shutdown(wait=False, cancel_futures=True)
+        if self.draft != self.kept and not self.app.is_running:  # the app is ending, and cannot ask
+            suffix, text = self.draft.file()
+            path = self.desk.to_write(unused_name(self.desk.folder, "unfinished-map", suffix), suffix)
+            with suppress(QltermError):
+                files.write(path, text.encode())
+                self.app.farewell += f"\nThe map that you were editing is in {path}."
 
     def _status(self, width: int, _: int) -> list[Line]:
         (rows, columns), palette = self.draft.shape, self.palette

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from rich.style import Style
 
-from qlterm.analysis.diagnosis import judged_by_wins, percent
+from qlterm.analysis.finding import judged_by_wins, percent
 from qlterm.lab.explain import figure, update_in_words
 from qlterm.lab.snapshot import Snapshot
 from qlterm.ui.chart import Series, chart, sparkline

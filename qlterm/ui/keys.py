@@ -13,7 +13,7 @@ KEYS = (
     Key("r", "restart", "Restart", "Start again"),
     Key("v", "view", "View", "Next view of the grid"),
     Key("d", "drive", "Drive", "Drive with the arrow keys"),
-    Key("b", "back", "Back", "Go back"),
+    Key("b", "back", "Go back", "Go back"),
     Key("u", "until", "Until", "Run until…"),
     Key("y", "why", "Why", "Why isn't it learning?"),
     Key("a", "mend", "Mend", "Apply the mend on offer"),

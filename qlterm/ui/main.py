@@ -20,7 +20,7 @@ REWIND: dict[str, dict[str, float]] = {
     "pageup": {"share": 0.05}, "pagedown": {"share": -0.05}, "home": {"to": 0}, "end": {"to": 2**62},
 }  # fmt: skip
 WELCOME = (
-    "The agent @ knows nothing yet: its table has no good news in it.",
+    "The agent @ has not taken a step yet, and knows nothing of this world.",
     "Press space to watch it learn, n for one step, or g for the game.",
 )
 
@@ -101,9 +101,9 @@ class Main(Bench):
         elif shot.rewinding:
             keys = [("←→", "Step"), ("↑↓", "Episode"), ("PgUp/Dn", "Far"), "t", go, ("Home", "Start")]
         elif mode == "PLAYBACK":
-            keys = [go, ("p", "Back"), "s", "v", "w", "r", "n", speed, "t", "c", "l", "g"]
+            keys = [go, ("p", "End playback"), "s", "v", "w", "r", "n", speed, "t", "c", "l", "g"]
         elif mode == "SOLVING":
-            keys = [go, ("n", "Sweep"), ("i", "Back"), "f", "v", speed]
+            keys = [go, ("n", "Sweep"), ("i", "End solving"), "f", "v", speed]
         elif shot.running:
             keys = [go, speed, "f", "v", "p", "t", "b", "u", "s", "w", "c"]
         else:

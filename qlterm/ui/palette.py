@@ -1,6 +1,6 @@
 """Every colour. Values run from orange through grey to blue, which colour-blind eyes tell apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -35,6 +35,7 @@ class Palette:
     tiles: dict[str, Shade]
     ramp: tuple[tuple[Shade, Shade], ...]  # from most negative to most positive; light and dark squares
     flat: bool = False  # no colour to shade with
+    bands: tuple[str, ...] = ()  # for each series, where a pale mix of its colour cannot be shown
 
     def tone(self, name: str) -> Style:
         return {"good": self.good, "alarm": self.alarm}.get(name, self.text)
@@ -43,6 +44,8 @@ class Palette:
         """One cell of a curve's confidence band."""
         if self.flat or series.color is None:
             return Segment("░", series + self.track)
+        if self.bands:
+            return Segment(" ", Style(bgcolor=self.bands[self.series.index(series)]))
         return Segment(" ", Style(bgcolor=_mix(self.background, series.color.name, 0.2)))
 
     def shade(self, share: float, dark_square: bool = False) -> Shade:
@@ -107,6 +110,7 @@ RAMPS = {
     "light": "#d9691a #f2a35e #f8d3ae #eceef1 #b3d4f0 #62a5df #1c62b3",
 }
 # Picked from the 256 colours, because rounding a smooth ramp to them turns it to mud.
+BANDS_256 = {"dark": (17, 52, 22, 53, 58, 88, 237), "light": (189, 223, 194, 225, 230, 224, 254)}
 RAMPS_256 = {
     "dark": (208, 166, 166, 130, 130, 94, 94, 94, 236, 236, 17, 24, 24, 25, 31, 31, 32, 74, 117),
     "light": (166, 208, 208, 215, 215, 223, 223, 223, 255, 255, 195, 195, 153, 153, 111, 111, 69, 26, 25),
@@ -133,5 +137,8 @@ def palette_for(theme: str, colours: int) -> Palette:
         return FLAT
     make = _light if theme == "light" else _dark
     if colours == 256:
-        return make(" ".join(Color.from_ansi(number).get_truecolor().hex for number in RAMPS_256[theme]), 0)
+        ramp, bands = (
+            [Color.from_ansi(n).get_truecolor().hex for n in numbers[theme]] for numbers in (RAMPS_256, BANDS_256)
+        )
+        return replace(make(" ".join(ramp), 0), bands=tuple(bands))
     return make(RAMPS[theme], 0.06)

@@ -46,7 +46,7 @@ def race_table(result: Comparison, width: int, palette: Palette) -> list[Line]:
             text = (
                 ("–", "")
                 if math.isnan(mean)
-                else (fixed(mean, 7, places), f" ±{fixed(round(band, places), 5, places)}")
+                else (fixed(mean, 7, places), "" if math.isnan(band) else f" ±{fixed(round(band, places), 5, places)}")
             )
             line += [span(f"{text[0]:>8}", palette.text), span(f"{text[1]:<7}", palette.muted)]
         lines.append(line)

@@ -83,7 +83,7 @@ class Table(Rows):
             *((name if g.isalnum() else f"{g} {name}", name, name.split()[0], g) for name, g in actions[:fit]),
             strict=True,
         )
-        names = next(form for form in forms if max(map(len, form)) < cell + (form[0] == actions[0].glyph))
+        names = next(form for form in forms if max(map(len, form)) < cell and len(set(form)) == len(form))
         heading = f"{'state':>{label + 2}}" + "".join(f"{name:>{cell}}" for name in names) + "…" * (fit < len(actions))
         return [span(heading, self.palette.muted)]
 

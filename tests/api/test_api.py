@@ -2,10 +2,11 @@ import subprocess
 import sys
 
 import gymnasium
+import numpy as np
 import pytest
 
 import qlterm
-from tests.environments import Bandit, Corridor
+from tests.environments import Bandit, Corridor, Payday
 
 
 def test_importing_is_light():
@@ -45,3 +46,28 @@ def test_resuming_counts_further_and_leaves_the_original():
     first = qlterm.train("cliff", episodes=20, seed=0)
     second = qlterm.train(resume=first, episodes=30)
     assert (first.episodes, second.q.tobytes()) == (20, qlterm.train("cliff", episodes=50, seed=0).q.tobytes())
+
+
+def test_passing_the_environment_again_goes_on_with_the_run():
+    first = qlterm.train(Corridor(), episodes=20, max_steps=3, seed=0)
+    assert qlterm.train(Corridor(), resume=first, episodes=5).episodes == 25
+    assert qlterm.evaluate(first, Corridor(), episodes=1).mean_reward == 0
+
+
+def test_resuming_in_another_world_keeps_the_history_and_adapts():
+    firm = qlterm.train(seed=0)
+    slippery = qlterm.train(resume=firm, slippery=True)
+    assert (slippery.episodes > firm.episodes, round(slippery.exact.success, 1)) == (True, 0.7)
+
+
+def test_resuming_from_an_array():
+    assert qlterm.train(resume=np.full((16, 4), 0.5), steps=0).q.tolist() == [[0.5] * 4] * 16
+
+
+def test_an_environments_own_limit_and_generator():
+    assert qlterm.train(Payday(days=5000), episodes=1).steps == 5000
+    (variant,) = qlterm.compare(Payday(), runs=5, episodes=1, seed=0, workers=1).variants
+    assert variant.summary("overall_return")[1] > 0.001
+    assert variant.mean_return[0] == pytest.approx(
+        np.mean([qlterm.train(Payday(), episodes=1, seed=n).history.returns for n in range(5)])
+    )

@@ -5,6 +5,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import qlterm
@@ -57,7 +58,24 @@ def test_json():
 def test_train_prints_its_finding_in_any_encoding():
     printed = run("train frozenlake-8x8 --preset gentle --ties first", PYTHONIOENCODING="ascii").stdout
     assert "Ties always go one way" in printed
-    assert "--ties random" in printed
+    assert "as good as it gets" in run(re.search("To break ties at random: qlterm (.*)", printed)[1]).stdout
+
+
+def test_out_goes_by_its_ending():
+    run("train --seed 0 --out table.npy")
+    assert np.load("table.npy").shape == (16, 4)
+    assert len(library.autosaves()) == 1
+
+
+def test_a_users_module(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    world = "tests.environments:Payday-v0"
+    assert document(f"train {world} --episodes 5 --env-arg pay=5 --max-steps 2 --out own.npz")["steps"] == 10
+    assert "your_module:Payday-v0" in run("train --resume own.npz --steps 1").stderr
+    assert document(f"train {world} --resume own.npz --episodes 1 --out own.npz")["steps"] == 12
+    assert document(f"eval own.npz --world {world} --episodes 3")["mean_reward"] == pytest.approx(10, abs=0.1)
+    variants = document(f"compare {world} --vary env.pay=1,2 --runs 2 --episodes 1")["variants"]
+    assert [variant["mean_return"][0] for variant in variants] == pytest.approx([3, 6], abs=0.1)
 
 
 def test_compare_prints_a_plot_and_a_table():
@@ -71,6 +89,7 @@ def test_compare_prints_a_plot_and_a_table():
         ("train --env-arg oops", "NAME=VALUE"),
         ("train --out taken --steps 1e12", "--force"),
         ("train --out taken/x.npz --steps 1e12", "Cannot write"),
+        ("train --out q.pkl --steps 1e12", "does not write .pkl"),
         ("eval taken", "no table of numbers"),
         ("export missing.npz out.csv", "no file missing.npz"),
         ("compare --vary alpha=0.1 --out x.pdf", ".csv, .png or .svg"),

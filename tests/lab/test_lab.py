@@ -159,10 +159,12 @@ def test_going_on_from_the_past_leaves_a_ghost_and_keeps_the_longer_run():
 
 
 def test_a_loaded_run_goes_back_to_its_start():
-    qlterm.train("cliff", steps=500, seed=0).save("cliff.npz")
-    lab = Lab(qlterm.load("cliff.npz").run)
-    lab.go_back(steps=400)
-    assert lab.run.q.tobytes() == qlterm.train("cliff", steps=100, seed=0).q.tobytes()
+    qlterm.train("FrozenLake-v1", steps=500_000, seed=0).save("lake.npz")
+    lab = Lab(qlterm.load("lake.npz").run)
+    for back, step in ((1, 499_999), (150_000, 349_999)):
+        lab.go_back(steps=back)
+        assert lab.run.q.tobytes() == qlterm.train("FrozenLake-v1", steps=step, seed=0).q.tobytes()
+    assert len(lab.timeline.points) > 20
 
 
 def test_checkpoints_are_bounded():
@@ -209,6 +211,14 @@ def test_no_run_is_dropped_silently(monkeypatch):
     assert (lab.run.step, lab.notice.tone) == (1, "alarm")
     lab.restart()
     assert lab.run.step == 0
+
+
+@pytest.mark.parametrize("width", [4, 5])
+def test_an_edited_map_is_kept_before_any_step(width):
+    lab = lab_of()
+    lab.edit(Draft.of(lab.run.world).painted(1, "H").with_numbers({"width": width}).world())
+    lab.keep()
+    assert qlterm.load(library.latest_autosave()).world.layout.rows[0][:4] == "SHFF"
 
 
 def test_a_learner_adapts_to_an_edited_map():

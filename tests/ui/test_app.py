@@ -68,7 +68,7 @@ async def test_saving_asks_before_it_overwrites():
 async def test_loading_keeps_the_run_that_it_replaces():
     qlterm.train("cliff", seed=0).save("saves/lake[v2] [bold]\x1b[31m.npz")
     async with running() as app:
-        await app.press("n l", r"lake\[v2\] \[bold\].*cliff \(firm\).*return -13")
+        await app.press("n l", r"lake\[v2\] \[bo.*cliff \(firm\).*return -13")
         await app.press("enter", "Loaded lake")
         assert qlterm.load(library.latest_autosave()).steps == 1
 
@@ -125,10 +125,25 @@ async def test_the_editor():
         assert (app.main.shot.run.world.layout.rows[0], app.main.shot.run.step) == ("SHFF", 1)
 
 
+async def test_quitting_in_the_editor_keeps_the_map():
+    async with running() as app:
+        await app.press("m right h", "EDITING")
+        app.app.leave()
+    assert Path("saves/unfinished-map.map").read_text().startswith("SHFF")
+
+
 async def test_a_race():
     async with running() as app:
         await app.press("c enter", "200 of 200 seeds")
         await app.until(r"(?s)A Q-learning.*B SARSA.*C Expected SARSA +-2\d\.\d ±")
+
+
+async def test_a_race_of_ones_own():
+    async with running() as app:
+        await app.press("c end enter " + " ".join("max_steps=abc") + " enter", "max-steps must be")
+        await app.press(
+            " ".join(["backspace"] * 13 + list("slippery=false,true")) + " enter", "(?s)100 of 100.*A firm.*B slippery"
+        )
 
 
 async def test_a_level_from_brief_to_stars():

@@ -41,11 +41,11 @@ def test_step_train_play_save_quit_and_load():
         terminal.press("s enter", "Saved")
         terminal.key("q")
         assert (terminal.exit(), restored(terminal)) == (0, True)
-    assert qlterm.load("saves/frozenlake-q-learning.npz").q.tobytes() == qlterm.train(seed=0).q.tobytes()
+    assert qlterm.load("saves/frozenlake.npz").q.tobytes() == qlterm.train(seed=0).q.tobytes()
     for command, keys in (
         ([QLTERM], "l enter"),
         ([QLTERM, "--continue"], ""),
-        ([QLTERM, "play", "saves/frozenlake-q-learning.npz"], ""),
+        ([QLTERM, "play", "saves/frozenlake.npz"], ""),
     ):
         with Terminal(command) as terminal:
             terminal.until("Q-table")

@@ -61,7 +61,9 @@ def why(main: Main) -> None:
             ]
         else:
             lines = wrap(
-                "Nothing looks wrong so far. A cause shows here as soon as there is evidence of one.",
+                "Nothing looks wrong so far. A cause shows here as soon as there is evidence of one."
+                if run.world.model
+                else "This world has no model, so there is no exact answer to judge by. Watch the sampled score.",
                 width,
                 palette.text,
             )

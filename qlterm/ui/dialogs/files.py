@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from qlterm.api.loading import WhichWorldError, load
+from qlterm.api.policy import is_export
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Command
 from qlterm.storage import library
@@ -37,10 +38,12 @@ def save(bench: Bench) -> None:
     desk, run = bench.app.setup.desk, bench.shot.run
 
     def accept(name: str) -> Page | None:
-        path = desk.to_write(name, "" if name.strip().lower().endswith(FORMATS) else ".npz")
+        path = desk.to_write(name, "" if is_export(desk.to_write(name)) else ".npz")
         return unless_it_exists(path, lambda: bench.send(lambda lab: lab.save(path)))
 
-    proposal = unused_name(desk.folder, f"{Path(run.world.name).stem}-{run.settings.algorithm}", ".npz")
+    proposal = unused_name(
+        desk.folder, f"{Path(run.world.name).stem}-{run.settings.algorithm}".removesuffix("-q-learning"), ".npz"
+    )
     note = f"Goes into {desk.label}. End the name in {', '.join(FORMATS)} to export just the table."
     bench.app.push_screen(Prompt("Save as", note, accept, proposal))
 
@@ -95,7 +98,8 @@ class FileMenu(Menu):
             lambda name: open_file(bench, desk.to_read(name)),
         )  # fmt: skip
         choices = [
-            Choice(e.path.name, partial(open_file, bench, e.path), f"{e.shelf}: {e.path.name}") for e in self.entries
+            Choice(e.path.name, partial(open_file, bench, e.path), f"{e.shelf}: {e.path.name}\n{e.world}")
+            for e in self.entries
         ]
         choices.append(
             Choice("Another file…", partial(bench.app.push_screen, other), "Press o, and type its path.", "o")
@@ -109,10 +113,10 @@ class FileMenu(Menu):
     def _columns(
         self, width: int, name: str, world: str, episodes: str, score: str, date: str, muted: bool = False
     ) -> Line:
-        ink, spare = self.palette.muted if muted else self.palette.text, width - 38
+        ink, spare = self.palette.muted if muted else self.palette.text, width - 37
         return [
-            *pad([span(name, ink)], spare // 2), span(" "), *pad([span(world, ink)], spare - spare // 2),
-            span(f"{episodes:>9} ", ink), *pad([span(score, ink)], 14), span(f"{date:>13}", self.palette.muted),
+            *pad([span(name, ink)], spare * 2 // 5), span(" "), *pad([span(world, ink)], spare - spare * 2 // 5),
+            span(f"{episodes:>9} ", ink), *pad([span(score, ink)], 14), span(f"{date:>12}", self.palette.muted),
         ]  # fmt: skip
 
     def line(self, index: int, width: int) -> Line:

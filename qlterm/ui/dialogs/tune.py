@@ -57,7 +57,9 @@ class Tune(Form):
             raise QltermError(f"The step limit must be a whole number from 1 to {MAX_STEPS:,}, not {limit}.")
 
         def retune(lab: Lab) -> None:
-            lab.retune(changes, open_world(lab.run.world, max_steps=int(limit)) if limit else None)
+            with lab.patiently("building the world"):
+                world = open_world(lab.run.world, max_steps=int(limit)) if limit else None
+            lab.retune(changes, world)
 
         if self.edits:
             self.bench.send(retune)

@@ -16,20 +16,22 @@ from qlterm.ui.dialogs.basic import Choice, Menu, Prompt
 from qlterm.ui.grid import Grid
 from qlterm.ui.page import Hints
 from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.world import GRID
 
 PREVIEWED_BYTES = 3000  # a larger map takes too long to build while the cursor passes over it
 
 
 class WorldMenu(Menu):
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.desk, self.slippery = bench, bench.app.setup.desk, False
+        self.bench, self.desk, world = bench, bench.app.setup.desk, bench.shot.run.world
+        self.slippery = bool(world.model and world.model.slippery and world.recipe.env_id != GRID)
         lakes = {f"random:{size}:{secrets.randbelow(1000)}": f"A new lake of {size} by {size}." for size in (6, 12, 24)}
         self.maps = {path.name: path for path in self.desk.maps()}
         names = BUILT_IN | lakes | dict.fromkeys(self.maps, "One of your own maps.")
         other = Prompt("World", "A Gymnasium id, random:SIZE:SEED, or the path of a map or world file.", self._choose)
         choices = [Choice(name, partial(self._choose, name), about) for name, about in names.items()]
         choices.append(Choice("another…", partial(bench.app.push_screen, other), "Type an id or a path."))
-        here = bench.shot.run.world.name
+        here = world.name
         super().__init__("Choose a world", choices, start=list(names).index(here) if here in names else 0)
         self.preview = Grid()
 

@@ -1,0 +1,84 @@
+"""A policy in print: its arrows, its scores and its finding."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from qlterm.analysis.exact import Exact
+from qlterm.analysis.finding import Finding
+from qlterm.api.policy import Policy, evaluate
+from qlterm.cli.output import console, say
+from qlterm.lab.activities import known_states
+
+MARKS = {"hole": "H", "goal": "G", "wall": "#", "cliff": "C", "void": " "}
+
+
+def show_training(policy: Policy) -> None:
+    run, settings = policy.run, policy.settings
+    say(f"{run.method.title} on {policy.world.title}, seed {settings.seed}", "bold")
+    say(settings.summary(), "dim")
+    ending = "the table stopped changing" if run.ending == "tolerance" else "the budget was spent"
+    say(f"{policy.episodes:,} episodes, {policy.steps:,} steps, {policy.seconds:.2f} s: {ending}.")
+    show_arrows(policy)
+    if exact := policy.exact:
+        show_exact(exact, policy)
+    else:
+        found = evaluate(policy)
+        say(
+            f"Sampled, as this world has no model: mean reward {found.mean_reward:.3f} over {found.episodes:,} episodes"
+            f" of at most {policy.world.max_steps:,} steps"
+        )
+
+
+def show_arrows(policy: Policy) -> None:
+    layout, state, known = policy.world.layout, max(policy.run.state, 0), known_states(policy.run)
+    page, choices, margin = layout.page(state), policy.q.argmax(axis=1), 3 * bool(layout.row_names)
+    say()
+    if 2 * layout.shape[1] + 6 > max(console.width, 140) or layout.shape[0] > 70:
+        say("  (The map is too large to print: `qlterm play` scrolls over it.)\n", "dim")
+        return
+    if layout.column_names:
+        say(" " * (2 + margin) + " ".join(name.ljust(1) for name in layout.column_names), "dim")
+    for row, states in enumerate(page):
+        glyphs = [
+            MARKS.get(layout.tile(row, column, state).kind) or (layout.actions[choices[at]].glyph if known[at] else "·")
+            for column, at in enumerate(states)
+        ]
+        say("  " + (layout.row_names[row].rjust(2) + " " if margin else "") + " ".join(glyphs).rstrip())
+    say(f"  {layout.caption(state)}\n" if layout.caption(state) else "", "dim")
+
+
+def show_exact(exact: Exact, policy: Policy) -> None:
+    say(f"{'Exact':<16}{'success':>9}{'return':>11}{f'value (γ {policy.settings.gamma:g})':>18}", "dim")
+    for name, success, gain, value in (
+        ("greedy policy", exact.success, exact.expected_return, exact.value),
+        ("optimal policy", exact.optimal_success, exact.optimal_return, exact.optimal_value),
+    ):
+        say(f"{name:<16}{success:>9.4f}{gain:>11.4f}{'unbounded' if value is None else f'{value:.6g}':>18}")
+    say(f"{'ceiling':<25}{exact.ceiling_return:>11.4f}   within {policy.world.max_steps:,} steps")
+
+
+def show_finding(finding: Finding | None, world: list[str], file: Path | None) -> None:
+    """`world` is how the world was named, with its options; `file` holds the table."""
+    if finding is None:
+        return
+    say("\n" + finding.line, {"good": "green", "calm": "", "alarm": "yellow"}[finding.tone])
+    if finding.tone == "alarm":
+        console.print(finding.detail)
+    if mend := finding.mend:
+        options = flags(mend.changes | {"max_steps": mend.max_steps})
+        source = world if mend.afresh or file is None else [*world, "--resume", str(file)]
+        say(f"To {mend.label}: {shlex.join(['qlterm', 'train', *source, *options])}")
+
+
+def flags(options: dict[str, Any]) -> list[str]:
+    """Options as they would be typed."""
+    words = []
+    for name, value in options.items():
+        if name == "env_args":
+            words += [f"--env-arg={key}={item}" for key, item in (value or {}).items()]
+        elif isinstance(value, bool):
+            words.append(f"--{name}" if value else f"--no-{name}")
+        elif value is not None:
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    return words
