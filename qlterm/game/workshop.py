@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.analysis.diagnosis import diagnose, percent
+from qlterm.analysis.diagnosis import diagnose
+from qlterm.analysis.finding import percent
 from qlterm.errors import QltermError
 from qlterm.game.judging import Outcome, learner, policy_score, trial
 from qlterm.game.level import Level

@@ -38,17 +38,27 @@ class VisitorDesk(Desk):
 
 
 def guard_write(limits: Limits, path: Path, size: int) -> None:
-    """Every write passes here. The visitor's folder is the current one; old autosaves make way for new work."""
-    room = Path.cwd()
-    if not path.resolve().is_relative_to(room):
+    """Every write passes here. The visitor's folder is the current one.
+
+    Saves may fill three quarters of it, so that an autosave always fits once older ones have made way.
+    """
+    room, target = Path.cwd(), path.resolve()
+    if not target.is_relative_to(room):
         raise QltermError("On this shared machine you can write only in your own folder.")
-    spare = library.autosaves()[1:]
-    while True:
-        sizes = [file.stat().st_size for file in room.rglob("*") if file.is_file() and file != path.resolve()]
-        if sum(sizes) + size <= limits.megabytes * 1e6 and len(sizes) < limits.files:
-            return
-        if not spare:
-            raise QltermError(
-                f"Sorry, your folder is full ({limits.megabytes:g} MB or {limits.files} files). Save over an old file."
-            )
+
+    def sizes(folder: Path) -> list[int]:
+        return [file.stat().st_size for file in folder.rglob("*") if file.is_file() and file != target] + [size]
+
+    full = QltermError(
+        f"Sorry, your folder is full ({limits.megabytes:g} MB or {limits.files} saves). Save over an old file."
+    )
+    saved = sizes(room / VisitorDesk.folder)
+    if target.parent == room / VisitorDesk.folder and (
+        sum(saved) > limits.megabytes * 0.75e6 or len(saved) > limits.files
+    ):
+        raise full
+    spare = [old for old in library.autosaves() if old.resolve() != target]
+    while sum(sizes(room)) > limits.megabytes * 1e6:
+        if not spare or size > limits.megabytes * 1e6:
+            raise full
         spare.pop().unlink(missing_ok=True)

@@ -18,6 +18,7 @@ from qlterm.worlds.text import as_text, read_bytes
 
 MEMORY = 60.0  # seconds for which a wrong passphrase counts against its address
 MOST_DELAY = 3.0
+GRACE = 10.0  # seconds in which a login must open its session
 
 
 def new_passphrase() -> str:
@@ -61,8 +62,11 @@ class Ticket(NamedTuple):
 
 
 class Door:
-    def __init__(self, folder: Path, keys: asyncssh.SSHAuthorizedKeys | None, passphrase: str | None) -> None:
+    def __init__(
+        self, folder: Path, keys: asyncssh.SSHAuthorizedKeys | None, passphrase: str | None, room: int
+    ) -> None:
         self.folder, self.keys, self.passphrase = folder, keys, passphrase
+        self.room, self.inside = room, set[object]()  # for connections that have logged in
         self.failures: deque[tuple[float, str]] = deque(maxlen=10_000)
 
     def _room(self, secret: bytes) -> Path:
@@ -100,6 +104,20 @@ class Doorman(asyncssh.SSHServer):
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self.connection, self.address = conn, str(conn.get_extra_info("peername")[0])
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.door.inside.discard(self)
+
+    def auth_completed(self) -> None:
+        """AsyncSSH's own limits end here, so a login that opens no session is counted and timed by us."""
+        self.door.inside.add(self)
+        crowded = len(self.door.inside) > self.door.room
+        asyncio.get_running_loop().call_later(0 if crowded else GRACE, self._close_if_unseated, crowded)
+
+    def _close_if_unseated(self, crowded: bool) -> None:
+        if crowded or not self.connection.get_extra_info("greeted"):
+            reason = "the server is full" if crowded else "this server runs qlterm and nothing else"
+            self.connection.disconnect(asyncssh.DISC_BY_APPLICATION, f"Sorry, {reason}.")
 
     def begin_auth(self, username: str) -> bool:
         return True

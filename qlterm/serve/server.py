@@ -20,7 +20,8 @@ WELCOME = """Welcome to qlterm, {name}!
 
 Your own passphrase is  {issued}
 
-Note it down. Next time, give it in place of the class's passphrase, and you will find your run and your stars.
+Note it down. Next time, give it in place of the class's passphrase,
+and you will find your run and your stars.
 (If you have one already, press ctrl+c and come back with that.)
 
 Press Enter to begin."""
@@ -40,7 +41,8 @@ class Server:
         self.roster = ""
 
     async def greet(self, channel: Channel) -> None:
-        farewell, status = "", 0
+        farewell, status, connection = "", 0, channel.get_extra_info("connection")
+        connection.set_extra_info(greeted=True)
         try:
             farewell = await self._seat(channel)
         except QltermError as refusal:
@@ -51,6 +53,7 @@ class Server:
             with suppress(OSError, asyncssh.Error):
                 _say(channel, farewell)
                 channel.exit(status)
+            asyncio.get_running_loop().call_later(2, connection.close)  # one session for each login
 
     async def _seat(self, channel: Channel) -> str:
         ticket: Ticket = channel.get_extra_info("ticket")
@@ -60,13 +63,13 @@ class Server:
         if channel.term_type is None:
             raise QltermError("qlterm needs a terminal: connect with `ssh -t`.")
         self._check_room(ticket)
+        ticket.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # from now on, an issued passphrase works
         if ticket.issued and not await self._welcome(channel, name, ticket):
             return ""
         while earlier := self.sessions.get(ticket.folder):  # most likely a link that dropped without a word
             earlier.dismiss("You have joined from another window, and go on there.")
             await earlier.over.wait()
         self._check_room(ticket)
-        ticket.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         session = self.sessions[ticket.folder] = Session(channel, name, ticket.folder, self.limits)
         self.report(f"{name} joined")
         try:
@@ -75,7 +78,7 @@ class Server:
             del self.sessions[ticket.folder]
             session.over.set()
             self.report(f"{name} left with ★{_stars(ticket.folder)}")
-        reminder = f" Your own passphrase is {ticket.issued}" * bool(ticket.issued)
+        reminder = f"\nYour own passphrase is {ticket.issued}" * bool(ticket.issued)
         return (session.farewell or "Your run and your stars are kept for next time.") + reminder
 
     def _check_room(self, ticket: Ticket) -> None:
@@ -121,7 +124,12 @@ def _say(channel: Channel, text: str) -> None:
 
 async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits: Limits) -> None:
     folder = (home() / "serve").resolve()
-    door = Door(folder / "visitors", read_keys(keys) if keys else None, None if keys_only else new_passphrase())
+    door = Door(
+        folder / "visitors",
+        read_keys(keys) if keys else None,
+        None if keys_only else new_passphrase(),
+        3 * limits.visitors + 10,
+    )
     server, key, stop = Server(door, limits), host_key(folder), asyncio.Event()
     print("Starting the engine…", flush=True)
     first = FORKS.Process(target=call_visitor, args=("ready",))
@@ -133,7 +141,8 @@ async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits
             config=None, encoding=None, line_editor=False, accept_env=VARIABLES,
             sftp_factory=None, allow_scp=False, agent_forwarding=False, x11_forwarding=False, gss_host=None,
             # The default, 10, would turn away most of a class that logs in together.
-            max_startups=10 * limits.visitors, max_auth_tries=10, max_sessions=1, login_timeout=120,
+            max_startups=6 * limits.visitors + 20, per_source_max_startups=3 * limits.visitors + 10,
+            max_auth_tries=10, max_sessions=1, login_timeout=120,
             keepalive_interval=15, keepalive_count_max=4, window=1 << 16,
         )  # fmt: skip
     except (OSError, UnicodeError) as error:

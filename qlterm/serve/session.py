@@ -90,9 +90,7 @@ class Session:
         if app.exitcode:
             with suppress(OSError, asyncssh.Error):
                 self.channel.stdout.write(RESTORE)
-            self.farewell = (
-                self.farewell or "Sorry, your app stopped unexpectedly. Come back to go on from its last autosave."
-            )
+            self.farewell = "Sorry, your app stopped unexpectedly. Come back to go on from its last autosave."
 
     async def _relay(self, one_way: Callable[[], Any]) -> None:
         with suppress(OSError, asyncssh.Error):
@@ -100,9 +98,11 @@ class Session:
         self.dismissed.set()
 
     async def _keys(self) -> None:
+        loop = asyncio.get_running_loop()
+        touched = loop.time()
         while True:
             try:
-                async with asyncio.timeout(60 * self.limits.idle_minutes):
+                async with asyncio.timeout_at(touched + 60 * self.limits.idle_minutes):
                     data = await self.channel.stdin.read(4096)
             except asyncssh.TerminalSizeChanged as change:
                 self._resize(change.width, change.height)
@@ -116,6 +116,7 @@ class Session:
             else:
                 if not data:
                     return
+                touched = loop.time()
                 with suppress(BlockingIOError):  # nobody types faster than the app reads
                     os.write(self.master, data)
                 await asyncio.sleep(len(data) / 20_000)

@@ -53,6 +53,7 @@ def visit(terminal: str, folder: Path, environment: dict[str, str], limits: Limi
     with suppress(QltermError):
         lab = Lab(load(library.latest_autosave()).run)
         lab.notice = Notice("Welcome back! This is your run, as you left it.", "good")
+    lab.keeps_all = True
     language = environment.get("LC_ALL") or environment.get("LANG") or "utf"
     desk = VisitorDesk(workers=1, side=limits.side, cpu=limits.cpu)
     run_app(lab, Setup(desk, "utf" not in language.lower(), colours=colour_depth(), slow=True))

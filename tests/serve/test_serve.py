@@ -53,6 +53,10 @@ def test_joining_resizing_dropping_and_returning(host):
         visitor.press("g", "3 of 30")
         with join(host, 0):
             visitor.until("another window")
+    with join(host, 0) as visitor:
+        visitor.press("w down down enter", "cliff .firm.")
+    with join(host, 0) as visitor:
+        visitor.until("cliff .firm.")
 
 
 def test_a_name_does_not_open_anothers_folder(host):
@@ -137,7 +141,9 @@ def test_seats_idling_and_stopping(tmp_path):
         fingerprint = host.said(r"SHA256:\S+")[0]
         with Terminal(ssh(host.port, host.keys[1])) as second:
             second.until("seats are taken")
-        first.until("You were idle")
+        while "You were idle" not in first.text():  # resizing is no sign of life
+            first.resize(80 + len(first.output) % 2, 24)
+            first.wait(0.2)
     with Host(tmp_path, 2) as host, join(host, 1) as visitor:
         assert host.said(r"SHA256:\S+")[0] == fingerprint
         visitor.press("+ + + + + + + + + + + + + n", r"step 1\b")
@@ -145,11 +151,16 @@ def test_seats_idling_and_stopping(tmp_path):
         assert host.stop() == 0
         visitor.until("host has stopped the server")
         wait_for(lambda: not any(map(alive, family)))
-    assert [qlterm.load(path).steps for path in tmp_path.rglob("autosaves/*.npz")] == [1]
+    assert sorted(qlterm.load(path).steps for path in tmp_path.rglob("autosaves/*.npz")) == [0, 1]
+
+
+def test_a_login_without_a_session_is_closed(host):
+    idler = subprocess.run(ssh(host.port, host.keys[1], "-N"), capture_output=True, timeout=60)
+    assert b"Sorry" in idler.stderr
 
 
 def test_guessing_slows_an_address_but_never_bars_it(tmp_path):
-    door = Door(tmp_path, None, "open-sesame")
+    door = Door(tmp_path, None, "open-sesame", 1)
     assert [door.by_passphrase("guess", "a") for _ in range(100)] == [None] * 100
     assert (door.delay("a"), door.delay("b")) == (MOST_DELAY, 0)
     assert door.by_passphrase("Open Sesame", "a").issued
@@ -175,6 +186,6 @@ def test_the_quota(home):
     limits = Limits(megabytes=0.001)
     guard_write(limits, Path("new"), 300)
     assert sorted(path.stem for path in (home / "autosaves").iterdir()) == ["0", "1"]
-    for path, size in ((Path("new"), 800), (Path("../elsewhere"), 1)):
+    for path, size in ((Path("saves/new"), 800), (Path("../elsewhere"), 1)):
         with pytest.raises(QltermError):
             guard_write(limits, path, size)
