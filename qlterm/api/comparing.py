@@ -21,7 +21,7 @@ from qlterm.learning.crowd import GoOn
 from qlterm.learning.methods import METHODS
 from qlterm.learning.presets import seeded
 from qlterm.learning.run import Run
-from qlterm.learning.settings import RULES
+from qlterm.learning.settings import RULES, SYMBOLS
 from qlterm.storage import files
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.names import DEFAULT
@@ -32,7 +32,6 @@ _BOOK = tomllib.loads(resources.files("qlterm.analysis").joinpath("experiments.t
 EXPERIMENTS: dict[str, dict[str, Any]] = _BOOK["experiments"]
 MAX_VARIANTS = 100
 MAX_RUNS = 10_000_000
-SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from qlterm.api.policy import Policy, evaluate
 from qlterm.cli.output import console, say
 from qlterm.lab.activities import known_states
 
-MARKS = {"hole": "H", "goal": "G", "wall": "#", "cliff": "C", "void": " "}
+MARKS = {"hole": "H", "goal": "G", "lure": "$", "wall": "#", "cliff": "C", "void": " "}
 
 
 def show_training(policy: Policy) -> None:

@@ -36,9 +36,9 @@ def daily_level(date: datetime.date) -> Level:
         "measure": "steps",
         "brief": f"Everyone gets this lake today, and its ice is {'firm' if rate == 1 else 'a little slippery'}. "
         "Reach a policy within 5% of the optimal value in as few steps as you can.",
-        "debrief": "Every real step costs. Hope sends the agent to where it has not been, and planning wrings more "
-        "out of each step. There is a new lake tomorrow.",
-        "hints": ["Random moves are a slow way to find a far goal. Hope is a faster one.", "Planning is free here."],
+        "debrief": "Every real step costs. A hopeful start sends the agent to where it has not been, and "
+        "planning wrings more out of each step. There is a new lake tomorrow.",
+        "hints": ["Random moves find a far goal slowly. Hope, a high Q at first, is faster.", "Planning is free here."],
         "stars": [3, 2, 1],
         "world": {"map": "\n".join(rows), "success_rate": rate, "max_steps": 100},
         "settings": {"gamma": 0.95, "steps": 50_000},

@@ -1,5 +1,6 @@
 """A level, as read from its file. docs/game.md describes the format."""
 
+import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,8 +29,17 @@ MEASURES = {
 OWN_MEASURE = {"blind": "moves", "predict": "answers", "paint": "wins"}
 TEXTS = ("title", "idea", "kind", "brief", "debrief")
 KEYS: dict[str, type] = dict.fromkeys((*TEXTS, "measure"), str)
-KEYS |= {"hints": list, "stars": list, "coins": int, "world": dict, "settings": dict, "knobs": dict, "solution": dict}
-MOST_STATES, MOST_STEPS, MOST_KNOBS, ROUNDS = 1024, 1_000_000, 5, 5
+KEYS |= {
+    "hints": list,
+    "nudges": list,
+    "stars": list,
+    "coins": int,
+    "world": dict,
+    "settings": dict,
+    "knobs": dict,
+    "solution": dict,
+}
+MOST_STATES, MOST_STEPS, MOST_KNOBS, QUESTIONS = 1024, 1_000_000, 5, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +54,7 @@ class Level:
     world: World
     measure: str = "wins"
     hints: list[str] = field(default_factory=list)
+    nudges: list[dict[str, Any]] = field(default_factory=list)  # what to `say` after a try with these knob values
     settings: dict[str, Any] = field(default_factory=dict)
     knobs: dict[str, list[Any]] = field(default_factory=dict)  # the values on offer; the first is the start
     coins: int = 0  # how many may be placed
@@ -52,6 +63,16 @@ class Level:
     @property
     def less_is_better(self) -> bool:
         return MEASURES[self.measure][1]
+
+    @property
+    def daily(self) -> bool:
+        return bool(re.fullmatch(r"daily-\d+-\d+-\d+", self.key))
+
+    def nudge(self, values: dict[str, Any]) -> str:
+        fitting = (
+            nudge for nudge in self.nudges if all(values[name] in nudge[name] for name in nudge.keys() - {"say"})
+        )
+        return next((" ".join(nudge["say"].split()) for nudge in fitting), "")
 
     def stars_for(self, score: float) -> int:
         return sum(score <= bar + 1e-9 if self.less_is_better else score >= bar - 1e-9 for bar in self.stars)
@@ -134,8 +155,10 @@ def _check(level: Level) -> None:
     if not numbers or stars != sorted(set(stars), reverse=level.less_is_better):
         way = "falling" if level.less_is_better else "rising"
         raise QltermError(f"stars must be three {way} numbers: the scores for one, two and three stars.")
-    if (most := {"wins": 1, "answers": 2 * ROUNDS}.get(level.measure)) is not None:
+    if (most := {"wins": 1, "answers": QUESTIONS}.get(level.measure)) is not None:
         check_range(f"The {level.measure} for three stars", stars[2], 0, most)
+    for nudge in level.nudges:
+        check_keys(nudge if isinstance(nudge, dict) else {}, {"say": str} | dict.fromkeys(level.knobs, list), ["say"])
     if model is None or model.path is None:
         raise QltermError("A level's world needs a model, and a goal that can be reached.")
     check_range("The number of states", len(model.start), 2, MOST_STATES)

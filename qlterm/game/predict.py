@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from qlterm.errors import QltermError
 from qlterm.game.judging import Outcome, learner
-from qlterm.game.level import ROUNDS, Level
+from qlterm.game.level import QUESTIONS, Level
 from qlterm.lab.explain import explain_step, figure
 from qlterm.learning.run import Run
+
+UPDATES = 7  # each is asked for its new value, and the first few also for which value that is
 
 
 class Question(NamedTuple):
@@ -23,7 +25,10 @@ class Question(NamedTuple):
 class Quiz:
     def __init__(self, level: Level, seed: int = 0) -> None:
         self.level, self.dice = level, random.Random(seed)
-        self.questions = [q for pair in _updates(level, seed) for q in self._questions(*pair)]
+        pairs = [self._questions(*update) for update in _updates(level, seed)]
+        self.questions = [
+            question for turn, pair in enumerate(pairs) for question in pair[turn >= QUESTIONS - UPDATES :]
+        ]
         self.answers: list[int] = []
 
     @property
@@ -47,7 +52,7 @@ class Quiz:
         # The usual slips: no step size, no discount, the old value forgotten or counted twice.
         slips = [target, last.old + last.alpha * (last.reward + last.future - last.old), last.alpha * target]
         slips += [last.old + last.alpha * target, last.old, last.new / 2, last.new + 0.25, last.new + 0.5]
-        why = "A step teaches about the move just made: the state it left, and the action it took."
+        why = "A step teaches about the move just made, from the state that it left."
         return [
             Question(before, before, move, "Which value changes?", *self._shuffled(cell, cells), why),
             Question(
@@ -65,7 +70,7 @@ class Quiz:
 def _updates(level: Level, seed: int) -> list[tuple[Run, Run]]:
     """The run before and after each of its first steps that change a value, no value more than twice."""
     run, found = learner(level, level.world, {"algorithm": "q-learning"}).reseeded(seed), list[tuple[Run, Run]]()
-    while len(found) < ROUNDS and not run.ending and run.step < 20_000:
+    while len(found) < UPDATES and not run.ending and run.step < 20_000:
         before = run.copy()
         run.advance(1)
         last = run.last
@@ -73,6 +78,6 @@ def _updates(level: Level, seed: int) -> list[tuple[Run, Run]]:
         asked = sum(after.last is not None and after.last[:2] == last[:2] for _, after in found)
         if abs(last.new - last.old) > 0.005 and last.state != last.next_state and asked < 2:
             found.append((before, run.copy()))
-    if len(found) < ROUNDS:
-        raise QltermError(f"This level's agent changes fewer than {ROUNDS} values within its budget.")
+    if len(found) < UPDATES:
+        raise QltermError(f"This level's agent changes fewer than {UPDATES} values within its budget.")
     return found

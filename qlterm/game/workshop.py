@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.finding import percent
 from qlterm.errors import QltermError
 from qlterm.game.judging import Outcome, learner, policy_score, trial
@@ -48,11 +47,11 @@ class Tuning:
         show = template.reseeded(typical.settings.seed)
         if self.level.measure == "steps":
             show.settings = replace(show.settings, steps=typical.step)
-        return Attempt(Outcome(score, self.level.stars_for(score), self._remark(typical)), show, typical.step)
+        stars = self.level.stars_for(score)
+        return Attempt(Outcome(score, stars, self._remark(typical) if stars < 3 else ""), show, typical.step)
 
     def _remark(self, typical: Run) -> str:
-        finding = diagnose(typical) if self.level.measure == "wins" and not self.level.coins else None
-        return finding.line if finding and finding.cause in ("ties", "no-reward", "alpha") else ""
+        return self.level.nudge(self.values)
 
     def apply(self, solution: dict[str, Any]) -> None:
         self.values |= {name: solution[name] for name in self.values if name in solution}
@@ -85,8 +84,8 @@ class Rewards(Tuning):
         score = policy_score(typical.world, typical.q)
         lost = max(0.0, 1 - score.success - score.cut)
         if score.cut > max(lost, 0.05):
-            return f"In {percent(score.cut)} of its episodes it farms coins until time runs out."
-        return f"In {percent(lost)} of its episodes it jumps into a hole, to stop paying for steps." * (lost > 0.05)
+            return f"In {percent(score.cut)} of episodes it farms coins until time runs out."
+        return f"In {percent(lost)} of episodes it jumps into a hole, to stop paying for steps." * (lost > 0.05)
 
     def apply(self, solution: dict[str, Any]) -> None:
         super().apply(solution)

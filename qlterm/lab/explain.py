@@ -8,7 +8,7 @@ from qlterm.worlds.world import World
 
 def figure(value: float) -> str:
     """Three significant decimals, with a true minus sign."""
-    size = abs(value)
+    size = abs(value := float(f"{value:.12g}"))  # 0.30000000000000004 is 0.3
     text = f"{value + 0.0:g}" if size < 1e6 and value == round(value, 3) else f"{value:.{3 if size < 100 else 1}f}"
     return (f"{value:.2e}" if 0 < size < 0.005 and value != round(value, 3) else text).replace("-", "−")
 

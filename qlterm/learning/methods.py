@@ -20,7 +20,7 @@ METHODS = {
         "q_learning", "best next value",
     ),
     "sarsa": Method(
-        "SARSA", "On-policy: learns from the move it really makes next, slips of ε included.",
+        "SARSA", "On-policy: learns from the move it really makes next, random or not.",
         "sarsa", "value of the next move", on_policy=True, looks_ahead=True,
     ),
     "expected-sarsa": Method(
@@ -28,11 +28,11 @@ METHODS = {
         "expected_sarsa", "average next value", on_policy=True,
     ),
     "double-q": Method(
-        "Double Q", "Two tables: one picks the best next move, the other values it, so luck is not believed.",
+        "Double Q", "Two tables: one picks the best next move, and the other values it.",
         "double_q", "other table's value", memory="twins",
     ),
     "monte-carlo": Method(
-        "Monte Carlo", "Waits for the episode's end, then learns from the return that really followed.",
+        "Monte Carlo", "Waits for the episode's end, then learns from the return that followed.",
         "monte_carlo", "return that followed", memory="episode", on_policy=True,
     ),
     "dyna-q": Method(

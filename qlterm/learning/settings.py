@@ -11,6 +11,7 @@ from qlterm.worlds.schema import suggestion
 
 Options = Mapping[str, Any]  # the settings that a user gave; the preset fills in the rest
 PRESETS = ("auto", "classic", "gentle")
+SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
 ELSEWHERE = {"learning_rate": "alpha", "lr": "alpha", "discount": "gamma", "method": "algorithm"}
 MOST = 2**62
 

@@ -11,8 +11,8 @@ from qlterm.errors import printable
 from qlterm.lab.lab import Lab
 from qlterm.ui.main import Main
 from qlterm.ui.page import Page
-from qlterm.ui.palette import palette_for
-from qlterm.ui.setup import TRUE_COLOUR, Setup
+from qlterm.ui.palette import THEMES, palette_for
+from qlterm.ui.setup import Setup
 from qlterm.ui.terminal import TerminalApp
 
 
@@ -37,13 +37,13 @@ class Qlterm(TerminalApp):
     def dress(self, look: str) -> None:
         self.look, self.palette = look, palette_for(look, self.setup.colours)
         # Without colours to spare, the painter turns these into the terminal's own.
-        full = palette_for("dark", TRUE_COLOUR) if self.palette.flat else self.palette
-        text, muted, accent = (style.color.name for style in (full.text, full.muted, full.accent) if style.color)
+        name = "dark" if self.palette.flat else look
+        paper, inks = THEMES[name].background, THEMES[name].inks
         self.register_theme(
             Theme(
-                f"qlterm-{look}", accent, foreground=text, dark=look == "dark" or self.palette.flat,
-                background=full.background, surface=full.background, panel=full.background,
-                variables={"border-blurred": full.frame, "text-muted": muted, "border": accent},
+                f"qlterm-{look}", inks["accent"], foreground=inks["text"], dark=name == "dark",
+                background=paper, surface=paper, panel=paper,
+                variables={"border-blurred": THEMES[name].frame, "text-muted": inks["muted"]},
             )
         )  # fmt: skip
         self.theme = f"qlterm-{look}"

@@ -14,7 +14,7 @@ from qlterm.lab.worker import Worker
 from qlterm.ui import gauges
 from qlterm.ui.board import VIEWS, Board
 from qlterm.ui.grid import Grid
-from qlterm.ui.lines import Line
+from qlterm.ui.lines import Line, span
 from qlterm.ui.page import Footer, Hints, Page
 from qlterm.ui.panel import Panel, Rows
 from qlterm.ui.setup import Setup
@@ -124,7 +124,7 @@ class Bench(Page):
         self.set_class(0 < self.size.width < side + min(2 * world.layout.shape[1] + 5, 26), "narrow")
         self.query_one("#side").styles.width = side
         preferences = shot.run.method.preferences and shot.scene.mode != "SOLVING"
-        self.table.caption("Preferences" if preferences else "Q-table")
+        self.table.caption("Preferences" if preferences else "Q-table", [span("* best", self.palette.muted)])
         self.table.show(world, shot.scene, self.followed)
         focus = self.followed if self.table.selected is None else self.table.selected
         view = "preferences" if preferences and self.view == "q" else VIEWS[self.view]

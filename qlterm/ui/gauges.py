@@ -83,10 +83,10 @@ def reward(shot: Snapshot, width: int, height: int, palette: Palette) -> list[Li
     series = [Series(history.episodes, history.returns, palette.accent)]
     if shot.ghost:
         series.insert(0, Series(shot.ghost.episodes, shot.ghost.returns, palette.muted))
-    if height < 6:
+    if height < 5:
         curve = sparkline(series, max(1, width - 9), curve_end(shot), best, palette.track)
-        return [recent, [span("curve    ", palette.text), *curve], _judgement(shot, palette)]
-    top = spread(recent, _judgement(shot, palette), width) if width > 92 else _judgement(shot, palette)
+        return [recent, [span("curve    ", palette.text), *curve], _judgement(shot, width, palette)]
+    top = spread(recent, _judgement(shot, width, palette), width) if width > 92 else _judgement(shot, width, palette)
     heading = [top] if width > 92 else [recent, top]
     return heading + chart(series, width, height - len(heading), curve_end(shot), palette, best)
 
@@ -96,23 +96,22 @@ def curve_end(shot: Snapshot) -> int:
     return max(shot.run.episode, int(shot.ghost.episodes[-1]) if shot.ghost else 0, 10)
 
 
-def _judgement(shot: Snapshot, palette: Palette) -> Line:
+def _judgement(shot: Snapshot, width: int, palette: Palette) -> Line:
     verdict, model = shot.verdict, shot.run.world.model
     if model is None:
         sampled = "when it rests" if verdict is None or verdict.sampled is None else f"≈ {verdict.sampled:.3g}"
         return [span("greedy policy, sampled ", palette.text), span(sampled, palette.bold)]
     exact, wins = verdict and verdict.exact, judged_by_wins(model)
-    own = best = "…"
-    if exact:
-        own, best = (
-            map(percent, (exact.success, exact.optimal_success))
-            if wins
-            else (fixed(score, 6, 2) for score in (exact.expected_return, exact.optimal_return))
-        )
-    return [
-        span(f"greedy policy {'wins' if wins else 'earns'} ", palette.text), span(own, palette.bold),
-        span(" · optimal ", palette.muted), span(best, palette.good),
-    ]  # fmt: skip
+    if not exact:
+        own = best = "…"
+    elif wins:
+        own, best = percent(exact.success), percent(exact.optimal_success)
+    else:
+        own, best = fixed(exact.expected_return, 6, 2), fixed(exact.optimal_return, 6, 2)
+    scores = [span(own, palette.bold), span(" · optimal ", palette.muted), span(best, palette.good)]
+    verb = "wins" if wins else "earns"
+    subject = "greedy policy" if length(scores) + len(verb) + 15 <= width else "greedy"
+    return [span(f"{subject} {verb} ", palette.text), *scores]
 
 
 def update(shot: Snapshot, width: int, palette: Palette) -> list[Line]:

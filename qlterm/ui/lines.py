@@ -77,6 +77,12 @@ def fixed(value: float, width: int, decimals: int = 3) -> str:
             text = text.replace("0.", ".")
         if len(text) <= width:
             tiny = f"{value:.0e}".replace("e-0", "e-")
-            return tiny if value and not float(text) and len(tiny) <= width else text
+            return (
+                text
+                if not value or float(text)
+                else tiny
+                if len(tiny) <= min(width, 4 + (value < 0))
+                else "≈0"[-width:]
+            )
     text = "-" * (value < 0) + compact(abs(value))
     return text if len(text) <= width else "#" * width

@@ -8,7 +8,7 @@ import numpy as np
 from qlterm.lab.snapshot import Scene
 from qlterm.ui.lines import Line, fixed, span
 from qlterm.ui.panel import Rows
-from qlterm.worlds.layout import BlackjackLayout
+from qlterm.worlds.layout import BlackjackLayout, Layout
 from qlterm.worlds.world import World
 
 
@@ -46,6 +46,8 @@ class Table(Rows):
             self.world, self.states = world, range(world.shape[0])
             if isinstance(world.layout, BlackjackLayout):  # most of its rows are hands that cannot be
                 self.states = sorted(set(world.layout.page(0).ravel().tolist()) - {-1})
+            elif type(world.layout) is Layout and "#" in (tiles := "".join(world.layout.rows)):
+                self.states = [state for state, tile in enumerate(tiles) if tile != "#"]
             self.count, self.cursor, self.following = len(self.states), None, True
         self.scene = scene
         if self.following and follow in self.states and self.size.height:
@@ -104,7 +106,7 @@ class Table(Rows):
                 else [divmod(state, world.layout.shape[1])]
             )
             tile = world.layout.tile(spots[0][0], spots[0][1], state)
-            word = tile.kind if tile.kind in ("hole", "goal", "wall", "cliff") else "–"
+            word = tile.kind if tile.kind in ("hole", "goal", "lure", "cliff") else "–"
             return [*line, span(f"{tile.label if word != '–' and tile.label else word:>{cell}}"[:16], palette.muted)]
         values = scene.q[state].tolist()
         top, decided = max(values), scene.known[state] and max(values) > min(values)

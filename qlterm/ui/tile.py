@@ -12,7 +12,7 @@ from qlterm.ui.palette import Palette, Shade
 from qlterm.worlds.layout import Tile
 
 TEXTURES = {"hole": "░", "cliff": "▒", "wall": "▓"}
-SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "start": "S"}
+SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "lure": "$", "start": "S"}
 EDGES = {"↑": (0, "^"), "↓": (-1, "^"), "←": (None, "<"), "→": (None, ">")}
 Edges = tuple[tuple[str, str, bool], ...]  # each action's glyph and value, and whether it is the best
 
@@ -70,7 +70,8 @@ def paint(face: Face, width: int, height: int, palette: Palette) -> list[Line]:
 def _floor(brush: Brush, face: Face, dotted: bool) -> None:
     main, badge, ink = face.main, face.tile.label or SYMBOLS.get(face.tile.kind, ""), face.shade.ink
     if brush.height > 1 and brush.width > 2:
-        brush.put(0, ">", badge[: max(2, brush.width - 4)], ink)
+        badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
+        brush.put(0, ">", badge + " " * (badge == "S" and 3 < brush.width < 7), ink)
     elif badge and (face.tile.kind == "prize" or not main):
         symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(face.tile.kind, "")
         main = badge if len(badge) < brush.width else symbol

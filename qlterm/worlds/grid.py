@@ -136,4 +136,6 @@ def _looks(letter: str, square: Square) -> Tile:
     if letter in "SF#C" or square == SQUARES.get(letter):
         return LETTERS[letter]
     label = printable(square.label).replace("\n", " ")[:12] or f"{square.reward:+g}"
-    return Tile("goal" if square.goal else "hole" if square.ends else "prize", label)
+    if square.ends and not square.goal:
+        return Tile("lure" if square.reward > 0 or square.noise else "hole", label)
+    return Tile("goal" if square.goal else "prize", label)

@@ -17,7 +17,7 @@ class Action(NamedTuple):
 LEFT, DOWN, RIGHT, UP = Action("left", "←"), Action("down", "↓"), Action("right", "→"), Action("up", "↑")
 COMPASS = (LEFT, DOWN, RIGHT, UP)
 
-Kind = Literal["floor", "start", "hole", "goal", "wall", "cliff", "prize", "void"]
+Kind = Literal["floor", "start", "hole", "goal", "wall", "cliff", "prize", "lure", "void"]  # a lure pays, and ends it
 
 
 class Tile(NamedTuple):

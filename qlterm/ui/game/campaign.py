@@ -10,8 +10,11 @@ from qlterm.errors import QltermError
 from qlterm.game import progress
 from qlterm.game.daily import daily_level, with_par
 from qlterm.game.level import Level, level_files, read_level
-from qlterm.ui.game.by_hand import Crossing, Quizzing
+from qlterm.game.workshop import WORKSHOPS, Tuning
 from qlterm.ui.game.coach import stars
+from qlterm.ui.game.crossing import Crossing
+from qlterm.ui.game.on_map import Arrows, Coins
+from qlterm.ui.game.quiz import Quizzing
 from qlterm.ui.game.workshop import Workshop
 from qlterm.ui.lines import Line, centre, pad, span, spread, wrap
 from qlterm.ui.page import Footer, Page
@@ -28,6 +31,7 @@ class Campaign(Page):
         self.first, self.trouble, self.records = first, "", dict[str, progress.Record]()
         if first and first.key not in [level.key for level in self.levels]:
             self.levels.append(first)
+        self.plays: dict[str, Tuning] = {}  # so that a level is found as it was left
         self._read()
         wanted = (
             i
@@ -69,11 +73,13 @@ class Campaign(Page):
 
     def _status(self, width: int, _: int) -> list[Line]:
         palette, course = self.palette, self.levels[: len(level_files())]
+        done = all(self._earned(level) == 3 for level in course)
+        title = "\\@/ Every star! You have crossed the ice." if done else "Across the ice"
         total = [
             span("★ ", palette.gold),
             span(f"{sum(map(self._earned, course))} of {3 * len(course)} ", palette.text),
         ]
-        return [spread([span(" GAME ", palette.cursor), span(" Across the ice", palette.bold)], total, width)]
+        return [spread([span(" GAME ", palette.cursor), span(f" {title}", palette.bold)], total, width)]
 
     def _place(self, index: int) -> tuple[int, int]:
         """The trail winds: every other row runs backwards."""
@@ -104,7 +110,7 @@ class Campaign(Page):
             return [[span(" " * cell)]] * (6 if roomy else 4)
         level, here = self.levels[index], index == self.cursor
         frame = palette.accent if here else palette.muted if self._earned(level) else palette.track
-        daily = level.key.startswith("daily-")
+        daily = level.daily
         number = " today " if daily else f" {index + 1} " if index < len(level_files()) else " yours "
         body = [
             [span("Daily lake" if daily else level.title, palette.bold if here else palette.text)],
@@ -174,7 +180,7 @@ class Campaign(Page):
 
     def open(self) -> None:
         level = self.levels[self.cursor]
-        if not level.key.startswith("daily-"):
+        if not level.daily:
             self._enter(level)
             return
         self.trouble = "Measuring today's lake…"
@@ -187,6 +193,7 @@ class Campaign(Page):
         if level.kind in ("blind", "predict"):
             page = (Crossing if level.kind == "blind" else Quizzing)(level, self._onward)
         else:
-            page = Workshop(level, self.app.setup, self._onward)
+            play = self.plays.setdefault(level.key, WORKSHOPS[level.kind](level))
+            page = {"rewards": Coins, "paint": Arrows}.get(level.kind, Workshop)(play, self.app.setup, self._onward)
         page.coach.earned = self._earned(level)
         self.app.push_screen(page)
