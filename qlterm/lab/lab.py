@@ -125,7 +125,10 @@ class Lab:
         else:
             self.finish()
             self.episodes = self.run.episode + 1
-            self.tick(0)
+            # Most episodes end here, so that the key typed twice ahead makes two. A long one goes on by ticks.
+            deadline = time.perf_counter() + 5 * SLICE
+            while self.hurried and time.perf_counter() < deadline:
+                self.tick(0)
 
     def finish(self) -> None:
         if not isinstance(self.show, Sweeps):

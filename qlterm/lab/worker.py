@@ -30,6 +30,7 @@ class Worker:
         self.lab, self.frame, self.notify = lab, frame, notify
         self.snapshot: Snapshot = replace(lab.snapshot(), busy="starting the engine")
         self._commands: SimpleQueue[tuple[Command, bool]] = SimpleQueue()
+        self._promised: deque[Command] = deque()
         self._judge = Judge(lambda then: self._commands.put((lambda _: then(), False)))
         self._lock, self._closed = threading.Lock(), False  # the lock is held while the run changes
         self._sent = self._answered = 0
@@ -46,6 +47,11 @@ class Worker:
     def send(self, command: Command) -> None:
         self._sent += 1
         self._commands.put((command, True))
+
+    def insist(self, command: Command) -> None:
+        """Send a command that is carried out even if the worker is closed before its turn."""
+        self._promised.append(command)
+        self.send(lambda lab: self._promised and self._promised.popleft()(lab))
 
     def prepare(self, what: str, slow: Callable[[], Command]) -> None:
         """Do something slow that leaves the run alone, such as building a world; then its command."""
@@ -72,7 +78,12 @@ class Worker:
 
     def close(self, *, force: bool = False) -> bool:
         """Autosave and stop, from any thread. False if the autosave failed and the user should know first."""
+        deadline = time.monotonic() + 0.25  # for keys typed just ahead of the quit
+        while self.pending and not (self._closed or self.snapshot.busy) and time.monotonic() < deadline:
+            time.sleep(0.002)
         with self._lock:
+            while self._promised:
+                self._attempt(partial(self._promised.popleft(), self.lab))
             if not self._closed:
                 self.lab.autosave.precious |= self.lab.keeps_all
                 self._closed = self.lab.keep() or force

@@ -54,6 +54,16 @@ def test_step_train_play_save_quit_and_load():
             assert terminal.exit() == 0
 
 
+def test_keys_typed_in_a_burst_are_all_carried_out():
+    with Terminal([QLTERM, "--seed", "0"]) as terminal:
+        terminal.until("PAUSED")
+        os.write(terminal.fd, b"eee")
+        terminal.until("PAUSED.*episode 3 ")
+        os.write(terminal.fd, b"nslast\rq")
+        assert terminal.exit() == 0
+    assert qlterm.load("saves/last.npz").steps == qlterm.train(seed=0, episodes=3).steps + 1
+
+
 @pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
 def test_a_signal_autosaves_and_restores_the_terminal(number):
     with Terminal([QLTERM, *FOREVER]) as terminal:

@@ -39,7 +39,7 @@ def save(bench: Bench) -> None:
 
     def accept(name: str) -> Page | None:
         path = desk.to_write(name, "" if is_export(desk.to_write(name)) else ".npz")
-        return unless_it_exists(path, lambda: bench.send(lambda lab: lab.save(path)))
+        return unless_it_exists(path, lambda: bench.worker.insist(lambda lab: lab.save(path)))
 
     proposal = unused_name(
         desk.folder, f"{Path(run.world.name).stem}-{run.settings.algorithm}".removesuffix("-q-learning"), ".npz"
