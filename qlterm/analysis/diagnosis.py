@@ -159,6 +159,13 @@ def _high_alpha(it: Evidence) -> Finding | None:
 def _loop(it: Evidence) -> Finding | None:
     if not it.over or it.own.cut < max(0.5, it.solution.score.cut + 0.25):
         return None
+    if it.run.settings.gamma == 1 and judged_by_wins(it.model):
+        return Finding(
+            "no-hurry", "alarm", "At γ 1 the agent is in no hurry, so its greedy policy wanders and times out.",
+            "Without a discount, a win later is worth as much as a win now. Walking into a wall then looks as good "
+            "as walking to the goal, and no amount of training tells them apart.",
+            Mend("lower γ to 0.99", {"gamma": 0.99, "steps": it.auto.steps}),
+        )  # fmt: skip
     return Finding(
         "loop", "alarm", f"The greedy policy goes round in a loop: {percent(it.own.cut)} of its episodes time out.",
         "Following the arrows leads into a wall, or back to a tile already passed. In training, random moves hide "

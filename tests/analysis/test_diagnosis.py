@@ -17,6 +17,7 @@ FAILINGS = {
     "gamma": ("FrozenLake8x8-v1", {"gamma": 0.8}),
     "step-limit": ("frozenlake-8x8", {"max_steps": 10}),
     "loop": ("cliff", {"episodes": 12}),
+    "no-hurry": ("frozenlake", {"gamma": 1}),
     "unsettled": ("random:12:1", {"slippery": True, "steps": 1_000_000}),
 }
 
