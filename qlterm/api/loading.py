@@ -17,10 +17,9 @@ from qlterm.storage.tables import Table, parse_table
 from qlterm.worlds.catalog import Source, WorldOptions, adjust, open_world, registered_id
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.text import read_bytes
-from qlterm.worlds.world import Recipe, World, build
+from qlterm.worlds.world import TOY_TEXT, Recipe, World, build
 
 CANDIDATES = [*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalkingSlippery-v1"]
-HINTED = ("FrozenLake", "CliffWalking", "Taxi", "Blackjack")
 
 
 class WhichWorldError(QltermError):
@@ -70,7 +69,7 @@ def _naming(path: Path) -> Iterator[None]:
 def _hinted(table: Table, options: WorldOptions) -> World | None:
     """The world that a file names, if it is one of Gymnasium's toy-text ones."""
     name = str(table.hints.get("env_id", ""))[:100]
-    if not (env_id := registered_id(name) if name.startswith(HINTED) else None):
+    if not (env_id := registered_id(name) if name.startswith(TOY_TEXT) else None):
         return None
     args = {}
     if env_id.startswith("FrozenLake"):

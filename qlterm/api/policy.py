@@ -122,7 +122,7 @@ def placed(policy: Policy, source: Source | None, options: WorldOptions) -> Worl
     A user's own environment, passed or named again, keeps the world options that it was trained with.
     """
     recipe = policy.world.recipe
-    named_again = isinstance(source, str) and source.endswith(f":{recipe.env_id}")
+    named_again = recipe.foreign and isinstance(source, str) and source.rpartition(":")[2] == recipe.env_id
     if named_again or (isinstance(source, gymnasium.Env) and recipe.env_id is None):
         args = recipe.args | dict(options.get("env_args") or {})
         options = options | {"max_steps": options.get("max_steps") or recipe.max_steps, "env_args": args}

@@ -57,12 +57,12 @@ def describe(archive: Archive) -> dict[str, Any]:
 
 
 def saved_world(archive: Archive) -> World:
-    """The world in a save; only its spaces, if it cannot be made here."""
+    """The world in a save; only its spaces, if it cannot be made here, or not on a file's word alone."""
     about = describe(archive)
     try:
         recipe, limit = Recipe(**about["world"]), about["max_steps"]
         _require(isinstance(recipe.name, str) and type(limit) is int and 0 < limit <= MAX_STEPS, "world")
-        if recipe.env_id not in gymnasium.registry:
+        if recipe.env_id not in gymnasium.registry or (recipe.foreign and recipe.args):
             spaces = about["spaces"] | {key: tuple(about["spaces"][key]) for key in ("sizes", "starts")}
             _require(Numbering(**spaces).shape == archive["q"].shape, "spaces")
             return absent(recipe, Numbering(**spaces), limit)

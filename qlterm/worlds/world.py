@@ -24,6 +24,7 @@ from qlterm.worlds.spaces import Numbering, number
 
 Env = gymnasium.Env[Any, Any]
 GRID = "qlterm/Grid-v0"
+TOY_TEXT = ("FrozenLake", "CliffWalking", "Taxi", "Blackjack")
 MAX_STEPS = 1_000_000
 UNSEEN_LIMIT = 100_000  # high, because an environment may have a limit of its own inside `step`
 # Wrappers that leave moves and rewards alone. We count steps ourselves.
@@ -41,6 +42,11 @@ class Recipe:
     args: dict[str, Any] = field(default_factory=dict)
     max_steps: int | None = None  # None leaves it to the registration, or else to the world's size
     gamma: float | None = None  # the discount that the world was designed for
+
+    @property
+    def foreign(self) -> bool:
+        """Whether this is a user's or a third party's environment, which may do anything with its arguments."""
+        return not str(self.env_id).startswith((*TOY_TEXT, "qlterm/"))
 
     def make(self) -> Env:
         """The environment. An id is only ever looked up in the registry, so a file can import nothing."""

@@ -64,6 +64,13 @@ def test_resuming_from_an_array():
     assert qlterm.train(resume=np.full((16, 4), 0.5), steps=0).q.tolist() == [[0.5] * 4] * 16
 
 
+def test_a_file_alone_passes_no_arguments_to_a_foreign_environment():
+    qlterm.train("Payday-v0", env_args={"pay": 5}, episodes=3).save("own.npz")
+    with pytest.raises(qlterm.QltermError, match="Pass it again"):
+        qlterm.evaluate(qlterm.load("own.npz"))
+    assert qlterm.evaluate(qlterm.load("own.npz", "Payday-v0")).mean_reward == pytest.approx(15, abs=0.1)
+
+
 def test_an_environments_own_limit_and_generator():
     assert qlterm.train(Payday(days=5000), episodes=1).steps == 5000
     (variant,) = qlterm.compare(Payday(), runs=5, episodes=1, seed=0, workers=1).variants
