@@ -120,7 +120,7 @@ def _for_random(model: Model, method: Method, pairs: int, path: int, gamma: floa
     steps = _round(max(20e6, min(220_000 * path * math.sqrt(pairs), 210_000 * pairs, max(550e6, 50_000 * pairs))))
     chosen = {
         "alpha": 1.0,
-        "alpha_visits": float(np.clip(path**2 // 13, 50, 400)),
+        "alpha_visits": float(np.clip(path**2 // 13, 50, 160)),
         "steps": steps,
         "initial_q": highest_value(model, gamma),
     }

@@ -9,7 +9,7 @@ from qlterm.worlds.catalog import open_world
 from tests.benchmarks.common import corridor, heading, row
 from tests.reference import BARS, blackjack_return
 
-FRESH = 500  # the defaults were tuned on lakes with seeds below this
+FRESH = 1000  # the defaults were tuned on lakes with seeds below this
 
 
 def winnable(size, many):

@@ -21,7 +21,7 @@ def peak_megabytes(runs):
 
 
 def main(folder: Path):
-    agents(10, 2)
+    agents(1000, 2)  # compiles
     gymnax = peer("gymnax_1024_agents")
     heading("1,024 agents", "One core", "Two cores", "Gain", "× gymnax vmap")
     for steps in (5000, 100_000):
