@@ -12,8 +12,9 @@ import asyncssh
 from qlterm.errors import QltermError, printable
 from qlterm.game import progress
 from qlterm.serve.door import Door, Doorman, Ticket, host_key, new_passphrase, read_keys
+from qlterm.serve.forks import fork
 from qlterm.serve.limits import Limits
-from qlterm.serve.session import FORKS, VARIABLES, Channel, Session, call_visitor
+from qlterm.serve.session import VARIABLES, Channel, Session
 from qlterm.storage.files import home
 
 WELCOME = """Welcome to qlterm, {name}!
@@ -132,9 +133,7 @@ async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits
     )
     server, key, stop = Server(door, limits), host_key(folder), asyncio.Event()
     print("Starting the engine…", flush=True)
-    first = FORKS.Process(target=call_visitor, args=("ready",))
-    first.start()
-    first.join()
+    fork("ready").join()
     try:
         listener = await asyncssh.listen(
             host, port, server_factory=lambda: Doorman(door), process_factory=server.greet, server_host_keys=[key],

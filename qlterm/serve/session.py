@@ -1,7 +1,6 @@
 """Carry bytes between one SSH channel and one visitor's pseudo-terminal."""
 
 import asyncio
-import multiprocessing
 import os
 import re
 import signal
@@ -14,22 +13,14 @@ from typing import Any
 
 import asyncssh
 
+from qlterm.serve.forks import fork
 from qlterm.serve.limits import Limits
 
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["qlterm.serve.preload"])
 VARIABLES = ("COLORTERM", "NO_COLOR", "LANG", "LC_ALL")  # all that a visitor may set
 RESTORE = (
     b"\x1b[?1000l\x1b[?1003l\x1b[?1006l\x1b[?1015l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[?7h\x1b[?1049l\x1b[?25h\x1b[0m"
 )
 Channel = asyncssh.SSHServerProcess[bytes]
-
-
-def call_visitor(name: str, *arguments: Any) -> None:
-    """Imported only here, in the child, so that the server itself stays small."""
-    from qlterm.serve import visitor
-
-    getattr(visitor, name)(*arguments)
 
 
 async def readable(descriptor: int) -> None:
@@ -61,11 +52,7 @@ class Session:
             environment = {
                 name: value for name, value in offered.items() if value and re.fullmatch(r"[\w.@+-]{1,40}", value)
             }
-            app = FORKS.Process(
-                target=call_visitor, args=("visit", os.ttyname(slave), self.folder, environment, self.limits)
-            )
-            app.start()
-            await self._attend(app)
+            await self._attend(fork("visit", os.ttyname(slave), self.folder, environment, self.limits))
         finally:
             os.close(self.master)
             os.close(slave)

@@ -27,8 +27,8 @@ class Setup:
 
     @property
     def frame(self) -> float:
-        """Seconds between pictures."""
-        return 1 / 6 if self.slow else 1 / 15
+        """Seconds between pictures. On a shared machine, drawing them is most of the load."""
+        return 1 / 4.5 if self.desk.cpu < 1 else 1 / 6 if self.slow else 1 / 15
 
 
 def colour_depth() -> int:
