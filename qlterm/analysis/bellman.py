@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from qlterm.learning.acting import U
 from qlterm.learning.jit import compiled, inlined
 from qlterm.worlds.model import Floats, Ints
 
@@ -53,16 +54,16 @@ def follow(
     much the last step still added to that.
     """
     (probability, next_state, reward, terminated, won), count = model, 0
-    for state in range(len(start)):
-        mass[0, state], mass[1, state], places[0, count] = start[state], 0.0, state
-        count += start[state] > 0
+    for first in range(len(start)):
+        mass[0, first], mass[1, first], places[0, count] = start[first], 0.0, first
+        count += start[first] > 0
     gain = success = cut = value = earned = 0.0
     discount = 1.0
     for time in range(horizon):
-        now, then, reached = time % 2, 1 - time % 2, 0
+        now, then, reached = U(time % 2), U(1 - time % 2), 0
         earned = wins = alive = 0.0
         for place in range(count):
-            state = places[now, place]
+            state = U(places[now, place])
             here, mass[now, state] = mass[now, state], 0.0
             for action in range(policy.shape[1]):
                 for way in range(probability.shape[2] if policy[state, action] else 0):
@@ -70,9 +71,9 @@ def follow(
                     earned += chance * reward[state, action, way]
                     wins += chance * won[state, action, way]
                     if chance > NEGLIGIBLE and not terminated[state, action, way]:
-                        target = next_state[state, action, way]
+                        target = U(next_state[state, action, way])
                         if mass[then, target] == 0:
-                            places[then, reached] = target
+                            places[then, U(reached)] = target
                             reached += 1
                         mass[then, target] += chance
                         alive += chance

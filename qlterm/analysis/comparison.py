@@ -151,11 +151,11 @@ def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> 
     summaries, tables = np.full((count, len(SUMMARY)), np.nan), q.sum(axis=0)
     if model:
         summaries[:, 3:] = scores(model, greedy(q), 0.0, template.world.max_steps)[:, :2]
-    episodes, widths = cursors["episode"], 1 << cursors["shift"]
+    episodes = cursors["episode"]
     late = episodes - np.minimum(100, -(-episodes // 5))
     # One pass for all: the curve's points, then from 0 to the end, then the late episodes.
     edges = np.hstack([np.tile(np.r_[0, grid], (count, 1)), 0 * episodes, episodes, late, episodes])
-    means = _means(totals, episodes, widths, edges)
+    means = _means(totals, episodes, cursors["shift"], edges)
     curves, summaries[:, 0], summaries[:, 1:3] = means[:, :, : len(grid)], means[:, 0, -3], means[:, :, -1]
     return Variant(
         entrant.label, entrant.varied, template.world, template.settings, count, grid,
@@ -163,19 +163,19 @@ def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> 
     )  # fmt: skip
 
 
-def _means(totals: Floats, episodes: Ints, widths: Ints, edges: Ints) -> Floats:
+def _means(totals: Floats, episodes: Ints, shifts: Ints, edges: Ints) -> Floats:
     """Each run's mean return and length between neighbouring `edges`; NaN past its last episode.
 
-    `totals` is (runs, bins, 3), in bins of `widths` episodes. The result is (runs, 2, edges - 1).
+    `totals` is (runs, bins, 3), in bins of `1 << shifts` episodes. The result is (runs, 2, edges - 1).
     """
-    bins = (np.maximum(np.minimum(edges, episodes), 1) - 1) // widths
-    sums = totals[:, : bins.max() + 1, :2].transpose(0, 2, 1)
-    ends, inside = (np.take_along_axis(array, bins[:, None], axis=2) for array in (sums.cumsum(axis=2), sums))
-    sizes = np.maximum(np.minimum(widths, episodes - bins * widths), 1)
-    so_far = ends - inside * (1 - (edges - bins * widths) / sizes)[:, None]
-    spans = np.where((edges[:, 1:] <= episodes) & (np.diff(edges) > 0), np.diff(edges), np.nan)
-    means: Floats = np.diff(so_far) / spans[:, None]
-    return means
+    bins = (edges.clip(1, np.maximum(episodes, 1)) - 1) >> shifts
+    sums = totals[:, : bins.max() + 1, :2].transpose(2, 0, 1).copy()
+    flat = bins + sums.shape[2] * np.arange(len(bins))[:, None]
+    ends, inside = (array.reshape(2, -1).take(flat, axis=1) for array in (sums.cumsum(axis=2), sums))
+    firsts, spans = bins << shifts, np.diff(edges)
+    so_far = ends - inside * (1 - (edges - firsts) / (episodes - firsts).clip(1, 1 << shifts))
+    means: Floats = np.diff(so_far) / np.where((edges[:, 1:] <= episodes) & (spans > 0), spans, np.nan)
+    return means.swapaxes(0, 1)
 
 
 def _merged(first: Variant, second: Variant) -> Variant:
