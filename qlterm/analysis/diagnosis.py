@@ -7,7 +7,7 @@ import numpy as np
 
 from qlterm.analysis import tables
 from qlterm.analysis.exact import Exact, greedy, score, solve
-from qlterm.analysis.finding import Evidence, Finding, Mend, judged_by_wins, percent, scored
+from qlterm.analysis.finding import Evidence, Finding, Mend, percent, scored
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
 from qlterm.worlds.model import Model
@@ -80,7 +80,7 @@ def _good(it: Evidence) -> Finding | None:
         )  # fmt: skip
     if not _near_optimal(it):
         return None
-    most = percent(ceiling) if judged_by_wins(it.model) else f"{ceiling:.3g}"
+    most = percent(ceiling) if it.model.judged_by_wins else f"{ceiling:.3g}"
     return Finding(
         "optimal", "good",
         f"About optimal for γ {it.run.settings.gamma:g}: {own}. The ceiling for any policy is {most}.",
@@ -159,7 +159,7 @@ def _high_alpha(it: Evidence) -> Finding | None:
 def _loop(it: Evidence) -> Finding | None:
     if not it.over or it.own.cut < max(0.5, it.solution.score.cut + 0.25):
         return None
-    if it.run.settings.gamma == 1 and judged_by_wins(it.model):
+    if it.run.settings.gamma == 1 and it.model.judged_by_wins:
         return Finding(
             "no-hurry", "alarm", "At γ 1 the agent is in no hurry, so its greedy policy wanders and times out.",
             "Without a discount, a win later is worth as much as a win now. Walking into a wall then looks as good "

@@ -124,7 +124,6 @@ def solve(model: Model, gamma: float, limit: int) -> Solution:
 
 
 def _ceiling(model: Model, payoff: Floats, limit: int, reached: float) -> float:
-    paid, ends = model.reward[model.possible], model.terminated[model.possible]
-    if paid[~ends].max(initial=0) <= 0 and reached >= paid.max(initial=0):
+    if model.running_rewards.max(initial=0) <= 0 and reached >= model.final_rewards.max(initial=0):
         return reached  # only an ending pays, and the best one is certain
     return max(round(float(model.start @ iterate(model, payoff, 1.0, 1e-13, steps=limit)), 13), reached)

@@ -44,10 +44,5 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.5 else f"{share * 100:.2g}%" if share >= 1e-4 else "<0.01%"
 
 
-def judged_by_wins(model: Model) -> bool:
-    """Whether the chance of a win says it all: nothing but a goal pays."""
-    return model.path is not None and bool((model.reward == model.won)[model.possible].all())
-
-
 def scored(model: Model, result: Score) -> str:
-    return percent(result.success) if judged_by_wins(model) else f"{result.expected_return:.3g}"
+    return percent(result.success) if model.judged_by_wins else f"{result.expected_return:.3g}"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
-from qlterm.analysis.finding import judged_by_wins, percent
+from qlterm.analysis.finding import percent
 from qlterm.api.policy import File, Policy, moved, placed
 from qlterm.errors import QltermError
 from qlterm.learning.run import Run
@@ -99,7 +99,7 @@ def _fits(table: Table) -> dict[str, str]:
         model, exact = policy.world.model, policy.exact
         if model is None or exact is None:
             fits[name] = "no exact score: it has no model"
-        elif judged_by_wins(model):
+        elif model.judged_by_wins:
             kind = "slippery" if model.slippery else "firm"
             fits[name] = f"{kind}: wins {percent(exact.success)} (success {exact.success:.4f})"
         else:

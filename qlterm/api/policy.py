@@ -9,7 +9,7 @@ import gymnasium
 
 from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.exact import Exact, exact, greedy, score
-from qlterm.analysis.finding import Finding, judged_by_wins, percent
+from qlterm.analysis.finding import Finding, percent
 from qlterm.analysis.sampled import sample
 from qlterm.errors import QltermError
 from qlterm.learning.history import History
@@ -101,7 +101,7 @@ class Policy:
             recent = self.history.recent
             return f"about {recent.mean():.2g}" if len(recent) else ""
         own = score(model, greedy(self.q), 0.0, self.world.max_steps)
-        return f"wins {percent(own.success)}" if judged_by_wins(model) else f"return {own.expected_return:.4g}"
+        return f"wins {percent(own.success)}" if model.judged_by_wins else f"return {own.expected_return:.4g}"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from qlterm.analysis.exact import solve
-from qlterm.analysis.finding import judged_by_wins, percent
+from qlterm.analysis.finding import percent
 from qlterm.errors import QltermError
 from qlterm.learning.presets import resolve
 from qlterm.worlds.catalog import known_recipe
@@ -157,5 +157,5 @@ def outlook(world: World) -> str:
     model, gamma = world.model, resolve(world, {"seed": 0}).gamma
     assert model is not None
     best = solve(model, gamma, world.max_steps).score
-    earns = "" if judged_by_wins(model) else f" and earns {best.expected_return:.3g}"
+    earns = "" if model.judged_by_wins else f" and earns {best.expected_return:.3g}"
     return f"The goal is {model.path} steps away. An optimal policy wins {percent(best.success)}{earns}."

@@ -55,7 +55,7 @@ class Judge:
                 solve(run.world.model, run.settings.gamma, run.world.max_steps)
             start = time.monotonic()
             self.verdict, self.compiled = (verdict_on(run, not training), self.compiled or bool(run.world.model))
-            self._rest_until = time.monotonic() + max(0.1, (time.monotonic() - start) / DUTY)
+            self._rest_until = time.monotonic() + max(0.4, (time.monotonic() - start) / DUTY)
         finally:
             self._working = False
             self._deliver(lambda: None)

@@ -78,8 +78,7 @@ def _discount(model: Model, path: int) -> float:
 
 def highest_value(model: Model, gamma: float) -> float:
     """No true value is above this. As a start, it makes every untried move look worth a try."""
-    prize = model.reward[model.possible & model.terminated].max(initial=0)
-    income = model.reward[model.possible & ~model.terminated].max(initial=0)
+    prize, income = model.final_rewards.max(initial=0), model.running_rewards.max(initial=0)
     return float(prize + income / max(1 - gamma, 0.001))
 
 
@@ -106,7 +105,7 @@ def _for_firm(model: Model, pairs: int, path: int, gamma: float) -> dict[str, An
         # Small enough to find the goal by chance: from zero, value is seen to spread out from it.
         return chosen | _fading(1.0, 0.5, 700) | {"patience": 1000 * pairs}
     # Half a step's worth of extra hope, so that a mere hope can never tie exactly with a true value.
-    hope, costs = highest_value(model, gamma), np.abs(model.reward[model.possible & ~model.terminated])
+    hope, costs = highest_value(model, gamma), np.abs(model.running_rewards)
     half_step = (hope * (1 - gamma) + (costs[costs > 0].min() if costs.any() else 0)) / 2
     chosen["initial_q"] = round(hope + float(half_step), 9)
     if horizon <= 40:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from rich.style import Style
 
-from qlterm.analysis.finding import judged_by_wins, percent
+from qlterm.analysis.finding import percent
 from qlterm.lab.explain import figure, update_in_words
 from qlterm.lab.snapshot import Snapshot
 from qlterm.ui.chart import Series, chart, sparkline
@@ -74,7 +74,7 @@ def exploration(shot: Snapshot, width: int, height: int, palette: Palette) -> li
 
 def reward(shot: Snapshot, width: int, height: int, palette: Palette) -> list[Line]:
     history, exact, model = shot.run.history, shot.verdict and shot.verdict.exact, shot.run.world.model
-    best = exact.optimal_return if exact else 1.0 if model and judged_by_wins(model) else None
+    best = exact.optimal_return if exact else 1.0 if model and model.judged_by_wins else None
     mean = float(history.recent.mean()) if len(history.recent) else None
     low, high = (min(0.0, history.returns.min(initial=0)), max(best or 0.0, history.returns.max(initial=-np.inf)))
     share = 0.0 if mean is None else (mean - low) / (high - low) if high > low else 0.0
@@ -101,7 +101,7 @@ def _judgement(shot: Snapshot, width: int, palette: Palette) -> Line:
     if model is None:
         sampled = "when it rests" if verdict is None or verdict.sampled is None else f"≈ {verdict.sampled:.3g}"
         return [span("greedy policy, sampled ", palette.text), span(sampled, palette.bold)]
-    exact, wins = verdict and verdict.exact, judged_by_wins(model)
+    exact, wins = verdict and verdict.exact, model.judged_by_wins
     if not exact:
         own = best = "…"
     elif wins:

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from rich.cells import cell_len
+from rich.cells import cached_cell_len
 from rich.segment import Segment
 from rich.style import Style
 
@@ -17,7 +17,7 @@ def span(text: str, style: Style | None = None) -> Segment:
 
 
 def length(line: Line) -> int:
-    return sum(cell_len(segment.text) for segment in line)
+    return sum([cached_cell_len(segment.text) for segment in line])
 
 
 def clip(line: Line, width: int) -> Line:
@@ -29,8 +29,9 @@ def clip(line: Line, width: int) -> Line:
 
 
 def pad(line: Line, width: int, style: Style | None = None) -> Line:
-    line = clip(line, width)
-    return [*line, span(" " * (width - length(line)), style)]
+    if (spare := width - length(line)) < 0:
+        spare = width - length(line := clip(line, width))
+    return [*line, span(" " * spare, style)]
 
 
 def spread(left: Line, right: Line, width: int) -> Line:

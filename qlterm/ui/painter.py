@@ -41,6 +41,23 @@ def _code(colour: Color | None, colours: int, ink: bool) -> str:
     return ";".join((colour.downgrade(ColorSystem.EIGHT_BIT) if colours == 256 else colour).get_ansi_codes(ink))
 
 
+@lru_cache(maxsize=4096)
+def _cells(text: str, style: Style | None, colours: int, ascii_only: bool) -> list[Cell]:
+    pen, cells = _pen(style, colours), list[Cell]()
+    blank = (" ", pen if "7" in pen[0] or "4" in pen[0] else ("", "", pen[2]))  # ink does not show in a space
+    for letter in text:
+        width = get_character_cell_size(letter)
+        if letter == " ":
+            cells.append(blank)
+        elif ascii_only or not letter.isprintable():
+            cells += [(to_ascii(letter) if letter.isprintable() else "?", pen)] * width
+        elif width:
+            cells += [(letter, pen), ("", pen)][:width]
+        elif cells:  # an accent joins the letter before it
+            cells[-1] = (cells[-1][0] + letter, cells[-1][1])
+    return cells
+
+
 class Painter:
     def __init__(self, colours: int, ascii_only: bool) -> None:
         self.colours, self.ascii_only = colours, ascii_only
@@ -60,19 +77,7 @@ class Painter:
     def put(self, x: int, y: int, segments: Iterable[Segment]) -> None:
         cells: list[Cell] = []
         for text, style, _ in segments:
-            pen = _pen(style, self.colours)
-            blank = (" ", pen if "7" in pen[0] or "4" in pen[0] else ("", "", pen[2]))  # ink does not show in a space
-            if text.isascii() and text.isprintable():
-                cells += [blank if letter == " " else (letter, pen) for letter in text]
-                continue
-            for letter in text:
-                width = get_character_cell_size(letter)
-                if self.ascii_only or not letter.isprintable():
-                    cells += [(to_ascii(letter) if letter.isprintable() else "?", pen)] * width
-                elif width:
-                    cells += [blank if letter == " " else (letter, pen), ("", pen)][:width]
-                elif cells:  # an accent joins the letter before it
-                    cells[-1] = (cells[-1][0] + letter, cells[-1][1])
+            cells += _cells(text, style, self.colours, self.ascii_only)
         if y < self.size[1] and x < self.size[0]:
             self.wanted[y][x : x + len(cells)] = cells[: self.size[0] - x]
             self.stale.add(y)

@@ -1,10 +1,12 @@
 """Widgets that draw themselves as lines, through Textual's Line API."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region
@@ -15,6 +17,12 @@ from textual.widget import Widget
 from qlterm.errors import printable
 from qlterm.ui.lines import Line, pad, span
 from qlterm.ui.palette import Palette
+
+
+@lru_cache(maxsize=16)
+def _dresser(base: Style) -> Callable[[Segment], Segment]:
+    """Lays segments over a widget's own style. Most repeat, from tile to tile or frame to frame."""
+    return lru_cache(maxsize=2048)(lambda segment: Segment(segment.text, base + segment.style))
 
 
 class Panel(Widget):
@@ -59,14 +67,18 @@ class Panel(Widget):
             self._drawn_for, self._lines = now, self.draw(*self.size)
         return self._lines
 
+    def get_line_filters(self) -> tuple[()]:
+        """Textual would pass over every segment to convert its colours, which the painter does anyway."""
+        return ()
+
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base, self._width = self.rich_style, self.size.width  # too slow to look up for each line
+        self._dress, self._width = _dresser(self.rich_style), self.size.width  # too slow to look up for each line
         self._current()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         line = pad(self._lines[y] if y < len(self._lines) else [], self._width)
-        return Strip(Segment.apply_style(line, self._base), self._width)
+        return Strip(map(self._dress, line), self._width)
 
 
 class Rows(Panel):

@@ -55,6 +55,21 @@ class Model:
         return int(self.depth[last].min()) + 1 if last.any() else None
 
     @cached_property
+    def final_rewards(self) -> Floats:
+        """The different rewards on which an episode can end."""
+        return np.unique(self.reward[self.possible & self.terminated])
+
+    @cached_property
+    def running_rewards(self) -> Floats:
+        """The different rewards after which an episode goes on."""
+        return np.unique(self.reward[self.possible & ~self.terminated])
+
+    @cached_property
+    def judged_by_wins(self) -> bool:
+        """Whether the chance of a win says it all: nothing but a goal pays."""
+        return self.path is not None and bool((self.reward == self.won)[self.possible].all())
+
+    @cached_property
     def slippery(self) -> bool:
         """Whether some move has more than one outcome."""
         return bool((self.probability[self.possible] < 1).any())

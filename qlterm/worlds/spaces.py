@@ -43,6 +43,8 @@ class Numbering:
 
     def label(self, state: int) -> str:
         """The observation of a row, as text."""
+        if self.scalar:
+            return str(state + self.starts[0])
         digits = np.unravel_index(state, self.sizes)
         return ",".join(str(digit + start) for digit, start in zip(digits, self.starts, strict=True))
 
