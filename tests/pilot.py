@@ -68,11 +68,15 @@ KEYS = [
 KEYS += [*["up", "down", "left", "right"] * 3, *["pageup", "pagedown", "home", "end", "ctrl+p", "ctrl+l"]]
 
 
-async def storm(seed, count):
-    """Random keys, clicks and resizes. Returns the kinds of screen that it saw."""
+async def storm(seed, count, first=()):
+    """Random keys, clicks and resizes, after the `first` keys. Returns the kinds of screen that it saw."""
     dice, seen = random.Random(seed), set()
     async with running() as driver:
         app = driver.app
+        app.leave = lambda: None  # the command menu offers Quit
+        for key in first:
+            driver.send(key)
+            await driver.pilot.pause(0.05)
         for _ in range(count):
             seen.add(type(app.screen).__name__)
             luck, x, y = dice.random(), dice.randrange(app.size.width), dice.randrange(app.size.height)
@@ -90,7 +94,7 @@ async def storm(seed, count):
                 driver.send(dice.choice(KEYS))
             if dice.random() < 0.7:
                 await asyncio.wait_for(driver.pilot.pause(0), 20)
-            assert app.is_running, "the app crashed or quit"
+            assert app.is_running, "the app crashed"
             for page in app.screen_stack:
                 notice = getattr(page, "shot", None) and page.shot.notice
                 assert not (notice and notice.text.startswith("Error")), notice
