@@ -63,7 +63,8 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except QltermError as error:
-        raise QltermError(f"{path.name}: {error}") from error
+        error.args = (f"{path.name}: {error}",)  # a new error would form a cycle that keeps the file in memory
+        raise
 
 
 def _hinted(table: Table, options: WorldOptions) -> World | None:

@@ -5,6 +5,7 @@ import pickletools
 import re
 import warnings
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -76,9 +77,9 @@ def unpickle(data: bytes) -> Any:
     machine, file = _Machine(), io.BytesIO(data)
     try:
         with warnings.catch_warnings(action="ignore"):
-            for count, (opcode, argument, _) in enumerate(pickletools.genops(file)):
-                if count > MAX_OPCODES:
-                    raise QltermError(f"This pickle has over {MAX_OPCODES:,} parts. Save the table with np.save.")
+            if next(islice(pickletools.genops(data), MAX_OPCODES, None), None):
+                raise QltermError(f"This pickle has over {MAX_OPCODES:,} parts. Save the table with np.save.")
+            for opcode, argument, _ in pickletools.genops(file):
                 machine.run(opcode.name, argument)
         if file.read().strip():
             raise QltermError(

@@ -13,13 +13,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     if not path.is_file():
         raise QltermError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
     try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
+        if path.stat().st_size > limit:
+            raise QltermError(f"{path} is too large: the limit for this kind of file is {limit >> 20} MB.")
+        return path.read_bytes()
     except OSError as error:
         raise QltermError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > limit:
-        raise QltermError(f"{path} is too large: the limit for this kind of file is {limit >> 20} MB.")
-    return data
 
 
 def as_text(data: bytes) -> str:

@@ -228,6 +228,7 @@ def bombs():
         b"\x80\x04\x8e" + (10**12).to_bytes(8, "little"),
         b"\x80\x04Nr\xff\xff\xff\x7f.",
         b"\x80\x04}N" + b"\x85" * 500_000 + b"Ns.",
+        b"\x80\x04" + b"N" * 700_000 + b".",
     )
     yield from (b"1,2,3,4\n" * 1_900_000, b"1," * 7_000_000, b"[" + b"[]," * 5_000_000 + b"[]]")
 
@@ -237,7 +238,7 @@ import resource, sys, qlterm
 from qlterm.worlds.catalog import open_world
 lake = open_world("frozenlake")
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + (300 << 20),) * 2)
+resource.setrlimit(resource.RLIMIT_AS, (used + (200 << 20),) * 2)
 for path in sys.argv[1:]:
     try:
         qlterm.load(path, lake)
@@ -248,5 +249,8 @@ for path in sys.argv[1:]:
 
 def test_files_past_the_limits_are_refused_under_a_memory_cap():
     names = [Path(f"bomb{n}").write_bytes(bomb) and f"bomb{n}" for n, bomb in enumerate(bombs())]
+    with Path("huge").open("wb") as sparse:
+        sparse.truncate(1 << 30)
+    names.append("huge")
     done = subprocess.run([sys.executable, "-c", CAPPED, *names], capture_output=True, text=True, timeout=60)
     assert (done.stdout.split(), done.stderr) == (["refused"] * len(names), "")
