@@ -13,9 +13,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
     if not path.is_file():
         raise QltermError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
     try:
-        if path.stat().st_size > limit:
+        if (size := path.stat().st_size) > limit:
             raise QltermError(f"{path} is too large: the limit for this kind of file is {limit >> 20} MB.")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(size)  # and no more, should it grow
     except OSError as error:
         raise QltermError(f"Cannot read {path}: {error.strerror}.") from error
 
