@@ -1,14 +1,12 @@
 """Open a saved policy, or somebody's own table."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
 from qlterm.analysis.finding import percent
 from qlterm.api.policy import File, Policy, moved, placed
-from qlterm.errors import QltermError
+from qlterm.errors import QltermError, naming
 from qlterm.learning.run import Run
 from qlterm.storage import saves
 from qlterm.storage.arrays import MAX_BYTES, Archive
@@ -45,26 +43,17 @@ def open_policy(path: File, world: Source | None, options: WorldOptions) -> tupl
     """The policy as it was stored, and the world in which it is wanted."""
     path = Path(path).expanduser()
     data = read_bytes(path, MAX_BYTES)
-    with _naming(path):
+    with naming(path):
         if data.startswith(b"PK") and saves.is_save(archive := Archive(io.BytesIO(data))):
             policy = Policy(saves.decode(archive, saves.saved_world(archive)))
             return policy, placed(policy, world, options)
         table = parse_table(data)
     place = _hinted(table, options) if world is None else open_world(world, **options)
-    with _naming(path):
+    with naming(path):
         if place:
             return adopt(table, place), place
         fits = _fits(table)
     raise WhichWorldError(path, fits)
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except QltermError as error:
-        error.args = (f"{path.name}: {error}",)  # a new error would form a cycle that keeps the file in memory
-        raise
 
 
 def _hinted(table: Table, options: WorldOptions) -> World | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qlterm.errors import QltermError
+from qlterm.errors import QltermError, naming
 from qlterm.learning.settings import checked
 from qlterm.worlds.catalog import known_recipe
 from qlterm.worlds.files import MAX_BYTES, grid_recipe
@@ -104,10 +104,8 @@ def read_level(path: Path) -> Level:
     text = as_text(read_bytes(path, MAX_BYTES))
     # A teacher's level is known by its content, so that stars never carry over to a changed one.
     key = path.stem.partition("-")[2] if path.parent == FOLDER else f"{path.stem}-{zlib.crc32(text.encode()):08x}"
-    try:
+    with naming(path):
         return make_level(key, parse_toml(text))
-    except QltermError as error:
-        raise QltermError(f"{path.name}: {error}") from error
 
 
 def make_level(key: str, data: dict[str, Any]) -> Level:

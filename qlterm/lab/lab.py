@@ -63,14 +63,14 @@ class Lab:
     def tick(self, seconds: float) -> float:
         """Do what has come due while running, for at most a slice. Returns the seconds until more is due."""
         show, hurried, mover = self.show, self.hurried, self.show or self
-        usual = mover.pace.speed or mover.usual_speed()
-        due = math.inf if hurried else mover.pace.due(seconds, usual)
+        speed = mover.pace.speed or mover.usual_speed()
+        due = math.inf if hurried else mover.pace.due(seconds, speed)
         taken = play(show, due) if show else self._train(due) if due else 0
         mover.pace.paid(taken)
         self.taken += taken
         if show and show.done:
             self.pause()
-        return 0.0 if hurried or show is not self.show else mover.pace.wait(usual)
+        return 0.0 if hurried or show is not self.show else mover.pace.wait(speed)
 
     def _train(self, due: float) -> int:
         before = self.run.step

@@ -21,9 +21,8 @@ class Pace:
         rungs = [rung for rung in LADDER if (rung > now if faster else rung < now)]
         self.speed = now if not rungs else rungs[0] if faster else rungs[-1]
 
-    def due(self, seconds: float, usual: float) -> float:
-        """The whole steps that have come due, now that `seconds` more have passed."""
-        speed = self.speed or usual
+    def due(self, seconds: float, speed: float) -> float:
+        """The whole steps that have come due, now that `seconds` more have passed at `speed`."""
         self.elapsed += seconds
         self.owed = math.inf if speed == math.inf else min(self.owed + speed * seconds, 1 + speed / 4)
         return self.owed // 1 if self.owed < math.inf else math.inf
@@ -31,9 +30,8 @@ class Pace:
     def paid(self, steps: int) -> None:
         self.owed = 0.0 if self.owed == math.inf else max(0.0, self.owed - steps)
 
-    def wait(self, usual: float) -> float:
+    def wait(self, speed: float) -> float:
         """Seconds until it is worth waking."""
-        speed = self.speed or usual
         return 0.0 if speed == math.inf or self.owed >= 1 else max((1 - self.owed) / speed, 0.02)
 
 

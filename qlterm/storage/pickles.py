@@ -77,6 +77,7 @@ def unpickle(data: bytes) -> Any:
     machine, file = _Machine(), io.BytesIO(data)
     try:
         with warnings.catch_warnings(action="ignore"):
+            # Counting is far cheaper than running, and keeps nothing in memory.
             if next(islice(pickletools.genops(data), MAX_OPCODES, None), None):
                 raise QltermError(f"This pickle has over {MAX_OPCODES:,} parts. Save the table with np.save.")
             for opcode, argument, _ in pickletools.genops(file):

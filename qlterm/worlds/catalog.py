@@ -12,7 +12,7 @@ from typing import Any, TypedDict, Unpack
 
 import gymnasium
 
-from qlterm.errors import QltermError
+from qlterm.errors import QltermError, naming
 from qlterm.worlds.files import lake_recipe, read_recipe
 from qlterm.worlds.maps import MAX_SIDE, random_lake
 from qlterm.worlds.names import BUILT_IN, DATA
@@ -110,12 +110,10 @@ def _from_file(path: Path, options: WorldOptions) -> World:
         hint = suggestion(str(path), known)
         hint = hint if hint.startswith("Did") else "`qlterm worlds` lists the built-in ones."
         raise QltermError(f"There is no world or file called {path}. {hint}")
-    try:
+    with naming(path):
         world = build(adjust(read_recipe(path), **options))
         if world.model and world.model.path is None and world.model.won.any():
             raise QltermError("There is no path from S to a goal.")
-    except QltermError as error:
-        raise QltermError(f"{path.name}: {error}") from error
     return world
 
 
