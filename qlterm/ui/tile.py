@@ -71,7 +71,7 @@ def _floor(brush: Brush, face: Face, dotted: bool) -> None:
     main, badge, ink = face.main, face.tile.label or SYMBOLS.get(face.tile.kind, ""), face.shade.ink
     if brush.height > 1 and brush.width > 2:
         badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
-        brush.put(0, ">", badge + " " * (badge == "S" and 3 < brush.width < 7), ink)
+        brush.put(0, ">", badge + " " * ((badge == "S" or face.fenced) and 3 < brush.width < 7), ink)
     elif badge and (face.tile.kind == "prize" or not main):
         symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(face.tile.kind, "")
         main = badge if len(badge) < brush.width else symbol
