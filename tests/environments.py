@@ -62,3 +62,27 @@ class Payday(Corridor):
 
 
 gymnasium.register("Payday-v0", Payday)
+
+
+class Stock(gymnasium.Env):
+    """A shop that never closes: order up to three, sell what is asked for, pay for what is left."""
+
+    observation_space = spaces.Discrete(11)
+    action_space = spaces.Discrete(4)
+    DEMANDS, PRICE, COST, RENT = 5, 4.0, 1.5, 0.1
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.held = 0
+        return self.held, {}
+
+    @classmethod
+    def day(cls, held, order, demand):
+        """The stock that is left, and the day's profit."""
+        shelf = min(held + order, 10)
+        sold = min(shelf, demand)
+        return shelf - sold, cls.PRICE * sold - cls.COST * order - cls.RENT * (shelf - sold)
+
+    def step(self, action):
+        self.held, profit = self.day(self.held, action, int(self.np_random.integers(self.DEMANDS)))
+        return self.held, profit, False, False, {}
