@@ -46,7 +46,7 @@ class Driver:
         def calm():
             shot = self.main.shot
             fresh = shot is self.main.worker.snapshot and not shot.busy and not self.main.worker.pending
-            return fresh and shot.verdict and shot.verdict.run.step == shot.run.step
+            return fresh and shot.verdict and shot.verdict.run.step == shot.run.step and not shot.verdict.trying
 
         await self.until(calm)
         await self.pilot.pause()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from qlterm.analysis.exact import greedy, scores
+from qlterm.analysis.scoring import Walks, greedy
 from qlterm.errors import QltermError
 from qlterm.learning.crowd import GoOn, train_alone, train_crowd
 from qlterm.learning.run import Run
@@ -150,7 +150,9 @@ def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> 
     q, totals, cursors = train_crowd(template, range(seed + indices.start, seed + indices.stop), go_on)
     summaries, tables = np.full((count, len(SUMMARY)), np.nan), q.sum(axis=0)
     if model:
-        summaries[:, 3:] = scores(model, greedy(q), 0.0, template.world.max_steps)[:, :2]
+        limit = template.world.max_steps
+        walks = Walks(model, greedy(q), 0.0, limit).until(limit)
+        summaries[:, 3], summaries[:, 4] = walks["gain"], walks["success"]
     episodes = cursors["episode"]
     late = episodes - np.minimum(100, -(-episodes // 5))
     # One pass for all: the curve's points, then from 0 to the end, then the late episodes.

@@ -1,13 +1,17 @@
-"""Why isn't it learning? Each check reads this run's evidence, and the first that speaks is the finding."""
+"""Why isn't it learning? Each check speaks only if the evidence bears it out; the first that does is the finding."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
-from qlterm.analysis import tables
-from qlterm.analysis.exact import Exact, greedy, score, solve
-from qlterm.analysis.finding import Evidence, Finding, Mend, percent, scored
+from qlterm.analysis import design, tables
+from qlterm.analysis.evidence import Evidence, is_near
+from qlterm.analysis.exact import solve
+from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
+from qlterm.analysis.mends import afresh, blame, offer, train_on
+from qlterm.analysis.scoring import greedy, score
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
 from qlterm.worlds.model import Model
@@ -19,73 +23,66 @@ def random_walk(model: Model, limit: int) -> float:
     return score(model, np.full(model.reward.shape[:2], 1 / model.reward.shape[1]), 0.0, limit).success
 
 
-def diagnose(run: Run) -> Finding | None:
-    imported = run.step == 0 and not run.blank
-    over, model, settings = imported or run.ending is not None, run.world.model, run.settings
-    if model is None:
-        return _unsettled(run) if run.ending and not run.settled else tables.against_the_book(run) if over else None
-    own = score(model, greedy(run.q), settings.gamma, run.world.max_steps)
-    solution = solve(model, settings.gamma, run.world.max_steps)
-    auto = resolve(run.world, {"seed": 0, "algorithm": settings.algorithm})
-    evidence = Evidence(run, model, own, solution, auto, over or run.episode >= 1000, over)
-    checks = CHECKS if run.step else TABLE_CHECKS if over else (_short_limit,)
+def diagnose(run: Run, *, may_try: bool = True) -> Finding | None:
+    """Without `may_try` it is quick, and its mend is untried."""
+    if run.world.model is None:
+        return _without_a_model(run)
+    evidence = Evidence(run, run.world.model, may_try)
+    checks = RUN_CHECKS if run.step else TABLE_CHECKS if run.imported else WORLD_CHECKS
     return next(filter(None, (check(evidence) for check in checks)), None)
 
 
-def _near_optimal(it: Evidence) -> bool:
-    return Exact.of(it.own, it.solution).within(0.02) and it.own.cut <= it.solution.score.cut + 0.05
-
-
-def _short_limit(it: Evidence) -> Finding | None:
-    limit, path = it.run.world.max_steps, it.model.path
-    if path is None or (limit >= path and (it.solution.score.cut < 0.5 or limit >= 10 * path)):
+def _without_a_model(run: Run) -> Finding | None:
+    if run.imported:
+        return tables.without_a_model(run)
+    if not run.ending:
         return None
-    roomy = max(100, path * (25 if it.model.slippery else 10))
-    need = f"the shortest way to a goal takes {path:,}" if limit < path else "even an optimal policy runs out"
-    return Finding(
-        "step-limit", "alarm", f"Episodes end after {limit:,} steps, but {need}.",
-        "An episode that runs into the step limit is cut off wherever it is. No setting of the learner can "
-        "make up for a limit that ends most episodes before they could reach a goal.",
-        Mend(f"allow {roomy:,} steps", max_steps=roomy),
-    )  # fmt: skip
+    if not run.cursor["rewarded"] and run.step:
+        return Finding(
+            "no-reward", "alarm", f"In {run.step:,} steps nothing has paid, so there was nothing to learn from.",
+            "Every reward was 0. Without a model qlterm cannot tell whether none exists, or none was found.",
+        )  # fmt: skip
+    if run.settled:
+        return tables.against_the_book(run)
+    usual = resolve(run.world, {"seed": 0, "algorithm": run.settings.algorithm})
+    return _unsettled(run, train_on(run, usual.steps))
 
 
 def _low_gamma(it: Evidence) -> Finding | None:
-    gamma, wise = it.run.settings.gamma, max(it.auto.gamma, 0.99)
-    if gamma >= it.auto.gamma or it.model.path is None or not it.mature:
+    gamma, wise, path = it.gamma, max(it.auto.gamma, 0.99), it.model.path
+    if gamma >= it.auto.gamma or path is None or not it.mature:
         return None
-    far = solve(it.model, wise, it.run.world.max_steps).score
+    far, faint = solve(it.model, wise, it.limit).score, gamma ** (path - 1)
     bar = far.expected_return - 0.1 * abs(far.expected_return)
-    faint = gamma ** (it.model.path - 1)
-    if it.own.expected_return >= bar or (it.solution.score.expected_return >= bar and faint > 1e-12):
+    if it.own.expected_return >= bar or far.success <= it.own.success:
         return None
+    if it.solution.score.expected_return >= bar and faint > 1e-12:  # below that, a table cannot hold the difference
+        return None
+    label = f"raise γ to {wise:g}"
     return Finding(
         "gamma", "alarm", f"γ {gamma:g} is too low to see the goal: from the start it counts {faint:.2g} times.",
-        f"The nearest goal is {it.model.path} steps away, and each step multiplies its worth by γ. So the agent "
+        f"The nearest goal is {path} steps away, and each step multiplies its worth by γ. So the agent "
         f"takes quick rewards and short cuts, or sees no point in moving. At γ {wise:g} an optimal policy scores "
         f"{scored(it.model, far)}; this one scores {scored(it.model, it.own)}.",
-        Mend(f"raise γ to {wise:g}", {"gamma": wise}),
+        offer(it, Mend(label, {"gamma": wise}), afresh(it.run, f"start again with γ {wise:g}", gamma=wise)),
     )  # fmt: skip
 
 
-def _good(it: Evidence) -> Finding | None:
-    ceiling, own = it.solution.ceiling_return, scored(it.model, it.own)
-    if it.model.path is None or not it.own.success:
+def _no_hurry(it: Evidence) -> Finding | None:
+    """At γ 1 a loop that costs nothing ties with winning."""
+    if it.gamma < 1 or not it.over or not it.loops or math.isinf(it.own.value) or it.solution.unbounded:
         return None
-    if it.own.expected_return >= ceiling - 0.01 * abs(ceiling):
-        return Finding(
-            "ceiling", "good", f"This is about as good as it gets here: {own}.",
-            f"The greedy policy can expect a return of {it.own.expected_return:.4g}. No policy at all, not even one "
-            f"that counts its steps, can expect more than {ceiling:.4g} within the step limit.",
-        )  # fmt: skip
-    if not _near_optimal(it):
+    hopes, start = it.run.q.max(axis=1), it.model.start
+    if not it.run.method.preferences and start @ hopes < it.best.value - 0.1 * abs(it.best.value):
+        return None  # it has not learned what the goal is worth, which is another fault
+    if it.run.method.preferences or not it.run.cursor["wins"]:
         return None
-    most = percent(ceiling) if it.model.judged_by_wins else f"{ceiling:.3g}"
+    lower = Mend("lower γ to 0.99", {"gamma": 0.99, "steps": it.auto.steps})
     return Finding(
-        "optimal", "good",
-        f"About optimal for γ {it.run.settings.gamma:g}: {own}. The ceiling for any policy is {most}.",
-        "Discounting prefers a reward soon to a surer one late, so the policy that is best at this γ gives up a "
-        "little. A higher γ closes the gap, and takes longer to learn.",
+        "no-hurry", "alarm", "At γ 1 the agent is in no hurry, so its greedy policy wanders and times out.",
+        "Without a discount or a cost for each step, a win later is worth as much as a win now. Walking into a wall "
+        "then looks as good as walking to the goal, even in a perfect table.",
+        offer(it, lower, afresh(it.run, "start again with γ 0.99", gamma=0.99)),
     )  # fmt: skip
 
 
@@ -101,114 +98,134 @@ def _ties(it: Evidence) -> Finding | None:
         "ties", "alarm", f"Ties always go one way: {share:.0%} of all moves were {name}.",
         f"While a state's values are all equal, taking the first best action means {name}, every time. That is "
         "what np.argmax does, and the commonest reason for a table that stays at zero.",
-        Mend("break ties at random", {"ties": "random"}),
+        offer(it, Mend("break ties at random", {"ties": "random"}), afresh(run)),
     )  # fmt: skip
+
+
+def _is_hopeful(it: Evidence) -> bool:
+    """Whether it explores by looking for what it has not tried."""
+    return it.run.settings.initial_q >= it.auto.initial_q > 0 or it.run.settings.curious
 
 
 def _no_reward(it: Evidence) -> Finding | None:
     run = it.run
     if run.cursor["wins"] or it.model.path is None or (run.episode < 5 and not it.over):
         return None
-    chance = random_walk(it.model, run.world.max_steps)
-    odds = f"{percent(chance)} of episodes"
-    hopeful = run.settings.initial_q >= it.auto.initial_q > 0
-    stuck = it.over or (it.mature and not hopeful and chance * run.episode > 10) or (not hopeful and chance < 1e-6)
-    mend = tables.AFRESH
+    if design.shuns_the_goal(it) or it.own.success > it.best.success / 2:
+        return None
+    chance = random_walk(it.model, it.limit)
+    stuck = it.over or (not _is_hopeful(it) and (chance < 1e-6 or (it.mature and chance * run.episode > 10)))
     return Finding(
         "no-reward", "alarm" if stuck else "calm",
-        f"No {'goal' if run.cursor['rewarded'] else 'reward'} seen yet: a random walk finds one in {odds}.",
-        f"None of {run.episode:,} episodes has reached a goal, so there is nothing good to learn from yet. A random "
+        f"No {'goal' if run.cursor['rewarded'] else 'reward'} seen yet: a random walk finds one in "
+        f"{percent(chance)} of episodes.",
+        f"In {run.step:,} steps it has not reached a goal, so it cannot know what one is worth. A random "
         f"walk's exact chance is {chance:.3g} an episode. Where that is small, optimism helps: if untried moves "
         "look best, the agent sweeps the whole world.",
-        mend if stuck else None,
+        offer(it, *_last_resorts(it)) if stuck else None,
+    )  # fmt: skip
+
+
+def _on_policy(it: Evidence) -> Finding | None:
+    """True only if the table is about the best for an explorer, and the optimal policy would serve one worse."""
+    run, epsilon = it.run, float(it.run.cursor["epsilon"])
+    if not (it.over and run.method.on_policy and epsilon) or run.method.preferences:
+        return None
+    own, best = it.while_exploring(epsilon)
+    if not is_near(own, best):
+        return None
+    bold = it.score(greedy(it.solution.q, epsilon))
+    if bold.value >= own.value:
+        return None
+    calmer = float(f"{epsilon / 10:.1g}")
+    less = Mend(f"lower ε to {calmer:g}", {"epsilon": calmer, "epsilon_min": calmer, "steps": it.auto.steps})
+    return Finding(
+        "on-policy", "calm", f"It {it.gap}: it allows for its own exploring.",
+        f"{run.method.title} is on-policy: it learns what is best for an agent whose moves are random "
+        f"{percent(epsilon)} of the time. To such an agent this policy is worth {amount(own.value)}, the best one "
+        f"{amount(best.value)}, and the one that is optimal without exploring only {amount(bold.value)}.",
+        offer(it, less, afresh(run)),
     )  # fmt: skip
 
 
 def _stopped_exploring(it: Evidence) -> Finding | None:
     run, epsilon = it.run, float(it.run.cursor["epsilon"])
-    hopeful = run.settings.initial_q >= it.auto.initial_q > 0
     neglected = int(((run.visits < 10) & it.solution.best & it.model.live[:, None]).sum())
-    if not it.mature or epsilon > 0.02 or hopeful or run.method.preferences or not neglected:
+    if not it.mature or epsilon > 0.02 or _is_hopeful(it) or run.method.preferences or not neglected:
         return None
-    again = max(0.3, it.auto.epsilon_min)
+    if not (mend := blame(it, Mend("explore again, at ε 0.3", {"epsilon": 0.3, "epsilon_min": 0.3}))):
+        return None
+    ended = "Exploration ended" if mend.tried else "Exploration may have ended"
     return Finding(
-        "exploration", "alarm", f"Exploration ended too early: ε is {epsilon:.2g}, and better moves lie untried.",
-        f"The agent now repeats the first way that paid. Of the optimal moves, {neglected} were tried fewer than "
-        "ten times, and with so few random moves it will not find out what they are worth.",
-        Mend(f"explore again, at ε {again:g}", {"epsilon": again, "epsilon_min": again}),
+        "exploration", "alarm", f"{ended} too early: ε is {epsilon:.2g}, and better moves lie untried.",
+        f"The policy {it.gap}. Of the optimal moves, {neglected} were tried fewer than ten times, and random "
+        "moves, which would try them, are now rare.", mend,
     )  # fmt: skip
 
 
 def _high_alpha(it: Evidence) -> Finding | None:
     settings = it.run.settings
-    if (
-        not (it.mature and it.model.random)
-        or settings.alpha_visits
-        or settings.alpha < 0.1
-        or it.run.method.preferences
-    ):
+    if not (it.mature and it.model.random) or it.run.method.preferences:
+        return None
+    if settings.alpha_visits or settings.alpha < 0.1:
+        return None
+    falling = Mend("let α fall with each try", {"alpha": 1.0, "alpha_visits": 50.0, "steps": it.auto.steps})
+    if not (mend := blame(it, falling)):
         return None
     return Finding(
-        "alpha", "alarm", f"α {settings.alpha:g} is too high for a random world: luck keeps moving the arrows.",
-        f"The same move turns out differently here, and at this α a value remembers only its last "
-        f"{1 / settings.alpha:.0f} or so tries. A step size that falls with each try averages the luck out.",
-        Mend("let α fall with each try", {"alpha": 1.0, "alpha_visits": 50.0, "steps": it.auto.steps}),
-    )  # fmt: skip
-
-
-def _loop(it: Evidence) -> Finding | None:
-    if not it.over or it.own.cut < max(0.5, it.solution.score.cut + 0.25):
-        return None
-    if it.run.settings.gamma == 1 and it.model.judged_by_wins:
-        return Finding(
-            "no-hurry", "alarm", "At γ 1 the agent is in no hurry, so its greedy policy wanders and times out.",
-            "Without a discount, a win later is worth as much as a win now. Walking into a wall then looks as good "
-            "as walking to the goal, and no amount of training tells them apart.",
-            Mend("lower γ to 0.99", {"gamma": 0.99, "steps": it.auto.steps}),
-        )  # fmt: skip
-    return Finding(
-        "loop", "alarm", f"The greedy policy goes round in a loop: {percent(it.own.cut)} of its episodes time out.",
-        "Following the arrows leads into a wall, or back to a tile already passed. In training, random moves hide "
-        "this. It happens where values are tied or still too high, and further training wears it away.",
-        Mend("train on", {"steps": it.auto.steps}),
-    )  # fmt: skip
-
-
-def _unsettled(run: Run) -> Finding:
-    more = max(3 * run.step, 10_000)
-    return Finding(
-        "unsettled", "alarm", "The budget ended before learning had settled.",
-        "The agent's own estimate of what the start is worth was still moving, or it had too few steps to tell.",
-        Mend(f"train {more:,} steps more", {"steps": more}),
+        "alpha", "alarm",
+        f"α {settings.alpha:g} {'is' if mend.tried else 'may be'} too high for a random world: luck moves the values.",
+        f"The policy {it.gap}. The same move turns out differently here, and at this α a value remembers only its "
+        f"last {1 / settings.alpha:.0f} or so tries. A step size that falls with each try averages the luck out.", mend,
     )  # fmt: skip
 
 
 def _short_of_optimal(it: Evidence) -> Finding | None:
-    run = it.run
-    if not it.over or it.model.path is None:
+    """No cause is known, so this says only how the policy falls short, and what helps."""
+    if not it.over:
         return None
-    if run.step and not run.settled:
-        return _unsettled(run)
-    wrong = int((~it.solution.best[np.arange(len(run.q)), run.q.argmax(axis=1)] & it.model.live).sum())
-    own, best = scored(it.model, it.own), scored(it.model, it.solution.score)
-    if run.method.on_policy:
+    mend, crop = offer(it, *_last_resorts(it)), design.farmed(it)
+    if crop and it.solution.unbounded:
         return Finding(
-            "on-policy", "calm", f"It scores {own} where the optimum is {best}: it allows for its own exploring.",
-            f"{run.method.title} is on-policy: it learns what is best for an agent that sometimes moves at random, "
-            "which is often a safer, longer way.",
+            "unbounded", "calm", f"At γ 1 the optimal value is unbounded: {crop} pays for ever.",
+            f"So the table's values can never settle. This policy {it.gap}.", mend,
         )  # fmt: skip
+    if it.loops:
+        return Finding(
+            "loop", "alarm", f"The greedy policy goes round in a loop: {percent(it.own.cut)} of its episodes time out.",
+            f"Following the arrows leads into a wall, or back to a tile already passed, so the policy {it.gap}. "
+            "In training, random moves and changing values hide this.", mend,
+        )  # fmt: skip
+    if not it.run.settled and mend and not mend.afresh:
+        return _unsettled(it.run, mend, f" The policy {it.gap}.")
     return Finding(
-        "short", "calm", f"It scores {own} where the optimum is {best}; wrong arrows: {wrong}.",
-        "The view of wrong arrows shows where the policy differs from an optimal one.",
-        Mend("train on", {"steps": it.auto.steps}),
+        "short", "calm", f"It {it.gap}; wrong arrows: {it.wrong_arrows}.",
+        "qlterm has found no cause. The view of wrong arrows shows where the policy differs from an optimal one."
+        + f" With these rewards, {crop} is better than the goal." * bool(crop), mend,
     )  # fmt: skip
 
 
+def _last_resorts(it: Evidence) -> list[Mend | None]:
+    """More of the same is worth no guess for a run that has settled."""
+    run = it.run
+    more = train_on(run, it.auto.steps) if it.over else None
+    other = afresh(run, "start again with Q-learning", algorithm="q-learning")
+    mends = [afresh(run), other if run.settings.algorithm != "q-learning" else None]
+    return [*mends, more] if run.settled or not run.cursor["wins"] else [more, *mends]
+
+
+def _unsettled(run: Run, mend: Mend | None, gap: str = "") -> Finding:
+    if run.marks[0, 0]:
+        line, why = "before learning had settled", "The agent's own estimate of what it can earn was still moving."
+    else:
+        line, why = "too soon to tell if learning had settled", f"It took only {run.step:,} steps."
+    return Finding("unsettled", "alarm", f"The budget ended {line}.", why + gap, mend)
+
+
 Checks = tuple[Callable[[Evidence], Finding | None], ...]
-CHECKS: Checks = (
-    _short_limit, _low_gamma, _good, tables.impossible, _ties, _no_reward, _stopped_exploring,
-    _high_alpha, _loop, _short_of_optimal,
+WORLD_CHECKS: Checks = (design.pointless, design.short_limit)
+RUN_CHECKS: Checks = (
+    *WORLD_CHECKS, _low_gamma, design.optimal, tables.inherited, _no_hurry, _ties, _on_policy, _no_reward,
+    _stopped_exploring, _high_alpha, _short_of_optimal,
 )  # fmt: skip
-TABLE_CHECKS: Checks = (
-    _short_limit, tables.empty, _good, tables.other_ice, tables.impossible, _loop, _short_of_optimal,
-)  # fmt: skip
+TABLE_CHECKS: Checks = (*WORLD_CHECKS, *tables.CHECKS)

@@ -1,35 +1,41 @@
-"""The right answers for a world with a model: optimal values, and the exact score of any policy."""
+"""The right answers for a world with a model: optimal values, and a policy's scores beside them."""
 
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from qlterm.worlds.model import Bools, Floats, Model
+from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.effort import breathe
+from qlterm.worlds.model import Bools, Floats, Ints, Model
 
 MOST_SWEEPS = 100_000  # only γ at or near 1, with rewards that never end, needs as many
 
 
-class Score(NamedTuple):
-    expected_return: float  # undiscounted, within the step limit
-    success: float  # the chance of reaching a goal within it
-    cut: float  # the chance of running into it
-    value: float | None  # discounted, from the start; None if it grows without bound
-
-
 @dataclass(frozen=True, eq=False)
 class Solution:
-    q: Floats
+    """The best that can be done in a world, at one γ and step limit."""
+
+    q: Floats  # where values are unbounded, it only ranks the actions
     best: Bools  # the actions that are optimal
     score: Score  # of the optimal policy whose ties are broken towards a goal
     ceiling_return: float  # the most that any policy can expect within the step limit
 
+    @property
+    def unbounded(self) -> bool:
+        return math.isinf(self.score.value)
+
+    def rival(self, own: Score) -> Score:
+        """The score to set a policy's own against. Among unbounded values, the return breaks the tie."""
+        if self.unbounded and own.expected_return > self.score.expected_return:
+            return own._replace(value=self.score.value)
+        return self.score
+
 
 @dataclass(frozen=True)
 class Exact:
-    """A greedy policy's exact scores, beside the best possible."""
+    """A greedy policy's exact scores, beside the best possible. A value is None if it is unbounded."""
 
     expected_return: float
     success: float
@@ -41,7 +47,10 @@ class Exact:
 
     @classmethod
     def of(cls, own: Score, solution: Solution) -> "Exact":
-        scores = [(score.expected_return, score.success, score.value) for score in (own, solution.score)]
+        scores = [
+            (score.expected_return, score.success, score.value if math.isfinite(score.value) else None)
+            for score in (own, solution.rival(own))
+        ]
         return cls(*scores[0], *scores[1], solution.ceiling_return)
 
     def within(self, share: float) -> bool:
@@ -50,31 +59,6 @@ class Exact:
         if own is None or best is None:
             own, best = self.expected_return, self.optimal_return
         return own >= best - share * abs(best) and self.success >= self.optimal_success * (1 - 10 * share)
-
-
-def greedy(q: Floats) -> Floats:
-    """The policy that takes the lowest-numbered best action, as chances by state and action."""
-    policy: Floats = np.eye(q.shape[-1]).take(q.argmax(axis=-1), axis=0)
-    return policy
-
-
-def scores(model: Model, policies: Floats, gamma: float, limit: int) -> Floats:
-    """A row for each policy, as `bellman.follow` returns it."""
-    from qlterm.analysis.bellman import follow_each  # Numba takes a while to import
-
-    horizon = max(limit, min(math.ceil(35 / (1 - gamma)), 10 * MOST_SWEEPS) if gamma < 1 else MOST_SWEEPS)
-    arrays = model.probability, model.next_state, model.reward, model.terminated, model.won
-    results, mass = np.empty((len(policies), 5)), np.empty((2, len(model.start)))
-    follow_each(
-        policies, arrays, model.start, float(gamma), limit, horizon, mass, np.empty(mass.shape, np.int64), results
-    )
-    return results
-
-
-def score(model: Model, policy: Floats, gamma: float, limit: int) -> Score:
-    gain, success, cut, value, flow = scores(model, policy[None], gamma, limit)[0].tolist()
-    # Rounded, so that a certain win is 1 and not 0.9999999999999998.
-    return Score(round(gain, 13), min(round(success, 13), 1.0) or success, cut, value if abs(flow) < 1e-9 else None)
 
 
 def exact(model: Model, q: Floats, gamma: float, limit: int) -> Exact:
@@ -93,37 +77,72 @@ def backup(model: Model, payoff: Floats, values: Floats, gamma: float) -> Floats
     return np.where(model.live[:, None], payoff + gamma * future, 0.0)
 
 
-def iterate(model: Model, payoff: Floats, gamma: float, tolerance: float, steps: int | None = None) -> Floats:
-    """State values by value iteration: for ever, or with only `steps` steps left."""
-    from qlterm.analysis.bellman import sweep
+def _sweep(model: Model, payoff: Floats, order: Ints, gamma: float, epsilon: float, *values: Floats) -> float:
+    from qlterm.analysis.bellman import sweep  # Numba takes a while to import
 
+    breathe()
+    return sweep(payoff, model.carry, model.next_state, order, float(gamma), float(epsilon), *values)
+
+
+def iterate(model: Model, payoff: Floats, gamma: float, tolerance: float, epsilon: float = 0.0) -> Floats:
+    """The Q-table of the best policy, or of the best ε-soft one, by value iteration."""
     # Far states first: rewards tend to lie far from the start, and one sweep then carries them home.
     order = np.argsort(-model.depth, kind="stable")[: model.live.sum()]
-    orders = (order, order[::-1].copy()) if steps is None else (np.sort(order),) * 2
-    values = np.zeros(len(payoff))
-    out = values if steps is None else values.copy()
-    for turn in range(steps or MOST_SWEEPS):
-        change = sweep(payoff, model.carry, model.next_state, orders[turn % 2], float(gamma), values, out)
-        values, out = out, values
-        if change <= tolerance:
+    orders, values = (order, order[::-1].copy()), np.zeros(len(payoff))
+    for turn in range(MOST_SWEEPS):
+        if _sweep(model, payoff, orders[turn % 2], gamma, epsilon, values, values) <= tolerance:
             break
-    return values
+    return backup(model, payoff, values, gamma)
 
 
-@lru_cache(maxsize=4)
+def _endless(model: Model, payoff: Floats) -> Floats | None:
+    """At γ 1, a table that ranks the actions if some policy earns for ever; otherwise None.
+
+    Each sweep then adds the best reward per step to the values. Half steps keep a loop from making that swing.
+    """
+    order, tiny = np.flatnonzero(model.live), 1e-9 * np.abs(payoff).max()
+    values, out, growth = np.zeros((3, len(payoff)))
+    for _ in range(MOST_SWEEPS):
+        _sweep(model, payoff, order, 1.0, 0.0, values, out)
+        before, growth = growth, out - values
+        values += growth / 2
+        if np.abs(growth - before).max() <= tiny / 1000:
+            return backup(model, payoff, values, 1.0) if model.start @ growth > 100 * tiny else None
+    return None
+
+
+def towards_a_goal(model: Model, allowed: Bools) -> Floats:
+    """The policy that wins most, and soon, with only the `allowed` actions."""
+    wins = np.where(allowed, (model.probability * model.won).sum(axis=2), -np.inf)
+    return greedy(iterate(model, wins, 0.999, 1e-7))
+
+
+@lru_cache(maxsize=8)
 def solve(model: Model, gamma: float, limit: int) -> Solution:
     payoff = payoffs(model)
-    q = backup(model, payoff, iterate(model, payoff, gamma, 1e-13), gamma)
+    q = _endless(model, payoff) if gamma == 1 and model.running_rewards.max(initial=0) > 0 else None
+    q = iterate(model, payoff, gamma, 1e-13) if q is None else q
     top = q.max(axis=1, keepdims=True)
     best = q >= top - 1e-9 * np.abs(top)
-    # Among optimal actions, prefer those that win, and win soon: at γ 1, pacing for ever can tie with winning.
-    wins = np.where(best, (model.probability * model.won).sum(axis=2), -np.inf)
-    towards = backup(model, wins, iterate(model, wins, 0.999, 1e-7), 0.999)
-    optimal = score(model, greedy(towards), gamma, limit)
+    # Among optimal actions, prefer those that win: at γ 1, pacing for ever can tie with winning.
+    optimal = score(model, towards_a_goal(model, best), gamma, limit)
     return Solution(q, best, optimal, _ceiling(model, payoff, limit, optimal.expected_return))
 
 
 def _ceiling(model: Model, payoff: Floats, limit: int, reached: float) -> float:
+    """By value iteration with only `limit` steps left."""
     if model.running_rewards.max(initial=0) <= 0 and reached >= model.final_rewards.max(initial=0):
         return reached  # only an ending pays, and the best one is certain
-    return max(round(float(model.start @ iterate(model, payoff, 1.0, 1e-13, steps=limit)), 13), reached)
+    order, (values, out) = np.flatnonzero(model.live), np.zeros((2, len(payoff)))
+    for _ in range(limit):
+        change = _sweep(model, payoff, order, 1.0, 0.0, values, out)
+        values, out = out, values
+        if change <= 1e-13:
+            break
+    return max(round(float(model.start @ values), 13), reached)
+
+
+def wrong_arrows(model: Model, q: Floats, best: Bools) -> Bools:
+    """The states in which a table prefers an action that is not optimal. A row of equal values prefers none."""
+    wrong: Bools = ~best[np.arange(len(q)), q.argmax(axis=1)] & model.live & (np.ptp(q, axis=1) > 0)
+    return wrong

@@ -1,40 +1,40 @@
-"""What a diagnosis is made from, and what it says."""
+"""What a diagnosis says, and how it spells its numbers."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from qlterm.analysis.exact import Score, Solution
-from qlterm.learning.run import Run
-from qlterm.learning.settings import Settings
+from qlterm.analysis.scoring import Score
 from qlterm.worlds.model import Model
+
+Tone = Literal["good", "calm", "alarm"]
 
 
 @dataclass(frozen=True)
 class Mend:
+    """A change to a run, after which it trains on."""
+
     label: str
-    changes: dict[str, Any] = field(default_factory=dict)  # to the options
+    changes: dict[str, Any] = field(default_factory=dict, hash=False)  # to the options
     max_steps: int | None = None
-    afresh: bool = False  # start again with `auto`, because nothing in the table is worth keeping
+    afresh: bool = False  # start again, with no options but `changes`
+    tried: bool = False  # it was carried out on a copy, and helped
+    gives: str = ""  # what the copy then scored
+
+    @property
+    def proof(self) -> str:
+        return f"tried on a copy: {self.gives}" if self.tried else "untried"
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One claim about a run or a table. `line` fits on the screen, and `detail` gives the reasons."""
+
     cause: str
-    tone: Literal["good", "calm", "alarm"]
+    tone: Tone
     line: str
     detail: str
     mend: Mend | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    run: Run
-    model: Model
-    own: Score
-    solution: Solution
-    auto: Settings  # what `auto` would choose here
-    mature: bool  # it has had time enough to be judged
-    over: bool  # no more learning is coming
 
 
 def percent(share: float) -> str:
@@ -44,5 +44,16 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.5 else f"{share * 100:.2g}%" if share >= 1e-4 else "<0.01%"
 
 
+def amount(value: float, digits: int = 3) -> str:
+    if math.isinf(value):
+        return "unbounded" if value > 0 else "an unbounded loss"
+    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+
+
 def scored(model: Model, result: Score) -> str:
-    return percent(result.success) if model.judged_by_wins else f"{result.expected_return:.3g}"
+    return percent(result.success) if model.judged_by_wins else amount(result.expected_return)
+
+
+def headline(model: Model, result: Score) -> str:
+    """A score in two words."""
+    return f"wins {percent(result.success)}" if model.judged_by_wins else f"return {result.expected_return:.4g}"

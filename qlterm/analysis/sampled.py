@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from qlterm.effort import breathe
+from qlterm.worlds.families import is_won
 from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 
-Result = Literal["won", "lost", "timed out"]
+Result = Literal["won", "lost", "ended", "timed out"]  # it has merely ended where it is not known what a win is
 
 
 class Stride(NamedTuple):
@@ -28,14 +30,13 @@ class Sample:
     episodes: int
     mean_reward: float
     std_reward: float
-    success: float  # without a model, a win is an episode that ends on a positive reward
+    success: float | None  # None where it is not known what a win is
 
 
 def walk(world: World, q: Floats | None, seed: int) -> Iterator[Stride]:
     """Episodes without end of the greedy policy, ties going to the lowest action; with no `q`, at random."""
     env, numbering, dice = world.seeded(world.env, seed), world.numbering, np.random.default_rng([seed, 1])
     choices = None if q is None else q.argmax(axis=1).tolist()
-    goals = set(world.model.next_state[world.model.won].tolist()) if world.model else None
     while True:
         state, gain = numbering.state(env.reset()[0]), 0.0
         yield Stride(state, -1, 0.0, 0, gain, None)
@@ -45,7 +46,7 @@ def walk(world: World, q: Floats | None, seed: int) -> Iterator[Stride]:
             state, reward = numbering.state(observation), float(paid)
             result: Result | None = "timed out" if truncated or time == world.max_steps else None
             if terminated:
-                result = "won" if (reward > 0 if goals is None else state in goals) else "lost"
+                result = "ended" if not world.has_wins else "won" if is_won(env, reward) else "lost"
             yield Stride(state, action, reward, time, gain := gain + reward, result)
             if result:
                 break
@@ -56,10 +57,12 @@ def sample(world: World, q: Floats, episodes: int | None = None, seed: int = 0, 
     wanted = episodes or (100 if world.model else 20_000)
     count, wins, mean, squares = 0, 0, 0.0, 0.0
     for steps, stride in enumerate(walk(world, q, seed)):
+        if steps % 500 == 0:
+            breathe()
         if stride.result:  # Welford's running mean and variance
             count, wins, gap = count + 1, wins + (stride.result == "won"), stride.gain - mean
             mean += gap / count
             squares += gap * (stride.gain - mean)
             if count == wanted or (episodes is None and steps > most_steps):
                 break
-    return Sample(count, mean, (squares / count) ** 0.5, wins / count)
+    return Sample(count, mean, (squares / count) ** 0.5, wins / count if world.has_wins else None)

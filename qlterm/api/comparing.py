@@ -70,11 +70,12 @@ class Comparison:
             for point in zip(*(column.tolist() for column in columns), strict=True):
                 yield variant.varied | dict(zip(names, point, strict=True))
 
-    def save(self, path: File) -> None:
+    def save(self, path: File, *, replace: bool = True) -> None:
         """Write tidy `.csv`, or with the `plot` extra a `.png` or `.svg` figure."""
         path = Path(path).expanduser()
         check_format(path)
-        files.write(path, self._csv() if path.suffix.lower() == ".csv" else self._figure(path.suffix.lower()[1:]))
+        data = self._csv() if path.suffix.lower() == ".csv" else self._figure(path.suffix.lower()[1:])
+        files.write(path, data, replace=replace)
 
     def _csv(self) -> bytes:
         rows = list(self.rows())
@@ -114,6 +115,7 @@ def plan(
     **options: Any,
 ) -> Comparison:
     """A comparison that is checked and ready, but not yet run."""
+    split_options(options)  # refuses a name that is not known, even one that is None
     options, recipe = {name: value for name, value in options.items() if value is not None}, {}
     if experiment is not None:
         if experiment not in EXPERIMENTS:
@@ -121,6 +123,8 @@ def plan(
         recipe = EXPERIMENTS[experiment]
         vary = {name: values for name, values in recipe["vary"].items() if name not in options} | dict(vary or {})
         options = _BOOK["common"] | recipe["options"] | options
+        if "max_episode_steps" in options.get("env_args", ()):
+            del options["max_steps"]
         options["epsilon_min"] = min(options["epsilon_min"], options["epsilon"])
     choices = {name.replace("-", "_"): [v] if isinstance(v, str) else list(v) for name, v in (vary or {}).items()}
     check_range("The number of variants", math.prod(map(len, choices.values())), 1, MAX_VARIANTS)

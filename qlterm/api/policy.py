@@ -1,31 +1,47 @@
 """A learned table, and what can be done with it."""
 
 import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Unpack
 
 import gymnasium
 
 from qlterm.analysis.diagnosis import diagnose
-from qlterm.analysis.exact import Exact, exact, greedy, score
-from qlterm.analysis.finding import Finding, percent
+from qlterm.analysis.exact import Exact, exact, solve
+from qlterm.analysis.finding import Finding, headline
 from qlterm.analysis.sampled import sample
+from qlterm.analysis.scoring import greedy, score
+from qlterm.effort import StoppedError, stoppable
 from qlterm.errors import QltermError
 from qlterm.learning.history import History
 from qlterm.learning.run import Run
-from qlterm.learning.settings import Settings
+from qlterm.learning.settings import Settings, checked
 from qlterm.storage import files, saves, tables
-from qlterm.worlds.catalog import Source, WorldOptions, open_world
+from qlterm.storage.fitting import Holds
+from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.model import Floats
+from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
 
 File = str | os.PathLike[str]
 
 
+# Endings that promise a kind of file which a save is not.
+UNWRITTEN = (
+    ".pkl", ".pickle", ".joblib", ".txt", ".tsv", ".xlsx", ".xls", ".ods", ".mat", ".h5", ".parquet", ".toml", ".yaml",
+    ".svg", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".html", ".md", ".py",
+)  # fmt: skip
+HEADLINE_SECONDS = 0.1  # the longest that a save waits for its score
+
+
 def is_export(path: Path) -> bool:
     """By its ending. One that promises a kind of file that we do not write is refused."""
-    if path.suffix.lower() in (".pkl", ".pickle", ".txt", ".tsv", ".xlsx"):
+    if path.suffix.lower() in UNWRITTEN:
         raise QltermError(
             f"qlterm does not write {path.suffix}: use .npz, or {', '.join(tables.FORMATS)} for the table."
         )
@@ -35,8 +51,11 @@ def is_export(path: Path) -> bool:
 class Policy:
     """A table with its world, its settings and its history. `train` and `load` make one."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, holds: Holds = "q", notes: Sequence[str] = (), file: Path | None = None) -> None:
         self.run = run
+        self.holds = holds  # what its file held; `q` is made from state values or a policy
+        self.notes = list(notes)  # on how its file was understood
+        self.file = file  # the save that it was loaded from
         self.seconds = 0.0  # spent training since it was made or loaded, without compiling
 
     def __repr__(self) -> str:
@@ -74,34 +93,50 @@ class Policy:
         model = self.world.model
         return exact(model, self.q, self.settings.gamma, self.world.max_steps) if model else None
 
+    @property
+    def value_error(self) -> float | None:
+        """The largest distance from the optimal values, over the states that the agent can act in.
+
+        None without a model, for a policy or preferences, and where the optimal values are unbounded.
+        """
+        model = self.world.model
+        if model is None or self.holds == "policy" or self.run.method.preferences:
+            return None
+        solution = solve(model, self.settings.gamma, self.world.max_steps)
+        errors = self.q.max(axis=1) - solution.q.max(axis=1) if self.holds == "values" else self.q - solution.q
+        return None if solution.unbounded else float(abs(errors[model.live]).max())
+
     def act(self, observation: Any) -> int:
         """The greedy action, the lowest of several."""
         numbering = self.world.numbering
         return int(self.q[numbering.state(observation)].argmax()) + numbering.first_action
 
     def diagnose(self) -> Finding | None:
-        """Why learning stalled or how good the policy is, where there is something to say."""
+        """Why learning stalled or how good the policy is, where there is something to say.
+
+        It tries a mend on a copy before it offers one, which can take a few seconds.
+        """
         return diagnose(self.run)
 
-    def save(self, path: File) -> None:
+    def save(self, path: File, *, replace: bool = True) -> None:
         """Write all that `load` and a resume need; to a name with an export's ending, just the table."""
         if is_export(path := Path(path).expanduser()):
-            self.export(path)
+            self.export(path, replace=replace)
         else:
-            files.write(path, saves.encode(self.run, self.headline()))
+            files.write(path, saves.encode(self.run, self.headline()), replace=replace)
 
-    def export(self, path: File) -> None:
+    def export(self, path: File, *, replace: bool = True) -> None:
         """Write just the table, as `.csv`, `.npy` or `.json`."""
         path = Path(path).expanduser()
-        files.write(path, tables.export(self.q, self.world, path.suffix.lower()))
+        files.write(path, tables.export(self.q, self.world, path.suffix.lower()), replace=replace)
 
     def headline(self) -> str:
-        """The greedy policy's score in two words."""
-        if (model := self.world.model) is None:
-            recent = self.history.recent
-            return f"about {recent.mean():.2g}" if len(recent) else ""
-        own = score(model, greedy(self.q), 0.0, self.world.max_steps)
-        return f"wins {percent(own.success)}" if model.judged_by_wins else f"return {own.expected_return:.4g}"
+        """The greedy policy's exact score in two words, for lists of saves. Empty unless that is quick to find."""
+        if model := self.world.model:
+            deadline = cache(lambda: time.monotonic() + HEADLINE_SECONDS)  # from the first breath, after any compiling
+            with suppress(StoppedError), stoppable(lambda: time.monotonic() > deadline()):
+                return headline(model, score(model, greedy(self.q), 0.0, self.world.max_steps))
+        return ""
 
 
 @dataclass(frozen=True)
@@ -112,8 +147,10 @@ class Evaluation:
     episodes: int
     mean_reward: float
     std_reward: float
-    success: float
+    success: float | None  # None where it is not known what a win is
     exact: Exact | None
+    gamma: float
+    value_error: float | None
 
 
 def placed(policy: Policy, source: Source | None, options: WorldOptions) -> World:
@@ -124,8 +161,10 @@ def placed(policy: Policy, source: Source | None, options: WorldOptions) -> Worl
     recipe = policy.world.recipe
     named_again = recipe.foreign and isinstance(source, str) and source.rpartition(":")[2] == recipe.env_id
     if named_again or (isinstance(source, gymnasium.Env) and recipe.env_id is None):
-        args = recipe.args | dict(options.get("env_args") or {})
-        options = options | {"max_steps": options.get("max_steps") or recipe.max_steps, "env_args": args}
+        given = dict(options.get("env_args") or {})
+        limit = options.get("max_steps")
+        kept = recipe.max_steps if limit is None and "max_episode_steps" not in given else limit
+        options = options | {"max_steps": kept, "env_args": recipe.args | given}
     world = open_world(policy.world if source is None else source, **options)
     if world.shape != policy.q.shape:
         found, needed = ("x".join(map(str, shape)) for shape in (policy.q.shape, world.shape))
@@ -133,14 +172,16 @@ def placed(policy: Policy, source: Source | None, options: WorldOptions) -> Worl
     return world
 
 
-def moved(policy: Policy, world: World) -> Policy:
-    """A copy in `world`: the whole run if that is its own world, or else the table at the start of a new one."""
-    if not world.is_like(policy.world):
-        return Policy(Run(world, policy.run.options | {"gamma": policy.settings.gamma, "initial_q": 0.0}, policy.q))
+def moved(policy: Policy, world: World, gamma: float | None = None) -> Policy:
+    """A copy in `world`: the whole run if that and γ are its own, or else the table at the start of a new one."""
+    gamma = policy.settings.gamma if gamma is None else checked({"gamma": gamma})["gamma"]
+    if not world.is_like(policy.world) or gamma != policy.settings.gamma:
+        run = Run(world, policy.run.options | {"gamma": gamma, "initial_q": 0.0}, policy.q)
+        return Policy(run, policy.holds, policy.notes)
     run = policy.run.copy()
     run.world = world
     run.configure()
-    return Policy(run)
+    return Policy(run, policy.holds, policy.notes, policy.file)
 
 
 def evaluate(
@@ -149,13 +190,16 @@ def evaluate(
     *,
     episodes: int | None = None,
     seed: int = 0,
+    gamma: float | None = None,
     **options: Unpack[WorldOptions],
 ) -> Evaluation:
     """Score the greedy policy in its own world or another: by default over 100 episodes, more without a model."""
-    if episodes is not None and episodes < 1:
-        raise QltermError(f"episodes must be 1 or more, not {episodes}.")
+    counts = checked({"episodes": episodes, "seed": seed})
+    if counts.get("episodes") == 0:
+        raise QltermError("episodes must be 1 or more, not 0.")
     if not isinstance(policy, Policy):
         raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
-    policy = moved(policy, place := placed(policy, world, options))
-    found = sample(place, policy.q, episodes, seed)
-    return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, policy.exact)
+    policy = moved(policy, place := placed(policy, world, options), gamma)
+    found = sample(place, policy.q, counts.get("episodes"), counts.get("seed", 0))
+    scores = policy.exact, policy.settings.gamma, policy.value_error
+    return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)

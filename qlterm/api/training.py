@@ -5,15 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from qlterm.api.loading import adopt, open_policy
+from qlterm.api.adopting import adopt
+from qlterm.api.autosave import Autosave
+from qlterm.api.loading import open_policy
 from qlterm.api.policy import File, Policy, moved, placed
+from qlterm.errors import QltermError
 from qlterm.learning.run import Run
 from qlterm.learning.settings import checked
 from qlterm.learning.slices import Slicer
+from qlterm.storage.actions import Names
+from qlterm.storage.fitting import fit
 from qlterm.storage.tables import Table
-from qlterm.worlds.catalog import Source, WorldOptions, open_world
+from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.model import Floats
 from qlterm.worlds.names import DEFAULT
+from qlterm.worlds.options import WorldOptions
 
 Resume = Policy | File | Floats
 
@@ -24,17 +30,22 @@ def split_options(options: dict[str, Any]) -> tuple[WorldOptions, dict[str, Any]
     return for_world, checked({name: value for name, value in options.items() if name not in for_world})
 
 
-def prepare(world: Source | None = None, resume: Resume | None = None, **options: Any) -> Policy:
+def prepare(
+    world: Source | None = None, resume: Resume | None = None, actions: Names | None = None, **options: Any
+) -> Policy:
     """A policy that is ready to train, and has not yet."""
     for_world, learning = split_options(options)
+    if actions is not None and (resume is None or isinstance(resume, Policy)):
+        raise QltermError("actions names the columns of a table of your own, to resume from.")
     if resume is None:
         return Policy(Run(open_world(DEFAULT if world is None else world, **for_world), learning))
     if isinstance(resume, np.ndarray):
-        resume, world = adopt(Table(resume), open_world(DEFAULT if world is None else world, **for_world)), None
-    if isinstance(resume, Policy):
+        place = open_world(DEFAULT if world is None else world, **for_world)
+        stored = adopt(fit(Table(resume), place, actions), place, learning.get("gamma"))
+    elif isinstance(resume, Policy):
         stored, place = resume, placed(resume, world, for_world)
     else:
-        stored, place = open_policy(resume, world, for_world)
+        stored, place = open_policy(resume, world, for_world, learning.get("gamma"), actions)
     if place.is_like(stored.world):
         policy = moved(stored, place)
         if learning:
@@ -54,14 +65,22 @@ def slices(policy: Policy) -> Iterator[None]:
         yield
 
 
-def train(world: Source | None = None, *, resume: Resume | None = None, **options: Any) -> Policy:
+def train(
+    world: Source | None = None, *, resume: Resume | None = None, actions: Names | None = None, **options: Any
+) -> Policy:
     """Train on a built-in name, a Gymnasium id, a map or world file, or your own `gymnasium.Env`.
 
     Options are the command line's, as keywords: `algorithm`, `alpha`, `gamma`, `episodes`, `seed`,
     `slippery` and so on; `env_args` is a dict. `resume` is a policy, a file or an array to go on from,
-    and is itself left as it was.
+    and is itself left as it was. If training is interrupted or fails, the run is autosaved, and the
+    exception says where.
     """
-    policy = prepare(world, resume, **options)
-    for _ in slices(policy):
-        pass
+    policy = prepare(world, resume, actions, **options)
+    policy.holds, policy.file = "q", None
+    try:
+        for _ in slices(policy):
+            pass
+    except BaseException as stop:
+        stop.add_note(Autosave(policy.run).whereabouts(policy.run))
+        raise
     return policy

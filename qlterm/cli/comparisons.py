@@ -9,7 +9,7 @@ from rich.segment import Segments
 
 from qlterm.analysis.comparison import SUMMARY, Variant
 from qlterm.api.comparing import Comparison, check_format, plan
-from qlterm.cli.output import console, emit, progress_bar, say, warn
+from qlterm.cli.output import console, emit, progress_bar, say, warn, write_out
 from qlterm.errors import QltermError
 from qlterm.storage.files import check_writable
 from qlterm.ui.palette import FLAT
@@ -39,9 +39,7 @@ def run_compare(
     else:
         _report(result)
     if out:
-        result.save(out)
-        if not as_json:
-            say(f"Wrote {out}", "dim")
+        write_out(out, lambda path, replace: result.save(path, replace=replace), force, as_json)
 
 
 def _document(variant: Variant) -> dict[str, Any]:

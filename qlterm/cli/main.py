@@ -51,6 +51,7 @@ def commands() -> None:
 @commands.command(hidden=True)
 @click.argument("world", required=False)
 @click.option("--resume", type=shared.FILE, metavar="FILE", help="Go on from a save, or from your own table.")
+@shared.actions_option
 @click.option("--continue", "latest", is_flag=True, help="Go on from the latest autosave.")
 @shared.screen_options
 @shared.world_options
@@ -66,6 +67,7 @@ def app(**options: Any) -> None:
 @click.argument("world", required=False)
 @click.option("--out", type=shared.FILE, metavar="FILE", help="Save here, in place of an autosave.")
 @click.option("--resume", type=shared.FILE, metavar="FILE", help="Go on from a save, or from your own table.")
+@shared.actions_option
 @shared.force_option
 @shared.json_option
 @shared.world_options
@@ -78,15 +80,21 @@ def train(**options: Any) -> None:
 
 
 @commands.command("eval")
-@click.argument("file", type=shared.FILE)
+@click.argument("paths", nargs=-1, required=True, type=shared.FILE, metavar="FILE...")
 @shared.world_option
-@click.option("--episodes", type=int, metavar="N", help="To sample: 100, or more in a world without a model.")
+@click.option("--gamma", metavar="G", help="The discount to judge by; by default the one that a table fits.")
+@shared.actions_option
+@click.option("--out", type=shared.FILE, metavar="FILE", help="Write the marks as .csv, a row for each file.")
+@click.option(
+    "--episodes", type=click.IntRange(1), metavar="N", help="To sample: 100, or more in a world without a model."
+)
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For the sampled episodes.")
+@shared.force_option
 @shared.json_option
 @shared.world_options
 def evaluate(**options: Any) -> None:
-    """Score a saved policy or your own Q-table, sampled and exactly."""
-    from qlterm.cli.policies import run_eval
+    """Grade saves, Q-tables, state values or policies."""
+    from qlterm.cli.grading import run_eval
 
     run_eval(**options)
 
@@ -94,6 +102,7 @@ def evaluate(**options: Any) -> None:
 @commands.command()
 @click.argument("file", type=shared.FILE)
 @shared.world_option
+@shared.actions_option
 @shared.screen_options
 @shared.world_options
 def play(**options: Any) -> None:
@@ -107,12 +116,14 @@ def play(**options: Any) -> None:
 @click.argument("file", type=shared.FILE)
 @click.argument("out", type=shared.FILE)
 @shared.world_option
+@shared.actions_option
 @shared.force_option
-def export(file: Path, out: Path, world: str | None, force: bool) -> None:
+@shared.world_options
+def export(**options: Any) -> None:
     """Write a policy's table as .csv, .npy or .json."""
     from qlterm.cli.policies import run_export
 
-    run_export(file, out, world, force)
+    run_export(**options)
 
 
 @commands.command()

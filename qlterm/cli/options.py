@@ -62,6 +62,7 @@ world_options = _all(
         "--env-arg", "env_args", multiple=True, metavar="NAME=VALUE", callback=_env_args,
         help="An argument for gymnasium.make.",
     ),
+    click.option("--tiles", metavar="0=.,1=#,...", help="What a map file's own symbols mean: . # S G H or C."),
 )  # fmt: skip
 
 learning_options = _all(
@@ -94,6 +95,9 @@ screen_options = _all(
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_json, help="Print one JSON document and nothing else."
+)
+actions_option = click.option(
+    "--actions", metavar="A,B,...", help="The actions of your own table's columns, in order: up,down,left,right."
 )
 force_option = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
 world_option = click.option("--world", metavar="WORLD", help="The world to use, if not the one in the file.")

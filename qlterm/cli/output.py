@@ -4,13 +4,16 @@ import json
 import math
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from qlterm.errors import printable
+from qlterm.storage.files import TakenError, unused
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -42,6 +45,17 @@ def emit(document: Any) -> None:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
     print(json.dumps(finite(document)), file=reserve_output(), flush=True)
+
+
+def write_out(out: Path, write: Callable[[Path, bool], None], force: bool, quiet: bool) -> None:
+    """`write` takes a path, and whether it may replace it. If a file has appeared at `out`, this goes beside it."""
+    try:
+        write(out, force)
+    except TakenError as error:
+        write(beside := unused(out), False)
+        raise TakenError(f"{error} The results are in {beside}.") from error
+    if not quiet:
+        say(f"Wrote {out}", "dim")
 
 
 def progress_bar() -> Progress:

@@ -1,19 +1,20 @@
-"""`train`, `eval`, `export` and `worlds`."""
+"""`train`, `export` and `worlds`."""
 
 import os
 import signal
 import sys
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from qlterm.analysis.finding import percent
+from qlterm.analysis.diagnosis import diagnose
 from qlterm.api.autosave import Autosave
 from qlterm.api.loading import load
-from qlterm.api.policy import Policy, evaluate, is_export
-from qlterm.api.training import prepare, slices, split_options
+from qlterm.api.policy import Policy, is_export
+from qlterm.api.training import prepare, slices
 from qlterm.cli.output import emit, progress_bar, say, warn
-from qlterm.cli.reports import flags, show_arrows, show_exact, show_finding, show_training
+from qlterm.cli.reports import show_finding, show_training, world_words
 from qlterm.errors import QltermError
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
@@ -24,47 +25,44 @@ from qlterm.worlds.names import BUILT_IN
 def run_train(
     world: str | None, out: Path | None, resume: Path | None, force: bool, as_json: bool, **options: Any
 ) -> None:
+    replace = force or bool(resume and out and _is_own_save(resume, out))
     if out:
         is_export(out)
-        check_writable(out, replace=force or bool(resume and _is_own_save(resume, out)))
+        check_writable(out, replace=replace)
     policy = prepare(world, resume, **options)
-    if note := policy.world.note:
+    for note in filter(None, (policy.world.note, *policy.notes)):
         warn(note)
     if resume and policy.run.ending:
         warn(f"{resume} has finished its training. Add --episodes or --steps to train it further.")
-    autosave = Autosave(policy.run)
+    autosave = Autosave(policy.run, policy.file)
     stopped = _train(policy, autosave)
-    kept = _keep(policy, out, autosave)
+    kept = _keep(policy, out, replace, autosave)
     if as_json:
-        settings, exact, finding = policy.settings, policy.exact, policy.diagnose()
-        emit(
-            {"world": policy.world.name, "algorithm": settings.algorithm, "seed": settings.seed}
-            | {"gamma": settings.gamma, "max_steps": policy.world.max_steps, "episodes": policy.episodes}
-            | {"steps": policy.steps, "seconds": policy.seconds, "exact": exact and asdict(exact)}
-            | {"settings": asdict(settings), "settled": policy.run.settled, "finding": finding and asdict(finding)}
-            | {"file": kept and str(kept)}
-        )
+        emit(_document(policy, stopped is None) | {"file": kept and str(kept)})
     elif stopped is None:
         show_training(policy)
-        show_finding(policy.diagnose(), _naming(policy, world, options), kept)
+        with progress_bar() as bar:
+            bar.add_task("looking for a cause", total=None)
+            finding = policy.diagnose()
+        show_finding(finding, world_words(policy, world, options), kept)
     if stopped is not None:
         warn(f"Stopped after {policy.steps:,} steps." + (f" To go on: qlterm train --resume {kept}" if kept else ""))
         sys.exit(128 + stopped)
-    if kept and not as_json:
+    if kept == autosave.path and not out and not as_json:
         again = f"{world} " if world and world.endswith(f":{policy.world.name}") else ""
-        say(f"Saved {out}" if out else f"Autosaved: `qlterm {again}--continue` opens it.", "dim")
+        say(f"Autosaved: `qlterm {again}--continue` opens it.", "dim")
+    elif kept and not as_json:
+        say(f"Saved {out}" if out else f"The run is in {kept}", "dim")
 
 
-def _naming(policy: Policy, world: str | None, options: dict[str, Any]) -> list[str]:
-    """The words that name the policy's world. A map inside a save has none, but `--resume` finds it."""
-    recipe = policy.world.recipe
-    if world is not None:
-        return [recipe.name if world.startswith("random:") else world, *flags(dict(split_options(options)[0]))]
-    if recipe.name not in (*BUILT_IN, recipe.env_id):
-        return []
-    usual = open_world(recipe.name).recipe.args
-    own = {name: value for name, value in recipe.args.items() if usual.get(name) != value}
-    return [recipe.name, *flags({"env_args": own, "max_steps": recipe.max_steps})]
+def _document(policy: Policy, may_try: bool) -> dict[str, Any]:
+    settings, exact, finding = policy.settings, policy.exact, diagnose(policy.run, may_try=may_try)
+    return (
+        {"world": policy.world.name, "algorithm": settings.algorithm, "seed": settings.seed}
+        | {"gamma": settings.gamma, "max_steps": policy.world.max_steps, "episodes": policy.episodes}
+        | {"steps": policy.steps, "seconds": policy.seconds, "exact": exact and asdict(exact)}
+        | {"settings": asdict(settings), "settled": policy.run.settled, "finding": finding and asdict(finding)}
+    )
 
 
 def _is_own_save(resumed: Path, out: Path) -> bool:
@@ -90,57 +88,39 @@ def _train(policy: Policy, autosave: Autosave) -> int | None:
                 if autosave.due():
                     _try_autosave(policy, autosave)
         except Exception:
-            if kept := _try_autosave(policy, autosave):
-                warn(f"Training failed. What it had learned is in {kept}")
+            warn(f"Training failed. {autosave.whereabouts(policy.run)}")
             raise
     signal.signal(signal.SIGINT, signal.default_int_handler)
     return caught[0] if caught else None
 
 
-def _try_autosave(policy: Policy, autosave: Autosave) -> Path | None:
+def _try_autosave(policy: Policy, autosave: Autosave) -> None:
     try:
-        return autosave.path if autosave.write(policy.run) else None
+        autosave.write(policy.run)
     except QltermError as error:
-        warn(f"No autosave; --out saves elsewhere. {error}")
-        return None
+        warn(f"No autosave so far. {error}")
 
 
-def _keep(policy: Policy, out: Path | None, autosave: Autosave) -> Path | None:
+def _keep(policy: Policy, out: Path | None, replace: bool, autosave: Autosave) -> Path | None:
+    """Returns the file from which the run can be resumed, if it has taken a step."""
     if out is None:
-        return _try_autosave(policy, autosave)
+        return autosave.rescue(policy.run)
     try:
-        policy.save(out)
+        policy.save(out, replace=replace)
     except QltermError as error:
-        rescued = _try_autosave(policy, autosave)
-        raise QltermError(f"{error} The run is in {rescued}." if rescued else str(error)) from error
-    return _try_autosave(policy, autosave) or out if is_export(out) else out  # a bare table cannot be resumed exactly
+        raise QltermError(f"{error} {autosave.whereabouts(policy.run)}") from error
+    if is_export(out):  # a bare table cannot be resumed exactly
+        with suppress(QltermError):
+            return autosave.rescue(policy.run) or out
+    return out
 
 
-def run_eval(file: Path, world: str | None, episodes: int | None, seed: int, as_json: bool, **options: Any) -> None:
-    policy = load(file, world, **options)
-    if note := policy.world.note:
-        warn(note)
-    with progress_bar() as bar:
-        bar.add_task("playing episodes", total=None)
-        found = evaluate(policy, episodes=episodes, seed=seed)
-    if as_json:
-        emit(asdict(found) | {"world": policy.world.name, "title": found.world})
-        return
-    say(f"{file.name} on {found.world}", "bold")
-    say(
-        f"Mean reward {found.mean_reward:.2f} ± {found.std_reward:.2f} "
-        f"over {found.episodes:,} episodes; won {percent(found.success)}."
-    )
-    show_arrows(policy)
-    if found.exact:
-        show_exact(found.exact, policy)
-    show_finding(policy.diagnose(), _naming(policy, world, options), file)
-
-
-def run_export(file: Path, out: Path, world: str | None, force: bool) -> None:
+def run_export(file: Path, out: Path, world: str | None, actions: str | None, force: bool, **options: Any) -> None:
     check_writable(out, replace=force)
-    policy = load(file, world)
-    policy.export(out)
+    policy = load(file, world, actions=actions, **options)
+    if policy.holds != "q":
+        warn(policy.notes[0])
+    policy.export(out, replace=force)
     say(f"Wrote {out}: {policy.q.shape[0]:,} states by {policy.q.shape[1]} actions, for {policy.world.title}.")
 
 

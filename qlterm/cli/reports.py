@@ -1,15 +1,23 @@
 """A policy in print: its arrows, its scores and its finding."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from qlterm.analysis.exact import Exact
 from qlterm.analysis.finding import Finding
 from qlterm.api.policy import Policy, evaluate
 from qlterm.cli.output import console, say
+from qlterm.errors import printable
 from qlterm.lab.activities import known_states
+from qlterm.worlds.catalog import open_world
+from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.options import WorldOptions
 
+TONES = {"good": "green", "calm": "", "alarm": "yellow"}
 MARKS = {"hole": "H", "goal": "G", "lure": "$", "wall": "#", "cliff": "C", "void": " "}
 
 
@@ -32,6 +40,7 @@ def show_training(policy: Policy) -> None:
 
 def show_arrows(policy: Policy) -> None:
     layout, state, known = policy.world.layout, max(policy.run.state, 0), known_states(policy.run)
+    known &= np.ptp(policy.q, axis=1) > 0  # a row of equal values prefers no move
     page, choices, margin = layout.page(state), policy.q.argmax(axis=1), 3 * bool(layout.row_names)
     say()
     if 2 * layout.shape[1] + 6 > max(console.width, 140) or layout.shape[0] > 70:
@@ -62,13 +71,28 @@ def show_finding(finding: Finding | None, world: list[str], file: Path | None) -
     """`world` is how the world was named, with its options; `file` holds the table."""
     if finding is None:
         return
-    say("\n" + finding.line, {"good": "green", "calm": "", "alarm": "yellow"}[finding.tone])
-    if finding.tone == "alarm":
-        console.print(finding.detail)
+    say("\n" + finding.line, TONES[finding.tone])
+    if finding.cause not in ("ceiling", "optimal", "exact"):
+        console.print(printable(finding.detail))
     if mend := finding.mend:
         options = flags(mend.changes | {"max_steps": mend.max_steps})
         source = world if mend.afresh or file is None else [*world, "--resume", str(file)]
-        say(f"To {mend.label}: {shlex.join(['qlterm', 'train', *source, *options])}")
+        command = f": {shlex.join(['qlterm', 'train', *source, *options])}" if source or not file else "."
+        say(f"To {mend.label}{command}")
+        say("That is untried." if not mend.tried else f"That was {mend.proof}.", "dim")
+
+
+def world_words(policy: Policy, world: str | None, options: dict[str, Any]) -> list[str]:
+    """The words that name the policy's world. A map inside a save has none, but `--resume` finds it."""
+    recipe = policy.world.recipe
+    if world is not None:
+        given = {name: options.get(name) for name in WorldOptions.__annotations__}
+        return [recipe.name if world.startswith("random:") else world, *flags(given)]
+    if recipe.name not in (*BUILT_IN, recipe.env_id) and not re.fullmatch(r"random:\d+:\d+", recipe.name):
+        return []
+    usual = open_world(recipe.name).recipe.args
+    own = {name: value for name, value in recipe.args.items() if usual.get(name) != value}
+    return [recipe.name, *flags({"env_args": own, "max_steps": recipe.max_steps})]
 
 
 def flags(options: dict[str, Any]) -> list[str]:

@@ -34,19 +34,21 @@ def open_app(world: str | None, resume: Path | None, latest: bool, speed: float 
     screen = _screen_options(options)
     policy = prepare(world, latest_autosave() if latest else resume, **options)
     _ = policy.world.env  # refuses a save whose environment cannot be made here
-    launch(Lab(policy.run, speed), screen)
+    launch(Lab(policy.run, speed, source=policy.file), screen)
 
 
 def open_playback(file: Path, world: str | None, speed: float | None, **options: Any) -> None:
     screen = _screen_options(options)
     try:
-        lab = Lab(load(file, world, **options).run, speed)
+        policy = load(file, world, **options)
     except WhichWorldError as error:
         if not sys.stdout.isatty():
             raise
         from qlterm.ui.dialogs.files import ask_world
 
-        launch(Lab(prepare().run, speed), screen, opening=partial(ask_world, error=error, then=Lab.playback))
+        ask = partial(ask_world, error=error, then=Lab.playback, actions=options["actions"])
+        launch(Lab(prepare().run, speed), screen, opening=ask)
+    lab = Lab(policy.run, speed, source=policy.file)
     lab.playback(speed)
     launch(lab, screen)
 

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.analysis.exact import Score, exact, greedy, score
+from qlterm.analysis.exact import exact
+from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.effort import breathe
 from qlterm.game.level import MOST_STEPS, Level
 from qlterm.learning.run import Run
 from qlterm.worlds.model import Floats, Model
@@ -39,7 +41,9 @@ def policy_score(world: World, q: Floats) -> Score:
 
 
 def _trained(run: Run) -> Run:
-    run.advance()
+    while not run.ending:
+        breathe()
+        run.advance(run.slice)
     return run
 
 
@@ -53,6 +57,7 @@ def _steps(run: Run) -> float:
     """Until the greedy policy is near optimal, looked at each time that the steps have grown by 4%."""
     model, gamma, limit = _model(run.world), run.settings.gamma, run.world.max_steps
     while not run.ending and not exact(model, run.q, gamma, limit).within(NEAR):
+        breathe()
         run.advance(max(20, run.step // 25))
     return run.step
 

@@ -45,7 +45,7 @@ def record(level: Level, outcome: Outcome) -> bool:
     try:
         records = read()  # afresh, because another qlterm may have added to it
     except DamagedError:
-        files.write(path.with_suffix(".damaged"), path.read_bytes())
+        files.write_new(path.with_suffix(".damaged"), path.read_bytes())
         records = {}
     old = records.get(level.key)
     if old and (outcome.score >= old.best if level.less_is_better else outcome.score <= old.best):

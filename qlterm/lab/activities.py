@@ -30,12 +30,13 @@ def learning_scene(run: Run, mode: Mode, driven: bool = False) -> Scene:
     if last is None:
         return Scene(mode, run.q, known_states(run), run.state)
     ended = last.flags and run.cursor["time"] == 0  # then the agent is shown where the episode ended
+    lost = ended and last.flags & TERMINATED and run.world.has_wins
     return Scene(
         mode, run.q, known_states(run),
         state=last.next_state if ended else run.state,
         changed=(last.changed_state, last.changed_action) if last.changed_state >= 0 else None,
         lines=explain_step(run, driven),
-        mood="won" if ended and last.flags & WON else "lost" if ended and last.flags & TERMINATED else "calm",
+        mood="won" if ended and last.flags & WON else "lost" if lost else "calm",
     )  # fmt: skip
 
 
@@ -68,13 +69,15 @@ class Playback:
 
     done = False
 
-    def __init__(self, run: Run, speed: float | None = None) -> None:
+    def __init__(self, run: Run, speed: float | None = None, sweeps: "Sweeps | None" = None) -> None:
+        """With `sweeps`, it plays their table in place of the run's."""
+        self.sweeps, run = sweeps, sweeps.as_run() if sweeps else run
         self.world, self.random, self.pace = run.world, run.blank, Pace(speed)
         self.strides = walk(run.world, None if self.random else run.q, run.settings.seed)
         self.before: Stride | None = None
         self.stride = next(self.strides)
         self.trail = deque([self.stride.state], maxlen=5000)
-        self.results = dict.fromkeys(("won", "lost", "timed out"), 0)
+        self.results = dict.fromkeys(("won", "lost", "ended", "timed out"), 0)
         self.total, self.pace.owed = 0.0, 0.0
 
     def usual_speed(self) -> float:
@@ -100,10 +103,12 @@ class Playback:
 
     def scene(self, run: Run) -> Scene:
         played, result = sum(self.results.values()), self.stride.result
-        tally = f"won {self.results['won']:,} of {played:,}" if played else "first episode"
+        tally = f"won {self.results['won']:,} of {played:,}" if self.world.has_wins else f"played {played:,}"
+        tally = tally if played else "first episode"
         if self.results["timed out"]:
             tally += f" · {self.results['timed out']:,} timed out"
-        who = "A random walker" if self.random else "Greedy policy"
+        who = "A random walker" if self.random else "Value iteration's policy" if self.sweeps else "Greedy policy"
+        run = self.sweeps.as_run() if self.sweeps else run
         if self.world.model and len(self.trail) <= 12:
             summary = " ".join(map(self.world.numbering.label, self.trail))
         else:
@@ -112,7 +117,7 @@ class Playback:
             "PLAYBACK", run.q, known_states(run), self.stride.state, tuple(self.trail),
             lines=(explain_stride(self.world, self.before, self.stride), f"{who}: {summary}"),
             tally=tally,
-            mood="won" if result == "won" else "lost" if result else "calm",
+            mood="won" if result == "won" else "lost" if result and self.world.has_wins else "calm",
         )  # fmt: skip
 
 
@@ -125,6 +130,13 @@ class Sweeps:
         self.model, self.gamma, self.pace = run.world.model, run.settings.gamma, Pace()
         self.payoff, self.q = payoffs(self.model), np.zeros(run.world.shape)
         self.count, self.change, self.pace.owed = 0, np.inf, 0.0
+        self._empty = Run(run.world, {"gamma": self.gamma, "initial_q": 0.0, "seed": run.settings.seed}, self.q)
+
+    def as_run(self) -> Run:
+        """The table so far, to be saved, played and scored as any other is."""
+        run = self._empty.copy(())
+        run.q = run.anchor = self.q
+        return run
 
     @property
     def done(self) -> bool:

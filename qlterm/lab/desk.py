@@ -1,13 +1,19 @@
 """Turn the names that a person types in the app into files and worlds."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
 
 from qlterm.errors import QltermError
-from qlterm.worlds.catalog import WorldOptions, open_world
+from qlterm.lab.draft import Draft
+from qlterm.storage import files
+from qlterm.worlds.catalog import open_world
 from qlterm.worlds.maps import MAX_SIDE
+from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
+
+UNFINISHED = "unfinished-map"
 
 
 @dataclass(frozen=True)
@@ -16,8 +22,9 @@ class Desk:
 
     folder: Path = Path("saves")
     workers: int | None = None  # for comparisons; None is every core
-    cpu: float = 1.0  # the share of a core that training may take
     side: int = MAX_SIDE
+    # The editor's drafts, for as long as the last of them is neither applied nor saved.
+    unfinished: list[Draft] = field(default_factory=list, compare=False)
 
     def check_side(self, side: int) -> None:
         if side > self.side:
@@ -40,6 +47,18 @@ class Desk:
     def world(self, name: str, **options: Unpack[WorldOptions]) -> World:
         path = self.to_read(name)
         return open_world(path if path.is_file() and path.suffix else name.strip(), **options)
+
+    def keep_unfinished(self) -> str:
+        """The app is ending and cannot ask. Returns what to tell the user: at worst, the map itself."""
+        if not self.unfinished:
+            return ""
+        suffix, text = self.unfinished[-1].file()
+        self.unfinished.clear()
+        for folder in (self.folder, files.home()):
+            with suppress(QltermError):
+                path = files.write_new(folder / f"{UNFINISHED}{suffix}", text.encode())
+                return f"The map that you were editing is in {path}."
+        return f"The map that you were editing could not be saved. Here it is:\n{text}"
 
     @property
     def label(self) -> str:

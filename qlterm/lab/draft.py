@@ -28,6 +28,8 @@ class Draft:
     tiles: dict[str, Any] = field(default_factory=dict)
     wind: tuple[int, ...] = ()
     gamma: float | None = None
+    max_steps: int | None = None
+    labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, world: World) -> "Draft":
@@ -35,7 +37,8 @@ class Draft:
         recipe, env = world.recipe, world.env.unwrapped
         if recipe.env_id == GRID:
             args: dict[str, Any] = recipe.args | {"rows": world.layout.rows, "wind": world.layout.wind}
-            return cls(world.name, gamma=recipe.gamma, **{k: v for k, v in args.items() if k != "render_mode"})
+            args.pop("render_mode", None)
+            return cls(world.name, gamma=recipe.gamma, max_steps=recipe.max_steps, labels=recipe.labels, **args)
         if world.model is None or type(world.layout) is not Layout:
             return cls("lake", tuple(random_lake(6, 1)))
         rate = float(
@@ -43,7 +46,7 @@ class Draft:
                 world.model.start.argmax(), 0, world.layout.straight if world.model.probability.shape[2] > 1 else 0
             ]
         )
-        draft = cls(world.name, world.layout.rows, rate)
+        draft = cls(world.name, world.layout.rows, rate, max_steps=recipe.max_steps, labels=recipe.labels)
         if type(env).__name__ == "CliffWalkingEnv":
             return replace(draft, step_reward=-1, tiles={"G": {"reward": 0, "label": "goal"}, "C": {"reward": -99}})
         goal, hole, step = recipe.args.get("reward_schedule", (1, 0, 0))
@@ -60,8 +63,9 @@ class Draft:
     @property
     def lake(self) -> bool:
         """Whether Gymnasium's own FrozenLake can be this world."""
-        plain = not (self.step_reward or self.wind or self.gamma or self.tiles.keys() & set("".join(self.rows)))
-        return plain and not "".join(self.rows).strip(LAKE)
+        letters = set("".join(self.rows))
+        plain = not (self.step_reward or self.wind or {letter.upper() for letter in self.tiles} & letters)
+        return plain and self.gamma is None and letters <= set(LAKE)
 
     def number(self, name: str) -> float:
         if name in REWARDS:
@@ -117,9 +121,9 @@ class Draft:
     def grid_recipe(self) -> Recipe:
         args = {"rows": list(self.rows), "success_rate": self.success_rate, "step_reward": self.step_reward}
         args |= {"wind": list(self.wind)} if self.wind else {}
-        return Recipe(self.name, GRID, args | {"tiles": self.tiles}, gamma=self.gamma)
+        return Recipe(self.name, GRID, args | {"tiles": self.tiles}, self.max_steps, self.gamma, self.labels)
 
-    def world(self, max_steps: int | None = None) -> World:
+    def world(self) -> World:
         """Refused if no goal can be reached."""
         recipe = self.grid_recipe()
         if self.lake:
@@ -128,12 +132,8 @@ class Draft:
                 if self.success_rate < 1
                 else {"is_slippery": False}
             )
-            recipe = Recipe(self.name, "FrozenLake-v1", {"desc": list(self.rows)} | slip)
-        world = build(
-            replace(
-                recipe, max_steps=max_steps, name=f"{self.name}, edited" if known_recipe_name(self.name) else self.name
-            )
-        )
+            recipe = replace(recipe, env_id="FrozenLake-v1", args={"desc": list(self.rows)} | slip)
+        world = build(replace(recipe, name=f"{self.name}, edited" if known_recipe_name(self.name) else self.name))
         assert world.model is not None
         if world.model.path is None:
             raise QltermError(
@@ -143,7 +143,7 @@ class Draft:
 
     def file(self) -> tuple[str, str]:
         """The suffix and the text to save: a world file wherever a plain map would lose something."""
-        if self.lake and self.success_rate == 1:
+        if self.lake and self.success_rate == 1 and self.max_steps is None and not self.labels:
             return ".map", "".join(row + "\n" for row in self.rows)
         return ".toml", world_file(self.grid_recipe())
 

@@ -51,6 +51,8 @@ def _update(run: Run, last: Report) -> str:
     target = f"{figure(last.paid)} + {run.settings.gamma:g} × {_term(last.future)}"
     if method.preferences:
         gain = figure(last.paid + run.settings.gamma * last.future)
+        if run.settings.curious:  # then preferences also fade a little, and a step has a limit
+            return f"h{cell}: {old} → {new}, as return with curiosity {gain} − usual {_term(last.detail)} says"
         return f"h{cell} = {old} + {alpha} × (return {gain} − usual {_term(last.detail)}) × (1 − π) = {new}"
     table, aside = "Q", ""
     if method.memory == "twins":
@@ -59,6 +61,7 @@ def _update(run: Run, last: Report) -> str:
         aside = f", and {last.detail - 1:,.0f} more"
     elif method.memory == "model":
         aside = f", then {run.settings.planning_steps} replays"
+    aside += ", with curiosity" * run.settings.curious
     return f"{table}{cell} = {old} + {alpha} × ({target} − {_term(last.old)}) = {new}{aside}"
 
 

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from qlterm.analysis.finding import Mend
+from qlterm.analysis.mends import mended
 from qlterm.api.autosave import Autosave
 from qlterm.api.policy import Policy
 from qlterm.errors import QltermError
@@ -19,22 +20,24 @@ from qlterm.learning.history import History
 from qlterm.learning.run import VISIBLE, Run
 from qlterm.learning.settings import MOST, Options
 from qlterm.learning.slices import Slicer
-from qlterm.worlds.catalog import open_world
 from qlterm.worlds.world import World
 
 
 class Lab:
-    def __init__(self, run: Run, speed: float | None = None, *, autosaves: bool = True) -> None:
+    def __init__(
+        self, run: Run, speed: float | None = None, *, autosaves: bool = True, source: Path | None = None
+    ) -> None:
+        """`source` is the save that `run` was loaded from."""
         self.speed, self.autosaves = speed, autosaves
         # Wraps slow work that leaves the run alone. A worker says so on screen, and lets the user quit meanwhile.
         self.patiently: Callable[[str], AbstractContextManager[object]] = nullcontext
         self.keeps_all = False  # whether to autosave at the end even a run that has not moved
         self.edition = 0  # counts the changes to the run that are not steps
         self.scored = False  # whether an autosave can be scored without waiting for the compiler
-        self._adopt(run)
+        self._adopt(run, source)
 
-    def _adopt(self, run: Run) -> None:
-        self.run, self.timeline, self.autosave = run, Timeline(run), Autosave(run)
+    def _adopt(self, run: Run, source: Path | None) -> None:
+        self.run, self.timeline, self.autosave = run, Timeline(run), Autosave(run, source)
         self.pace, self.slicer = Pace(self.speed), Slicer(SLICE)
         self.show: Show | None = None
         self.until: Until | None = None
@@ -46,14 +49,26 @@ class Lab:
         self.episodes, self.sought, self.taken = MOST, 0, 0
         self.edition += 1
 
+    @property
+    def solver(self) -> Sweeps | None:
+        """The value iteration whose table is on screen, if it is not the run's."""
+        show = self.show
+        return show if isinstance(show, Sweeps) else show.sweeps if isinstance(show, Playback) else None
+
+    @property
+    def on_screen(self) -> Run:
+        """Saving and scores are of the table that is shown."""
+        return self.solver.as_run() if self.solver else self.run
+
     def snapshot(self) -> Snapshot:
         run = self.run.copy(VISIBLE)
         mode: Mode = "DRIVING" if self.driving else "TRAINING" if self.running else "PAUSED"
         scene = self.show.scene(run) if self.show else learning_scene(run, mode, self.driven)
         speed = math.inf if self.hurried and not self.show else (self.show or self).pace.speed
         return Snapshot(
-            run, scene, self.running, speed, notice=self.notice, ghost=self.ghost, rewinding=bool(self.furthest)
-        )
+            run, scene, self.running, speed, notice=self.notice, ghost=self.ghost, rewinding=bool(self.furthest),
+            solving=self.solver is not None,
+        )  # fmt: skip
 
     # Time passing
 
@@ -132,6 +147,8 @@ class Lab:
                 self.tick(0)
 
     def finish(self) -> None:
+        if self.solver and self.show is not self.solver:
+            self._begin(self.solver)
         if not isinstance(self.show, Sweeps):
             if self.show and self.run.ending:
                 self.notice = Notice("Training is over. To train on, press p and then space.")
@@ -153,10 +170,14 @@ class Lab:
         self.speed = self.pace.speed
 
     def playback(self, speed: float | None = None) -> None:
-        self._begin(None if isinstance(self.show, Playback) else Playback(self.run, speed))
+        if isinstance(self.show, Playback):
+            self._begin(self.solver)
+            self.pause()
+        else:
+            self._begin(Playback(self.run, speed, self.solver))
 
     def sweeps(self) -> None:
-        self._begin(None if isinstance(self.show, Sweeps) else Sweeps(self.run))
+        self._begin(None if self.solver else Sweeps(self.run))
 
     def drive(self) -> None:
         driving = not self.driving
@@ -201,7 +222,7 @@ class Lab:
                 return
             self._go_on()
             self.furthest = furthest = self.run
-            self.autosave = Autosave(furthest)  # the longer run keeps its file
+            self._new_autosave()  # the longer run keeps its file
             if self.ghost is None or furthest.episode >= self.ghost.episodes[-1]:
                 self.ghost = furthest.history if furthest.episode else None
         with self.patiently("replaying the run"):
@@ -220,60 +241,68 @@ class Lab:
         """Go on with other settings, or in another world of the same shape."""
         run = self.run.copy()
         run.retune(changes, world)
+        self._go_on_with(run)
+
+    def _go_on_with(self, run: Run) -> None:
         running = self.running and not self.show
         self._go_on()
         self.run, self.running, self.slicer = run, running, Slicer(SLICE)
         self._changed()
 
-    def edit(self, world: World) -> None:
-        """Let the learner adapt to an edited map. One of another size needs a new table."""
+    def edit(self, world: World) -> bool:
+        """Let the learner adapt to an edited map; one of another size needs a new table. False if it was not taken."""
         old = self.run.world.layout
         if (world.layout.shape, world.layout.actions) != (old.shape, old.actions):
-            self.choose(world)
-            self.autosave.precious = self.run.world is world
+            if not self.choose(world):
+                return False
         elif self.keep():
-            self.autosave = Autosave(self.run)  # the run on the old map keeps its file
+            self._new_autosave()  # the run on the old map keeps its file
             self.retune({}, world)
-            self.autosave.precious = True
             self.pace.elapsed = min(self.pace.elapsed, 8)
             self.notice = Notice("The table stays as it was: press space, and watch it adapt.")
+        else:
+            return False
+        self.autosave.precious = True
+        return True
 
     def mend(self, mend: Mend) -> None:
+        run = mended(self.run, mend)
         if not mend.afresh:
-            self.retune(mend.changes, open_world(self.run.world, max_steps=mend.max_steps) if mend.max_steps else None)
-        elif not self.replace(
-            Run(self.run.world, {name: self.run.options.get(name) for name in ("algorithm", "seed")})
-        ):
+            self._go_on_with(run)
+        elif not self.replace(run):
             return
         self.pace.elapsed = max(self.pace.elapsed, 22)
         self._resume()
-        self.notice = Notice(f"Mended: {mend.label}.", "good")
+        self.notice = Notice(f"Applied: {mend.label}.", "good")
 
     def _changed(self) -> None:
         self.timeline.note(self.run, pinned=True)
         self.edition += 1
 
+    def _new_autosave(self) -> None:
+        self.autosave = Autosave(self.run, self.autosave.holder(self.run))
+
     def restart(self) -> None:
         """From the start, with the same options and seed."""
         self.replace(Run(self.run.world, self.run.options))
 
-    def choose(self, world: World) -> None:
+    def choose(self, world: World) -> bool:
         """Another world. The method and the seed carry over; what suited the old world does not."""
         kept = {name: self.run.options.get(name) for name in ("algorithm", "preset", "seed")}
-        self.replace(Run(world, kept))
+        return self.replace(Run(world, kept))
 
-    def replace(self, run: Run, notice: str = "") -> bool:
+    def replace(self, run: Run, notice: str = "", source: Path | None = None) -> bool:
         if not self.keep():
             return False
         kept = "The run before is under l, Load." * bool(self.run.step and self.autosaves)
-        self._adopt(run)
+        self._adopt(run, source)
         if text := " ".join(filter(None, [notice, run.world.note, kept])):
             self.notice = Notice(text)
         return True
 
-    def save(self, path: Path) -> None:
-        Policy(self.run).save(path)
-        self.notice = Notice(f"Saved {path}", "good")
+    def save(self, path: Path, replace: bool = True) -> None:
+        Policy(self.on_screen).save(path, replace=replace)
+        self.notice = Notice(f"Saved {path}" + ", the table of value iteration" * bool(self.solver), "good")
 
     def keep(self) -> bool:
         """Autosave, and say whether it is safe to drop the run. After one warning, it is taken to be."""

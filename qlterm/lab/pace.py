@@ -1,7 +1,6 @@
 """How fast things move on screen."""
 
 import math
-import time
 
 import numpy as np
 
@@ -33,18 +32,6 @@ class Pace:
     def wait(self, speed: float) -> float:
         """Seconds until it is worth waking."""
         return 0.0 if speed == math.inf or self.owed >= 1 else max((1 - self.owed) / speed, 0.02)
-
-
-class Brake:
-    """Holds a thread to a share of one core."""
-
-    def __init__(self, share: float) -> None:
-        self.share, self.used = share, 0.0
-
-    def rest(self) -> float:
-        """The seconds to wait, for the work that this thread has done since it last asked."""
-        before, self.used = self.used, time.thread_time()
-        return max(0.0, self.used - before) * (1 / self.share - 1)
 
 
 def demo_speed(run: Run, elapsed: float) -> float:

@@ -22,6 +22,8 @@ class Verdict(NamedTuple):
     best: Bools | None  # the optimal actions
     sampled: float | None  # the greedy policy's mean return, where there is no model
     finding: Finding | None
+    solving: bool = False  # it is of value iteration's table
+    trying: bool = False  # its finding's mend is being tried on a copy
 
 
 class Notice(NamedTuple):
@@ -61,3 +63,4 @@ class Snapshot:
     verdict: Verdict | None = None
     ghost: History | None = None  # the curve that was left by going back
     rewinding: bool = False
+    solving: bool = False  # the scene's table is value iteration's, not the run's

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from qlterm.effort import breathe
 from qlterm.learning.run import Run
 from qlterm.learning.settings import MOST
 
@@ -61,8 +62,8 @@ class Timeline:
         run = self.points[index].run.copy()
         sparse = index + 1 < len(self.points) and self.points[index + 1].run.step - run.step > 8 * self.spacing
         while run.step < step and run.episode < episode:
-            before = run.step
-            run.advance(min(step - run.step, self.spacing), episode - run.episode, past_end=True)
-            if sparse and run.step == before + self.spacing and len(self.points) < self._room(run):
+            breathe()
+            run.advance(min(step - run.step, self.spacing, run.slice), episode - run.episode, past_end=True)
+            if sparse and run.step >= self.points[index].run.step + self.spacing and len(self.points) < self._room(run):
                 self.points.insert(index := index + 1, Checkpoint(run.copy(), False))
         return run

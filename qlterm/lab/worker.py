@@ -11,28 +11,36 @@ from functools import partial
 from queue import Empty, SimpleQueue
 
 from qlterm.api.autosave import Autosave
+from qlterm.effort import StoppedError, brake, stoppable
 from qlterm.errors import QltermError
-from qlterm.lab.judge import Judge
+from qlterm.lab.judge import Judge, Question
 from qlterm.lab.lab import Lab
-from qlterm.lab.pace import Brake
 from qlterm.lab.snapshot import Notice, Snapshot
-from qlterm.learning.run import Run
+from qlterm.learning.run import ARRAYS, VISIBLE, Run
 
 Command = Callable[[Lab], object]
 
 
+def _raise(error: Exception | None, _: Lab) -> None:
+    """A command that brings another thread's error to the lab. Without one, it only wakes the worker."""
+    if error:
+        raise error
+
+
 class Worker:
-    def __init__(
-        self, lab: Lab, frame: float = 1 / 15, notify: Callable[[], object] = lambda: None, cpu: float = 1
-    ) -> None:
-        """`notify` is called, on the worker's thread, when there is a new `snapshot`. `cpu` is a share of a core."""
-        self._brake, lab.patiently = Brake(cpu), self._patiently
+    """Owns a lab, on a thread that is not the screen's."""
+
+    def __init__(self, lab: Lab, frame: float = 1 / 15, notify: Callable[[], object] = lambda: None) -> None:
+        """`notify` is called, on the worker's thread, when there is a new `snapshot`."""
+        lab.patiently = self._patiently
         self.lab, self.frame, self.notify = lab, frame, notify
         self.snapshot: Snapshot = replace(lab.snapshot(), busy="starting the engine")
         self._commands: SimpleQueue[tuple[Command, bool]] = SimpleQueue()
         self._promised: deque[Command] = deque()
-        self._judge = Judge(lambda then: self._commands.put((lambda _: then(), False)))
+        self._judge = Judge(lambda error: self._commands.put((partial(_raise, error), False)))
         self._lock, self._closed = threading.Lock(), False  # the lock is held while the run changes
+        self._closing = False  # whatever analysis holds the lock is to stop
+        self._unsaved = False  # something may have changed since the latest autosave
         self._sent = self._answered = 0
         self._due = self._ticked = self._shown = 0.0
         self._stale = True  # there is something that no snapshot has shown yet
@@ -81,12 +89,14 @@ class Worker:
         deadline = time.monotonic() + 0.25  # for keys typed just ahead of the quit
         while self.pending and not (self._closed or self.snapshot.busy) and time.monotonic() < deadline:
             time.sleep(0.002)
+        self._closing = True
         with self._lock:
             while self._promised:
                 self._attempt(partial(self._promised.popleft(), self.lab))
             if not self._closed:
                 self.lab.autosave.precious |= self.lab.keeps_all
                 self._closed = self.lab.keep() or force
+            self._closing = self._closed
         self._commands.put((lambda _: None, False))
         return self._closed
 
@@ -95,15 +105,25 @@ class Worker:
         self._judge.start()
         while not self._closed:
             self._attempt(self._warm_up)
-            times = [self._due] * self.lab.running + [self._shown + self.frame] * self._stale
             try:
-                command, by_user = self._commands.get(timeout=max(0, min(times) - time.monotonic()) if times else None)
+                command, by_user = self._commands.get(timeout=self._sleep())
             except Empty:
                 command, by_user = None, False
-            with self._lock:
+            with self._lock, stoppable(lambda: self._closing):
                 if not self._closed:
                     self._turn(command, by_user)
-        self._judge.submit(None)
+        self._judge.close()
+
+    def _sleep(self) -> float | None:
+        """The seconds until something is due; None if nothing is."""
+        now, waits = time.monotonic(), []
+        if self.lab.running:
+            waits.append(self._due - now)
+        if self._stale:
+            waits.append(self._shown + self.frame - now)
+        if self._unsaved:
+            waits.append(self.lab.autosave.wait())
+        return max(0, min(waits)) if waits else None
 
     def _turn(self, command: Command | None, by_user: bool) -> None:
         lab, now = self.lab, time.monotonic()
@@ -116,6 +136,10 @@ class Worker:
         elif lab.running and now >= self._due:
             self._attempt(self._tick)
         self._stale |= bool(command) or lab.taken != before[2]
+        self._unsaved |= lab.autosaves and (by_user or lab.taken != before[2])
+        if self._unsaved and lab.autosave.due():
+            self._unsaved, job = False, (lab.autosave, lab.run.copy(), now)
+            threading.Thread(target=self._autosave, args=job, name="autosave", daemon=True).start()
         urgent = by_user or (lab.running, lab.show) != before[:2] or not lab.running
         if urgent or (self._stale and now >= self._shown + self.frame):
             self._shown, self._stale = now, False
@@ -124,13 +148,16 @@ class Worker:
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
-        wait, rest = self.lab.tick(min(self._ticked - before, 1.0)), self._brake.rest()
-        self._due = time.monotonic() + max(wait, rest)
+        with stoppable(lambda: self.pending):  # "run until" scores as it goes, and a key must not wait for that
+            wait = self.lab.tick(min(self._ticked - before, 1.0))
+        self._due = time.monotonic() + max(wait, brake.rest())
 
     def _attempt(self, action: Callable[[], object]) -> None:
         """An error pauses the lab and goes on screen; the run stays as it is."""
         try:
             action()
+        except StoppedError:
+            pass
         except Exception as error:
             self.lab.pause()
             known = isinstance(error, QltermError)
@@ -145,9 +172,9 @@ class Worker:
                 run.warm_up()
 
     def _autosave(self, autosave: Autosave, run: Run, taken: float) -> None:
-        """On the judge's thread. A failure is told, but is no reason to stop a demo."""
+        """On a thread of its own. A failure is told, but is no reason to stop a demo."""
         try:
-            autosave.write(run, taken=taken)
+            autosave.write(run, scored=self.lab.scored, taken=taken)
         except QltermError as error:
             notice = Notice(f"No autosave: press s to save. {error}", "alarm")
             self._commands.put((lambda lab: setattr(lab, "notice", notice), False))
@@ -159,10 +186,10 @@ class Worker:
     def _publish(self) -> None:
         lab, judge = self.lab, self._judge
         snapshot, training = lab.snapshot(), lab.running and not lab.show
-        judge.consider(snapshot.run, lab.edition, training)
+        sweep = lab.solver.count if lab.solver else None
+        question = Question(lab.run.world, lab.run.settings.gamma, lab.edition, lab.run.step, sweep, training)
+        judge.consider(question, lambda: lab.on_screen.copy(VISIBLE if training else ARRAYS))
         lab.scored = judge.compiled
-        if lab.autosaves and lab.autosave.due():
-            judge.submit(partial(self._autosave, lab.autosave, lab.run.copy(), time.monotonic()))
         self._counts.append((time.monotonic(), lab.taken))
         if not lab.running:
             self._counts.clear()
@@ -170,8 +197,9 @@ class Worker:
         if len(self._counts) > 1:
             (then, before), (now, taken) = self._counts[0], self._counts[-1]
             rate = max(0, taken - before) / max(now - then, 1e-3)
-        verdict = judge.verdict if judge.verdict and judge.verdict.run.world is lab.run.world else None
-        notice, share = snapshot.notice, self._brake.share
+        verdict, notice, share = judge.verdict, snapshot.notice, brake.share
+        if verdict and (verdict.run.world is not lab.run.world or verdict.solving != snapshot.solving):
+            verdict = None
         if share < 1 and training and snapshot.speed == math.inf and not notice:
             notice = Notice(f"This machine is shared, so full speed is {share:.0%} of a core.")
         self.snapshot = replace(snapshot, rate=rate, verdict=verdict, notice=notice)

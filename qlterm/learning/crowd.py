@@ -20,18 +20,12 @@ class Crowd(NamedTuple):
     cursors: Any
 
 
-def _slice(run: Run) -> int:
-    """Steps for about a fiftieth of a second."""
-    cost = (1 if run.world.model else 500) + run.settings.planning_steps * (run.method.memory == "model")
-    return 1_000_000 // cost
-
-
 def train_alone(template: Run, seed: int, go_on: GoOn | None = None) -> Run:
     run = template.reseeded(seed)
     if run.world.recipe.env_id is None and run.world.model is None:
         run.world = run.world.twin()
     while not run.ending and (go_on is None or go_on()):
-        run.advance(_slice(run))
+        run.advance(run.slice)
     return run
 
 
@@ -49,6 +43,6 @@ def train_crowd(template: Run, seeds: range, go_on: GoOn | None = None) -> Crowd
     arrays["knobs"]["key"][:, 0] = [key_of(seed) for seed in seeds]
     cursors, step = arrays["cursors"], 0
     while step < settings.last_step and cursors["episode"].min() < settings.last_episode and (not go_on or go_on()):
-        step = min(step + max(1, _slice(template) // len(seeds)), settings.last_step)
+        step = min(step + max(1, template.slice // len(seeds)), settings.last_step)
         template.loop()(*arrays.values(), *template.packed, step, settings.last_episode, 0, 0.0, 0)
     return Crowd(arrays["q"], arrays["totals"], cursors)

@@ -14,7 +14,7 @@ class History:
     episodes: Ints  # finished by the end of each bin
     returns: Floats
     lengths: Floats
-    wins: Floats
+    wins: Floats  # NaN where it is not known what a win is
     recent: Floats  # the returns of the latest 100 episodes, in no order
 
     @classmethod

@@ -8,6 +8,7 @@ import numpy as np
 
 from qlterm.learning.methods import METHODS, Method
 from qlterm.learning.settings import Options, Settings, checked
+from qlterm.worlds.layout import BlackjackLayout
 from qlterm.worlds.model import Model
 from qlterm.worlds.world import World
 
@@ -17,7 +18,7 @@ TUTORIALS: dict[str, dict[str, Any]] = {
 }
 PLAIN: dict[str, Any] = {
     "preset": "auto", "algorithm": "q-learning", "alpha_visits": 0.0, "initial_q": 0.0, "ties": "random",
-    "planning_steps": 10, "episodes": None, "steps": None, "tolerance": None,
+    "planning_steps": 10, "curiosity": 0.0, "episodes": None, "steps": None, "tolerance": None,
 }  # fmt: skip
 MOST_STEPS = 3_000_000_000
 
@@ -54,7 +55,7 @@ def _pairs(world: World) -> int:
 
 def _auto(world: World, method: Method, given: Options) -> dict[str, Any]:
     if world.model is None:
-        return _for_unknown(world, method)
+        return _for_unknown(world, method, given.get("gamma", 0.99))
     model, pairs = world.model, _pairs(world)
     path = model.path or int(model.depth.max()) + 1
     gamma = given.get("gamma", _discount(model, path) if world.recipe.gamma is None else world.recipe.gamma)
@@ -66,6 +67,10 @@ def _auto(world: World, method: Method, given: Options) -> dict[str, Any]:
         chosen = _for_firm(model, pairs, path, gamma)
     if method.memory == "model":
         chosen["steps"] //= 5
+    # Patience pays only over the whole budget. A user who sets α, or a smaller budget, keeps the brisk settings.
+    patient = chosen | ({} if model.judged_by_wins else _against_traps(model, method, gamma))
+    if "alpha" not in given and "episodes" not in given and given.get("steps", MOST_STEPS) >= patient["steps"]:
+        chosen = patient
     return {"gamma": gamma} | chosen | {"steps": min(chosen["steps"], MOST_STEPS)}
 
 
@@ -143,10 +148,47 @@ def _for_returns(model: Model, method: Method, pairs: int, path: int, gamma: flo
     return chosen | _fading(0.5, 0.05, steps / (10 * path))
 
 
-def _for_unknown(world: World, method: Method) -> dict[str, Any]:
-    """Without a model only the table's size is known, and every step costs a call to Python."""
-    steps = _round(np.clip(600 * _pairs(world), 200_000, 1_500_000))
+def _against_traps(model: Model, method: Method, gamma: float) -> dict[str, Any]:
+    """Where steps cost or there are other prizes, a near hole or coin beats a far goal that is seldom reached.
+
+    A method that trusts its first tries settles for that, and never comes back to find out more.
+    """
+    rewards = model.reward[model.possible]
+    prize = float(f"{max(rewards.max(), np.median(np.abs(rewards))) or np.abs(rewards).max() or 1:.2g}")
+    hope = round(highest_value(model, gamma) + prize, 9)
+    if method.memory == "episode":
+        # Without a discount the bonuses of a whole episode add up, so each must be smaller.
+        curiosity = {"curiosity": float(f"{prize * (3 if gamma < 1 else 0.5):.2g}")}
+        if method.preferences:
+            return curiosity | {"alpha": min(1.0, float(f"{0.02 / prize:.1g}"))}
+        return curiosity | {"alpha_visits": 30.0, "initial_q": 0.0, "steps": 50_000_000} | _steady(0.05)
+    # High hopes that wear off slowly do the exploring, and no single fall can end them.
+    if method.on_policy:  # it pays for each random move in its values, so it makes few
+        return {"alpha": 0.01, "alpha_visits": 10_000.0, "initial_q": hope} | _steady(0.001)
+    if method.memory == "twins":
+        return {"alpha": 0.02, "alpha_visits": 10_000.0, "initial_q": hope}
+    if method.memory == "model" and model.random:  # each try brings ten replays, so α can fall sooner
+        return {"alpha_visits": 10.0}
+    if gamma == 1 and model.running_rewards.max(initial=0) > 0 and not model.random:
+        return {"alpha": 0.5}  # values may grow for ever, and at α 1 standing still would keep level with the best move
+    return {}
+
+
+def _for_unknown(world: World, method: Method, gamma: float) -> dict[str, Any]:
+    """Without a model only the table's size is known, and every step costs a call to Python.
+
+    The task may never end. Then an early error dies away only if α stays high for a good share of the horizon,
+    and an ε that fades by episodes may never fade. Only a hand of Blackjack is known to be over at once.
+    """
+    steps = _round(np.clip(600 * _pairs(world), 400_000, 1_500_000))
     chosen = {"gamma": 0.99, "alpha": 1.0, "alpha_visits": 10.0, "steps": steps}
     if method.preferences:
         return chosen | {"alpha": 0.02, "alpha_visits": 0.0} | _steady(0.0)
-    return chosen | _fading(1.0, 0.05 if method.on_policy else 0.3, steps / 100)
+    if isinstance(world.layout, BlackjackLayout):
+        return chosen | _fading(1.0, 0.05 if method.on_policy else 0.3, steps / 100)
+    # Taking the best of noisy values inflates them, and replays repeat that. A whole return needs no such patience.
+    share = {"model": 0.05, "episode": 0.1}.get(
+        method.memory, 1 if method.on_policy or method.memory == "twins" else 0.4
+    )
+    chosen["alpha_visits"] = float(max(5, round(share / max(1 - gamma, 0.005))))
+    return chosen | (_fading(0.3, 0.05, steps / 100) if method.on_policy else _fading(1.0, 0.3, steps / 100))

@@ -19,7 +19,7 @@ LOOPED = ("q", "visits", "twins", "moves", "pairs", "knobs", "cursors", "totals"
 
 OUTCOME = np.dtype([("reward", "f8"), ("next_state", "u4"), ("noise", "f4"), ("flags", "u4")], align=True)
 MOVE = np.dtype([("state", "u4"), ("action", "u4"), ("next_state", "u4"), ("flags", "u4"), ("reward", "f8")])
-RATES = ("alpha", "alpha_visits", "gamma", "epsilon", "epsilon_min", "epsilon_decay")
+RATES = ("alpha", "alpha_visits", "gamma", "epsilon", "epsilon_min", "epsilon_decay", "curiosity")
 KNOBS = np.dtype(
     [(name, "f8") for name in RATES]
     + [(name, "i8") for name in ("random_ties", "planning_steps", "max_steps")]

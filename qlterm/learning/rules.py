@@ -41,6 +41,9 @@ class Update(NamedTuple):
 
 WAITING = Update(-1, 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 BASELINE_SAMPLES = 50  # REINFORCE's baseline is a mean of about this many latest returns
+NOVELTY = 30  # tries of a move after which its bonus for being new has halved
+FORGETTING = 5e-5  # the share of a curious REINFORCE's preferences that each update takes away
+LARGEST_STEP = 0.1  # and the most that one update moves them
 
 
 @inlined
@@ -123,9 +126,16 @@ def dyna_q(agent: Agent, step: Step) -> Update:
 
 @inlined
 def finished_episode(agent: Agent, step: Step) -> int:
-    """Note the step. Returns the number of moves to learn from: none until the episode is over."""
+    """Note the step. Returns the number of moves to learn from: none until the episode is over.
+
+    A return holds only what was really paid, so a hopeful table cannot draw these methods to far places. A bonus
+    for new moves can. Without it they learn to jump into the nearest hole wherever steps cost something.
+    """
     moves: int = agent.cursor.stored + 1
     remember(agent.moves[moves - 1], step)
+    if agent.knobs.curiosity > 0:
+        earlier_tries = agent.visits[step.state, step.action] - 1
+        agent.moves[moves - 1].reward += agent.knobs.curiosity * NOVELTY / (NOVELTY + earlier_tries)
     agent.cursor.stored = 0 if step.over else moves
     return moves if step.over else 0
 
@@ -147,9 +157,12 @@ def reinforce(agent: Agent, step: Step) -> Update:
 
     Only a state's first visit in an episode counts. Otherwise a state that the agent lingers in learns
     far faster than the rest, and on the cliff it learns never to leave the start.
+    With curiosity, a step has a limit and preferences fade. Otherwise the bonus, or one very bad episode,
+    would harden them for good.
     """
     theta, baseline, samples, first = agent.q, agent.twins[0, :, 0], agent.twins[1, :, 0], agent.pairs[0]
     update, moves = WAITING, finished_episode(agent, step)
+    keeps, limit = (1 - FORGETTING, LARGEST_STEP) if agent.knobs.curiosity > 0 else (1.0, math.inf)
     for time in range(moves - 1, -1, -1):
         first[agent.moves[time].state] = time
     gain = 0.0 if step.terminated else baseline[step.next_state]
@@ -160,10 +173,10 @@ def reinforce(agent: Agent, step: Step) -> Update:
             samples[state] = min(samples[state] + 1, BASELINE_SAMPLES)
             baseline[state] += (gain - baseline[state]) / samples[state]
             old, alpha, best = theta[state, action], agent.knobs.alpha, best_value(theta, state)
-            total = softmax_total(theta, state, best)
+            total, push = softmax_total(theta, state, best), min(max(alpha * (gain - baseline[state]), -limit), limit)
             for other in range(theta.shape[1]):
                 chance = math.exp(theta[state, other] - best) / total
-                theta[state, other] += alpha * (gain - baseline[state]) * ((other == action) - chance)
+                theta[state, other] = keeps * (theta[state, other] + push * ((other == action) - chance))
             new = theta[state, action]
             update = Update(int(state), int(action), old, alpha, move.reward, future, new, baseline[state])
     return update

@@ -13,9 +13,11 @@ from qlterm.learning.history import History
 from qlterm.learning.methods import METHODS, Method
 from qlterm.learning.presets import resolve, seeded
 from qlterm.learning.records import TERMINATED, TRUNCATED, WON, Report
-from qlterm.learning.settings import MOST, Options
+from qlterm.learning.settings import BUDGET, MOST, Options
+from qlterm.worlds.families import is_won
 from qlterm.worlds.model import Floats
-from qlterm.worlds.world import Env, World
+from qlterm.worlds.world import World
+from qlterm.worlds.wrapping import Env
 
 Ending = Literal["budget", "tolerance"]
 VISIBLE = ("q", "visits", "cursors", "totals", "recent", "report", "marks")
@@ -72,7 +74,8 @@ class Run:
 
     @property
     def history(self) -> History:
-        return History.of(self.totals, self.recent, self.episode, int(self.cursor["shift"]))
+        history = History.of(self.totals, self.recent, self.episode, int(self.cursor["shift"]))
+        return history if self.world.has_wins else replace(history, wins=np.full_like(history.wins, np.nan))
 
     @property
     def last(self) -> Report | None:
@@ -84,6 +87,11 @@ class Run:
     def blank(self) -> bool:
         """Whether the table holds nothing learned, here or elsewhere."""
         return self.step == 0 and not self.steered
+
+    @property
+    def imported(self) -> bool:
+        """Whether it is a table from elsewhere, which has taken no step here."""
+        return self.step == 0 and self.steered
 
     @property
     def progress(self) -> float:
@@ -116,6 +124,17 @@ class Run:
     @property
     def nbytes(self) -> int:
         return sum(getattr(self, name).nbytes for name in ARRAYS)
+
+    @property
+    def cost(self) -> int:
+        """Roughly what a step takes, in steps of compiled Q-learning."""
+        replays = self.settings.planning_steps if self.method.memory == "model" else 0
+        return replays + (500 if self.world.model is None else 5 if self.method.preferences else 1)
+
+    @property
+    def slice(self) -> int:
+        """Steps for about a fiftieth of a second."""
+        return 1_000_000 // self.cost
 
     @property
     def variant(self) -> tuple[Method, int, int]:
@@ -158,7 +177,7 @@ class Run:
         if self._env is None:
             self._env = self.world.training_env(seed=self.settings.seed + self.step * MOST)
             self._drop_episode()
-        env, cursor, episode = self._env, self.cursor, self.episode
+        env, cursor, episode, has_wins = self._env, self.cursor, self.episode, self.world.has_wins
         row, first = self.world.numbering.state, self.world.numbering.first_action
 
         def begin() -> int:
@@ -170,7 +189,9 @@ class Run:
             observation, paid, terminated, truncated, _ = env.step(action + first)
             if not math.isfinite(reward := float(paid)):
                 raise QltermError(f"{self.world.name} gave the reward {reward}, from which nothing can be learned.")
-            flags = (TERMINATED | WON * (reward > 0)) if terminated else TRUNCATED if truncated else 0
+            flags = (
+                (TERMINATED | WON * (has_wins and is_won(env, reward))) if terminated else TRUNCATED if truncated else 0
+            )
             if (action := loop(*arrays, step, MOST, row(observation), reward, flags)) < 0:
                 action, episode = begin(), episode + 1
                 if episode == last_episode:
@@ -216,7 +237,10 @@ class Run:
         if world:
             self.world, self._env, self.visits[:] = world, None, 0
             self._drop_episode()
-        self.settings = now = resolve(self.world, self.options).later(self.step, self.episode)
+        now = resolve(self.world, self.options).later(self.step, self.episode)
+        if not world and changes.keys() <= set(BUDGET):  # the rest stays, whatever `auto` would choose today
+            now = replace(before, **{name: getattr(now, name) for name in BUDGET})
+        self.settings = now
         if self.method.preferences != method.preferences:
             untouched[:], self.visits[:] = True, 0
         elif world and world.model:

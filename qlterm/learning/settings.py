@@ -13,6 +13,7 @@ Options = Mapping[str, Any]  # the settings that a user gave; the preset fills i
 PRESETS = ("auto", "classic", "gentle")
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
 ELSEWHERE = {"learning_rate": "alpha", "lr": "alpha", "discount": "gamma", "method": "algorithm"}
+BUDGET = ("episodes", "steps", "tolerance", "patience")  # the settings that only decide when to stop
 MOST = 2**62
 
 
@@ -56,6 +57,10 @@ class Settings:
     planning_steps: int = _setting(
         "Planning steps", "Remembered moves that Dyna-Q replays after each real one.", int, 0, 10_000
     )
+    curiosity: float = _setting(
+        "Curiosity", "What Monte Carlo and REINFORCE add to the reward of a new move; it fades with each try.", float,
+        0, 1e9,
+    )  # fmt: skip
     episodes: int | None = _setting("Episodes", "Stop after this many episodes.", int, 0, MOST)
     steps: int | None = _setting("Steps", "Stop after this many steps.", int, 0, MOST)
     tolerance: float | None = _setting(
@@ -77,6 +82,11 @@ class Settings:
         return self.epsilon, self.epsilon_min, self.epsilon_decay
 
     @property
+    def curious(self) -> bool:
+        """Whether the rewards that it learns from hold a bonus for new moves."""
+        return self.curiosity > 0 and METHODS[self.algorithm].memory == "episode"
+
+    @property
     def unbudgeted(self) -> "Settings":
         """Without what only decides when to stop."""
         return replace(self, episodes=None, steps=None, tolerance=None, patience=1)
@@ -86,7 +96,8 @@ class Settings:
         alpha = f"α {self.alpha:g}" + (f", halving after {self.alpha_visits:g} tries" if self.alpha_visits else "")
         fading = self.epsilon_decay < 1 and self.epsilon > self.epsilon_min
         epsilon = f"ε {self.epsilon:g}" + (f" to {self.epsilon_min:g} by ×{self.epsilon_decay:.7g}" if fading else "")
-        return f"{self.preset}: {alpha} · γ {self.gamma:g} · {epsilon} · Q starts at {self.initial_q:g}"
+        curiosity = f" · curiosity {self.curiosity:g}" if self.curious else ""
+        return f"{self.preset}: {alpha} · γ {self.gamma:g} · {epsilon} · Q starts at {self.initial_q:g}{curiosity}"
 
     def later(self, step: int, episode: int) -> "Settings":
         """With the budget counted from that point."""

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Unpack
 
 from qlterm.errors import QltermError
-from qlterm.lab.desk import Desk
+from qlterm.lab.desk import UNFINISHED, Desk
 from qlterm.serve.limits import Limits
 from qlterm.storage import library
-from qlterm.worlds.catalog import WorldOptions, open_world
+from qlterm.worlds.catalog import open_world
 from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
 
 TOY_TEXT = re.compile(r"(?i)(FrozenLake(8x8)?|CliffWalking(Slippery)?|Taxi|Blackjack)(-v\d)?")
@@ -41,6 +42,7 @@ def guard_write(limits: Limits, path: Path, size: int) -> None:
     """Every write passes here. The visitor's folder is the current one.
 
     Saves may fill three quarters of it, so that an autosave always fits once older ones have made way.
+    A map that was still being edited as the app ended may go a little beyond that.
     """
     room, target = Path.cwd(), path.resolve()
     if not target.is_relative_to(room):
@@ -53,8 +55,10 @@ def guard_write(limits: Limits, path: Path, size: int) -> None:
         f"Sorry, your folder is full ({limits.megabytes:g} MB or {limits.files} saves). Save over an old file."
     )
     saved = sizes(room / VisitorDesk.folder)
+    unasked = target.name.startswith(UNFINISHED) and target.suffix in (".map", ".toml")
+    share, count = (0.8, 2 * limits.files) if unasked else (0.75, limits.files)
     if target.parent == room / VisitorDesk.folder and (
-        sum(saved) > limits.megabytes * 0.75e6 or len(saved) > limits.files
+        sum(saved) > share * limits.megabytes * 1e6 or len(saved) > count
     ):
         raise full
     spare = [old for old in library.autosaves() if old.resolve() != target]

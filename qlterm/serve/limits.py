@@ -8,7 +8,7 @@ class Limits:
     visitors: int = 40  # at once
     idle_minutes: float = 30
     side: int = 32  # of a map, in tiles
-    cpu: float = 0.5  # of one core, for training
+    cpu: float = 0.5  # of one core, for all of a visitor's work
     megabytes: float = 20
     files: int = 200
     folders: int = 1000  # visitors ever

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from qlterm.api.loading import load
 from qlterm.api.training import prepare
+from qlterm.effort import brake
 from qlterm.errors import QltermError
-from qlterm.lab.judge import verdict_on
 from qlterm.lab.lab import Lab
 from qlterm.lab.snapshot import Notice
 from qlterm.serve.confinement import VisitorDesk, guard_write
@@ -31,9 +31,10 @@ def warm_up() -> None:
     for name in SCREENS:
         importlib.import_module(f"qlterm.ui.{name}")
     for slippery in (False, True):
-        run = prepare(slippery=slippery).run
-        run.warm_up()
-        verdict_on(run)
+        policy = prepare(slippery=slippery)
+        policy.run.warm_up()
+        policy.diagnose()
+        _ = policy.exact
     gc.freeze()  # a collection would touch, and so copy, every shared page
 
 
@@ -51,11 +52,13 @@ def visit(terminal: str, folder: Path, environment: dict[str, str], limits: Limi
     files.guards.append(partial(guard_write, limits))
     lab = Lab(prepare().run)
     with suppress(QltermError):
-        lab = Lab(load(library.latest_autosave()).run)
+        policy = load(library.latest_autosave())
+        lab = Lab(policy.run, source=policy.file)
         lab.notice = Notice("Welcome back! This is your run, as you left it.", "good")
     lab.keeps_all = True
     language = environment.get("LC_ALL") or environment.get("LANG") or "utf"
-    desk = VisitorDesk(workers=1, side=limits.side, cpu=limits.cpu)
+    desk = VisitorDesk(workers=1, side=limits.side)
+    brake.hold(limits.cpu)
     run_app(lab, Setup(desk, "utf" not in language.lower(), colours=colour_depth(), slow=True))
 
 

@@ -1,41 +1,77 @@
 """Lay a table that was found in a file onto a world's states and actions, or say why it does not fit."""
 
-import re
-from functools import cache, partial
-from itertools import permutations
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
 
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.storage.actions import action_of, is_named
-from qlterm.storage.delimited import Listed, Sheet
+from qlterm.storage.actions import ARROWS, Columns, Names, action_named
 from qlterm.storage.pickles import plain
+from qlterm.storage.sheets import Listed, MisfitError, Sheet
+from qlterm.storage.states import Key, are_states, blackjack_order, counted_from_0, integers, state_of
 from qlterm.storage.tables import Table
-from qlterm.worlds.layout import BlackjackLayout, Layout
-from qlterm.worlds.model import Floats
+from qlterm.worlds.layout import BlackjackLayout
+from qlterm.worlds.model import Bools, Floats
 from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.world import World
 
+Holds = Literal["q", "values", "policy"]
+SINGLE = int | float | str | None
 
-class MisfitError(QltermError):
-    """The table may be sound, but not for this world."""
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A table in a world's own numbering."""
+
+    numbers: Floats  # (states, actions), with a 1 at each choice of a policy; state values are (states, 1)
+    holds: Holds
+    listed: Bools  # the states for which the file has something
+    columns: Columns
 
 
-def fit(table: Table, world: World) -> Floats:
-    content = table.content.read(world) if isinstance(table.content, Sheet) else table.content
-    q = _from_rows(content, world) if isinstance(content, dict) else _from_array(_numbers(content), world)
-    if not (sound := np.isfinite(q).all(axis=1)).all():
-        raise QltermError(
-            f"There is a value that is not a number in state {world.numbering.label(int(sound.argmin()))}."
-        )
-    if np.abs(q).max() > 1e100:
+def fit(table: Table, world: World, actions: Names | None = None) -> Fitted:
+    """`actions` names the file's columns, in their order."""
+    content, hint, columns = table.content, table.hints.get("holds"), Columns(world.layout.actions, actions)
+    if isinstance(content, Sheet):
+        content, hint = content.read(world, columns), hint or content.holds
+    if isinstance(content, dict):
+        entries, listed = _from_dict(content, world, columns)
+    else:
+        entries, listed = _from_array(_array(content), world), np.ones(world.shape[0], bool)
+    holds: Holds
+    numbers, holds = (entries, "q") if entries.ndim == 2 else _singles(entries, listed, hint, world, columns)
+    if isinstance(content, Listed) and world.model and (missing := world.model.live & ~listed).any():
+        found, needed = f"{len(content)}x{numbers.shape[1]}", f"{world.shape[0]}x{numbers.shape[1]}"
+        raise MisfitError(
+            f"The table does not fit {world.title}: {found} found, {needed} needed "
+            f"(state {int(missing.argmax())} is missing).", found,
+        )  # fmt: skip
+    _check_finite(numbers, world)
+    if holds == "policy":
+        listed = numbers.sum(axis=1) > 0
+    return Fitted(numbers if holds == "values" else columns.arranged(numbers), holds, listed, columns)
+
+
+def _check_finite(numbers: Floats, world: World) -> None:
+    """-inf passes beside finite values: it is how people rule a move out."""
+    for faulty, what in (
+        (np.isnan(numbers).any(axis=1), "a value that is not a number in state {}."),
+        (np.isinf(numbers.max(axis=1)), "an infinite value in state {}: whatever trained it has diverged."),
+    ):
+        if faulty.any():
+            raise QltermError("There is " + what.format(world.numbering.label(int(faulty.argmax()))))
+    if np.abs(numbers[np.isfinite(numbers)]).max() > 1e100:
         raise QltermError("The table holds values above 1e100: whatever trained it has diverged.")
-    return q
 
 
-def _numbers(thing: Any) -> Floats:
-    """Nested lists or an array, level by level, so that a list that holds itself cannot run away."""
+def _array(thing: Any) -> Any:
+    """Nested lists or an array, level by level, so that a list that holds itself cannot run away.
+
+    It holds floats; or text, if some cell is no number.
+    """
     level, shape = [plain(thing)], list[int]()
     while level and isinstance(level[0], list | tuple) and len(shape) < 6:
         sizes = [len(item) if isinstance(item, list | tuple) else -1 for item in level]
@@ -47,99 +83,121 @@ def _numbers(thing: Any) -> Floats:
     if sum(item.size for item in level if isinstance(item, np.ndarray)) > MAX_CELLS:
         raise QltermError(f"The table has over {MAX_CELLS:,} cells.")
     try:
-        if not all(item is None or isinstance(item, int | float) or item.dtype.kind in "fiu" for item in level):
+        if not all(isinstance(item, SINGLE) or item.dtype.kind in "fiuU" for item in level):
             raise TypeError
-        with np.errstate(all="ignore"):
-            array = np.array(level, np.float64)
+        array = _floats_or_text([item.replace(",", ".")[:40] if isinstance(item, str) else item for item in level])
     except (AttributeError, TypeError, ValueError, OverflowError) as error:
         raise QltermError("The table must be rows of plain numbers, all of one length.") from error
     return array.reshape((*shape, *array.shape[1:]))
 
 
-def _from_array(array: Floats, world: World) -> Floats:
-    (states, actions), numbering = world.shape, world.numbering
+def _floats_or_text(cells: list[Any]) -> Any:
+    with suppress(ValueError), np.errstate(all="ignore"):
+        return np.array(cells, np.float64)
+    return np.array(cells, "U40")
+
+
+def _numbers(array: Any) -> Floats:
+    """Refuse text where only numbers will do."""
+    for cell in array.ravel().tolist() if array.dtype.kind == "U" else ():
+        if _floats_or_text([cell]).dtype.kind == "U":
+            raise QltermError(f"The table has {cell[:20] or 'an empty cell'} where a number should be.")
+    return np.asarray(array, np.float64)
+
+
+def _from_array(array: Any, world: World) -> Any:
+    """(states, actions); or (states,) if there is one entry for each state."""
+    (states, actions), flat = world.shape, isinstance(world.layout, BlackjackLayout)
+    by_parts = [shape for shape in (world.numbering.sizes, world.layout.shape) if np.prod(shape) == states]
     if array.shape == world.shape:
-        return _blackjack_order(array, world) if isinstance(world.layout, BlackjackLayout) else array
-    if array.shape in ((*numbering.sizes, actions), (*world.layout.shape, actions)) and array.size == states * actions:
-        return array.reshape(world.shape)
+        return blackjack_order(_numbers(array), world) if flat else _numbers(array)
+    if array.shape in [(*shape, actions) for shape in by_parts]:
+        return _numbers(array).reshape(world.shape)
+    if array.shape in by_parts:
+        return array.ravel()
+    if array.shape in ((states,), (states, 1), (1, states)):
+        return blackjack_order(_numbers(array).ravel(), world) if flat else array.ravel()
     found = "x".join(map(str, array.shape)) or "one number"
     hint = " It looks transposed: states go down, actions across." if array.shape == (actions, states) else ""
-    raise MisfitError(f"The table does not fit {world.title}: {found} found, {states}x{actions} needed.{hint}")
+    raise MisfitError(f"The table does not fit {world.title}: {found} found, {states}x{actions} needed.{hint}", found)
 
 
-def _blackjack_order(flat: Floats, world: World) -> Floats:
-    """People flatten (sum, dealer, ace) in any order: take the one in which no impossible hand has values."""
-    sizes, impossible = world.numbering.sizes, np.ones(len(flat), bool)
-    hands = world.layout.page(0)
-    impossible[hands[hands >= 0]] = False
-    fits: list[Floats] = []
-    for order in permutations(range(3)):
-        q = flat.reshape(*(sizes[axis] for axis in order), 2).transpose(*np.argsort(order), 3).reshape(flat.shape)
-        if len(np.unique(q[impossible])) == 1 and not any(np.array_equal(q, other) for other in fits):
-            fits.append(q)
-    if len(fits) != 1:
-        raise QltermError(
-            f"The order of this Blackjack table's 704 rows cannot be told: {len(fits) or 'none'} of the usual orders "
-            "leave all impossible hands empty. Save it with the shape (32, 11, 2, 2), or as a dict."
-        )
-    return fits[0]
+def _singles(entries: Any, listed: Bools, hint: str | None, world: World, columns: Columns) -> tuple[Floats, Holds]:
+    """One entry for each state is a policy if all are actions, and otherwise the states' values."""
+    actions, matter = world.shape[1], listed & (world.model.live if world.model else True)
+    if entries.dtype.kind == "U":
+        choices = _choices(entries.tolist(), columns)
+        if 2 * (choices[matter] >= 0).sum() <= matter.sum():
+            return _numbers(np.where(listed, entries, "0"))[:, None], "values"
+        if (unknown := matter & (choices < 0) & (np.char.str_len(entries) > 1)).any():
+            raise QltermError(f"{entries[unknown][0]} is none of the actions, which are {_names(world)}.")
+    else:
+        possible = np.isin(entries[matter], range(actions)).all()
+        # All 0 and 1 could be either: the chances of a win at γ 1, or a policy with few kinds of move.
+        if not possible or hint == "values" or (hint is None and actions > 2 and entries[matter].max(initial=0) < 2):
+            return np.where(np.isnan(entries) & ~matter, 0.0, entries)[:, None], "values"
+        choices = np.where(matter, entries, -1)
+    return (choices[:, None] == np.arange(actions)) * matter[:, None].astype(np.float64), "policy"
 
 
-def _integers(key: Any) -> tuple[int, ...]:
-    """The numbers in a key such as 14, "s14", (14, 10, False) or "(14, 10, np.True_)"."""
-    text = re.sub(r"np\.[a-z]+\d*", "", str(key)[:200]).lower().replace("true", "1").replace("false", "0")
-    numbers = [float(found) for found in re.findall(r"-?\d{1,15}(?:\.\d*(?:e[-+]?\d{1,2})?)?", text)]
-    if not numbers or any(number % 1 for number in numbers):
-        raise QltermError(
-            f"{str(key)[:30]} is not a state. A table's keys are states; a table beside other things is called q."
-        )
-    return tuple(map(int, numbers))
+def _choices(words: list[str], columns: Columns) -> Any:
+    """The action that each word means, or -1. Among arrows, a letter marks a tile, except for v."""
+    if any(word[:1] in ARROWS for word in words if word):
+        words = ["↓" if word in ("v", "V") else word if word[:1] in ARROWS else "" for word in words]
+    action_of = cache(columns.of)
+    return np.array([-1 if action_of(word) is None else action_of(word) for word in words])
 
 
-def _state(key: tuple[int, ...], world: World) -> int:
-    numbering = world.numbering
-    try:
-        if len(key) == len(numbering.sizes):
-            return numbering.state(key[0] if numbering.scalar else key)
-        if len(key) == 2 and type(world.layout) is Layout:
-            return int(np.ravel_multi_index(key, world.layout.shape))
-    except ValueError:
-        pass
-    raise MisfitError(f"The table does not fit {world.title}, which has no state {','.join(map(str, key))}.")
+def _names(world: World) -> str:
+    return ", ".join(action.name for action in world.layout.actions)
 
 
-def _from_rows(rows: dict[Any, Any], world: World) -> Floats:
-    """Rows by state, or single values by (state, action). States that a dict leaves out are zero."""
-    (states, count), actions, listed = world.shape, world.layout.actions, isinstance(rows, Listed)
-    rows = {key: plain(row) for key, row in rows.items()}
+def _from_dict(rows: dict[Any, Any], world: World, columns: Columns) -> tuple[Any, Bools]:
+    """Rows or single entries by state, or single values by (state, action). States that it leaves out are zero."""
+    (states, count), rows = world.shape, {key: plain(row) for key, row in rows.items()}
     if not rows:
         raise QltermError("The table is empty.")
-    by_action = len(rows) == count and all(isinstance(row, dict | list) and len(row) > count for row in rows.values())
-    if by_action and (all(is_named(key, actions) for key in rows) or all(len(r) == states for r in rows.values())):
-        rows = _transposed(rows)  # as pandas writes JSON
-    keys = [key if isinstance(row, int | float) else _integers(key) for key, row in rows.items()]
-    if keys == [(state + 1,) for state in range(states)] and world.numbering.starts == (0,):
-        keys = [(state,) for state in range(states)]  # counted from 1, as R and MATLAB do
+    if len(rows) == count and all(isinstance(row, dict | list) and len(row) > count for row in rows.values()):
+        named = all(action_named(key, world.layout.actions) is not None for key in rows)
+        if named or all(len(row) == states for row in rows.values()):
+            rows = _transposed(rows)  # as pandas writes JSON
+    keys = counted_from_0([integers(key[0] if _names_action(key) else key) for key in rows], world)
     if not world.numbering.scalar and keys == [(state,) for state in range(states)]:
-        return _from_array(_numbers(list(rows.values())), world)
-    q, given, column_of = np.zeros(world.shape), np.zeros(world.shape, bool), cache(partial(action_of, actions=actions))
-    for key, row in zip(keys, rows.values(), strict=True):
-        if isinstance(row, int | float):
-            key, row = _pair(key, row, world)
-        state, values = _state(key, world), _numbers(list(row.values()) if isinstance(row, dict) else row)
-        columns: list[Any] = [column_of(label) for label in row] if isinstance(row, dict) else list(range(count))
-        if None in columns or values.shape != (len(columns),):
-            names = ", ".join(action.name for action in actions)
-            raise MisfitError(f"The table does not fit {world.title}, which needs a number for each of {names}.")
-        if given[state, columns].any() or len(set(columns)) < len(columns):
+        rows = {key: list(row.values()) if isinstance(row, dict) else row for key, row in rows.items()}
+        return _from_array(_array(list(rows.values())), world), np.ones(states, bool)
+    singles = all(isinstance(row, SINGLE) for row in rows.values())
+    if singles and not any(map(_names_action, rows)) and are_states(keys, world):
+        return _single_entries(keys, _array(list(rows.values())), world)
+    q, given, column_of = np.zeros(world.shape), np.zeros(world.shape, bool), cache(columns.of)
+    for key, (whole_key, row) in zip(keys, rows.items(), strict=True):
+        if isinstance(row, SINGLE):
+            key, row = (key, {whole_key[1]: row}) if _names_action(whole_key) else (key[:-1], {key[-1]: row})
+        state, values = state_of(key, world), _numbers(_array(list(row.values()) if isinstance(row, dict) else row))
+        places: list[Any] = [column_of(label) for label in row] if isinstance(row, dict) else list(range(count))
+        if None in places and columns.given is not None:
+            places, columns.named = list(range(count)), False
+        if None in places or values.shape != (len(places),):
+            raise MisfitError(
+                f"The table does not fit {world.title}, which needs a number for each of {_names(world)}."
+            )
+        if given[state, places].any() or len(set(places)) < len(places):
             raise QltermError(f"State {world.numbering.label(state)} is in the table twice.")
-        q[state, columns], given[state, columns] = values, True
-    if listed and world.model and (missing := world.model.live & ~given.any(axis=1)).any():
-        raise MisfitError(
-            f"The table does not fit {world.title}: {len(rows)}x{count} found, {states}x{count} needed "
-            f"(state {int(missing.argmax())} is missing)."
-        )
-    return q
+        q[state, places], given[state, places] = values, True
+    return q, given.sum(axis=1) > 0
+
+
+def _names_action(key: Any) -> bool:
+    """Whether a key is a state with an action's name, such as (3, "left")."""
+    return isinstance(key, tuple) and len(key) == 2 and isinstance(key[1], str)
+
+
+def _single_entries(keys: list[Key], entries: Any, world: World) -> tuple[Any, Bools]:
+    states = [state_of(key, world) for key in keys]
+    if len(set(states)) < len(states):
+        raise QltermError("A state is in the table twice.")
+    laid, listed = np.zeros(world.shape[0], entries.dtype), np.zeros(world.shape[0], bool)
+    laid[states], listed[states] = entries, True
+    return laid, listed
 
 
 def _transposed(columns: dict[Any, Any]) -> dict[Any, Any]:
@@ -148,13 +206,3 @@ def _transposed(columns: dict[Any, Any]) -> dict[Any, Any]:
         for state, value in column.items() if isinstance(column, dict) else enumerate(column):
             rows.setdefault(state, {})[action] = value
     return rows
-
-
-def _pair(key: Any, value: float, world: World) -> tuple[tuple[int, ...], dict[Any, float]]:
-    """A (state, action) key and its value, as a state and a row."""
-    if isinstance(key, tuple) and len(key) == 2 and isinstance(key[1], str):
-        return _integers(key[0]), {key[1]: value}
-    *state, action = _integers(key)
-    if not state:
-        raise QltermError("The file holds one number for each state: state values or a policy, not a Q-table.")
-    return tuple(state), {action: value}

@@ -12,7 +12,7 @@ from qlterm.storage.arrays import Archive
 from qlterm.storage.files import examples, home
 
 KEPT = 50
-TABLES = (".npz", ".npy", ".pkl", ".pickle", ".csv", ".tsv", ".json", ".txt")
+TABLES = (".npz", ".npy", ".pkl", ".pickle", ".csv", ".tsv", ".json", ".txt", ".xlsx", ".joblib")
 
 
 class Entry(NamedTuple):

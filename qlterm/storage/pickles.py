@@ -1,9 +1,11 @@
 """Read a pickle as inert data. Nothing that it names is imported or called: `pickle` is not even used."""
 
 import io
+import math
 import pickletools
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -28,7 +30,10 @@ class Inert:
 
 
 class _Machine:
-    def __init__(self) -> None:
+    """Pickle's stack machine, with nothing but data on its stack."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        self.file = file
         self.stack: list[Any] = []
         self.marks: list[int] = []
         self.memo: dict[int, Any] = {}
@@ -38,6 +43,15 @@ class _Machine:
         start = self.marks.pop() if count is None else len(self.stack) - count
         taken, self.stack[start:] = self.stack[start:], []
         return taken
+
+    def joblib_array(self, about: dict[str, Any]) -> Any:
+        """joblib writes an array's bytes straight after the object that describes them, behind some padding."""
+        if about.get("numpy_array_alignment_bytes"):
+            self.file.read(self.file.read(1)[0])
+        if not all(type(side) is int and 0 <= side < 2**32 for side in about["shape"][:40]):
+            raise ValueError
+        size = math.prod(about["shape"][:40]) * _dtype(about["dtype"]).itemsize
+        return _array(self.file.read(size), about["dtype"], about["shape"], about["order"])
 
     def run(self, opcode: str, argument: Any) -> None:
         stack = self.stack
@@ -64,6 +78,8 @@ class _Machine:
                 stack.append(Inert(callee.name, args))
             case "BUILD":
                 stack[-1].state = stack.pop()
+                if stack[-1].name.endswith(".NumpyArrayWrapper"):
+                    stack[-1] = self.joblib_array(plain(stack[-1]))
             case "PROTO" | "FRAME" | "STOP" | "READONLY_BUFFER":
                 pass
             case _ if opcode in CONSTANTS or LITERAL.fullmatch(opcode):
@@ -74,13 +90,15 @@ class _Machine:
 
 def unpickle(data: bytes) -> Any:
     """Numbers, text, lists (for tuples too) and `Inert`s."""
-    machine, file = _Machine(), io.BytesIO(data)
+    file = io.BytesIO(data)
+    machine, too_long = _Machine(file), f"This pickle has over {MAX_OPCODES:,} parts. Save the table with np.save."
     try:
         with warnings.catch_warnings(action="ignore"):
-            # Counting is far cheaper than running, and keeps nothing in memory.
-            if next(islice(pickletools.genops(data), MAX_OPCODES, None), None):
-                raise QltermError(f"This pickle has over {MAX_OPCODES:,} parts. Save the table with np.save.")
-            for opcode, argument, _ in pickletools.genops(file):
+            if _has_too_many_parts(data):
+                raise QltermError(too_long)
+            for count, (opcode, argument, _) in enumerate(pickletools.genops(file)):
+                if count == MAX_OPCODES:
+                    raise QltermError(too_long)
                 machine.run(opcode.name, argument)
         if file.read().strip():
             raise QltermError(
@@ -90,7 +108,14 @@ def unpickle(data: bytes) -> Any:
     except QltermError:
         raise
     except (ValueError, LookupError, AttributeError, TypeError, OverflowError) as error:
-        raise QltermError("This pickle is damaged, or joblib wrote it. Save the table with np.save.") from error
+        raise QltermError("This pickle is damaged. Save the table with np.save.") from error
+
+
+def _has_too_many_parts(data: bytes) -> bool:
+    """Counting is far cheaper than running, and keeps nothing in memory. It ends at one of joblib's arrays."""
+    with suppress(ValueError):
+        return next(islice(pickletools.genops(data), MAX_OPCODES, None), None) is not None
+    return False
 
 
 def plain(thing: Any) -> Any:
@@ -101,6 +126,8 @@ def plain(thing: Any) -> Any:
         match thing.name.rpartition(".")[2], thing.args, thing.state:
             case "_reconstruct", _, [_, shape, dtype, fortran, data]:
                 return _array(data, dtype, shape, "F" if fortran else "C")
+            case "_frombuffer", [data, dtype, shape, "K", axes], _:  # stored in the order of its memory
+                return _array(data, dtype, shape, "C").transpose(axes)
             case "_frombuffer", [data, dtype, shape, order, *_], _:
                 return _array(data, dtype, shape, order)
             case "scalar", [dtype, data], _:
@@ -131,7 +158,13 @@ def _array(data: Any, dtype: Inert, shape: Any, order: Any) -> Any:
         return data if shape else plain(data[0] if getattr(data[0], "name", "").lower().endswith("dict") else None)
     if isinstance(data, Inert):  # old protocols write bytes as a call that encodes text
         data = data.args[0]
+    buffer = data.encode("latin-1") if isinstance(data, str) else data
+    return np.frombuffer(buffer, _dtype(dtype)).reshape(shape, order=order)
+
+
+def _dtype(dtype: Inert) -> np.dtype[Any]:
     code = dtype.state[1] + dtype.args[0]
-    if not re.fullmatch(r"[<>|=][fiub]\d", code):
+    if not re.fullmatch(r"[<>|=]([fiub]\d|U[1-9]\d?)", code):
         raise ValueError(code)
-    return np.frombuffer(data.encode("latin-1") if isinstance(data, str) else data, code).reshape(shape, order=order)
+    found: np.dtype[Any] = np.dtype(code)
+    return found

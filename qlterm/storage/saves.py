@@ -16,7 +16,7 @@ from qlterm.storage.arrays import Archive
 from qlterm.worlds.spaces import Numbering
 from qlterm.worlds.world import MAX_STEPS, Recipe, World, absent, build
 
-VERSION = 1
+VERSION = 2
 STORED = [name for name in ARRAYS if name != "cursors"]
 FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
@@ -49,10 +49,23 @@ def describe(archive: Archive) -> dict[str, Any]:
     try:
         version = int(archive["qlterm_format"])
         about = dict(json.loads(archive["about"].item())) if version <= VERSION else {}
+        if version == 1:
+            about = _from_format_1(about, archive)
     except FAULTS as error:
         raise _damaged(error) from error
     if version > VERSION:
         raise QltermError(f"A newer qlterm saved this (format {version}; this one reads {VERSION}). Upgrade qlterm.")
+    return about
+
+
+def _from_format_1(about: dict[str, Any], archive: Archive) -> dict[str, Any]:
+    about["settings"]["curiosity"] = 0.0
+    if about["score"].startswith("about"):  # the mean of the last episodes of training, which is not the policy's
+        about["score"] = ""
+    if about["world"]["args"].pop("max_episode_steps", None):
+        about["world"]["max_steps"] = about["max_steps"]
+    if Recipe(**about["world"]).draws_its_map:  # the lake that was drawn is only in the picture
+        about["world"]["args"]["desc"] = archive["map"].tolist()
     return about
 
 
@@ -61,6 +74,8 @@ def saved_world(archive: Archive) -> World:
     about = describe(archive)
     try:
         recipe, limit = Recipe(**about["world"]), about["max_steps"]
+        _require(all(isinstance(text, str) for text in recipe.labels.values()), "world")
+        _require(recipe.labels.keys() <= {"name", "about"}, "world")
         _require(isinstance(recipe.name, str) and type(limit) is int and 0 < limit <= MAX_STEPS, "world")
         if recipe.env_id not in gymnasium.registry or (recipe.foreign and recipe.args):
             spaces = about["spaces"] | {key: tuple(about["spaces"][key]) for key in ("sizes", "starts")}

@@ -6,24 +6,36 @@ import io
 import json
 import re
 import warnings
+import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.storage.arrays import Archive, read_npy
+from qlterm.storage.arrays import DAMAGED, Archive, read_npy
 from qlterm.storage.delimited import MAX_LINES, parse_sheet
 from qlterm.storage.pickles import Inert, plain, unpickle
+from qlterm.storage.sheets import Line, Sheet
 from qlterm.worlds.model import Floats
 from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.text import as_text
+from qlterm.worlds.workbooks import is_workbook
 from qlterm.worlds.world import World
 
 MAX_TEXT = 16 << 20
 MAX_PRINTOUT = 1 << 20
 MAX_NESTING = 8
-TABLE_KEY = re.compile(r"(?i)_?(q|q[-_ ]?(table|values?|matrix)|table)")
+MAX_INFLATED = 32 << 20
+# What a table is called among other things, by what that says it holds. The first kind that is there is taken.
+KEYS = {
+    None: re.compile(r"(?i)_?(q|q[-_ ]?(table|values?|matrix)|table)"),
+    "values": re.compile(r"(?i)_?(v|v[-_ ]?table|(state[-_ ]?)?values|value[-_ ]?(function|table))"),
+    "policy": re.compile(r"(?i)_?(pi|policy)"),
+}
+HINTS = ("env_id", "map_name", "slippery", "is_slippery", "gamma")
+COMPRESSED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda")  # gzip, and zlib as joblib uses it
+STRING = r""" "(?:[^"\\\n]|\\.){0,2000}+" | '[^'\n]{0,2000}+' """  # the brackets and dots in one are only text
 PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[(pq]|\([dl]p\d|[}\]]q")
 FORMATS = (".csv", ".npy", ".json")
 
@@ -37,34 +49,75 @@ class Table:
 
 
 def parse_table(data: bytes) -> Table:
-    if data.startswith(b"version https://git-lfs"):
-        raise QltermError("This is a Git LFS pointer, not the table. Fetch the real file with `git lfs pull`.")
-    content: Any
-    if data.startswith(b"PK"):
-        archive = Archive(io.BytesIO(data))
-        content = dict(archive) if len(archive) != 1 else archive[next(iter(archive))]
-    elif data.startswith(b"\x93NUMPY"):
-        content = read_npy(data)
-    elif PICKLE.match(data):
-        content = plain(unpickle(data))
-    else:
-        content = _parse_text(data)
+    content = _content(data)
     if isinstance(content, Inert):
         raise QltermError(f"This pickle holds {content.name}, not a table; nothing in it was run.")
-    if isinstance(content, list) and content and all(isinstance(row, dict) for row in content):  # pandas' records
-        content = {str(row.pop("state", index)): row for index, row in enumerate(content)}
     if not isinstance(content, dict):
-        return Table(content)
-    keys = [key for key in content if isinstance(key, str) and TABLE_KEY.fullmatch(key)]
-    if len(keys) > 1:
-        raise QltermError(f"The file holds several tables ({', '.join(keys)}). Save just one.")
-    if not keys:
-        return Table(content)
-    hints = {
-        key: plain(content[key]) for key in ("env_id", "map_name", "slippery", "is_slippery", "gamma") if key in content
-    }
+        return Table(_unframed(content))
+    for holds, name in KEYS.items():
+        keys = [key for key in content if isinstance(key, str) and name.fullmatch(key)]
+        if len(keys) > 1:
+            raise QltermError(f"The file holds several tables ({', '.join(keys)}). Save just one.")
+        if keys:
+            return Table(_unframed(plain(content[keys[0]])), _hints(content) | ({"holds": holds} if holds else {}))
+    return Table(_unframed(content))
+
+
+def _content(data: bytes) -> Any:
+    if data.startswith(b"version https://git-lfs"):
+        raise QltermError("This is a Git LFS pointer, not the table. Fetch the real file with `git lfs pull`.")
+    if data.startswith(COMPRESSED):
+        data = _inflated(data)
+    if data.startswith(b"PK") and not is_workbook(data):
+        archive = Archive(io.BytesIO(data))
+        return archive[next(iter(archive))] if len(archive) == 1 else dict(archive)
+    if data.startswith(b"\x93NUMPY"):
+        return read_npy(data)
+    return plain(unpickle(data)) if PICKLE.match(data) else _parse_text(data)
+
+
+def _inflated(data: bytes) -> bytes:
+    inflater = zlib.decompressobj(wbits=32 + zlib.MAX_WBITS)  # whichever of the two headers it has
+    try:
+        data = inflater.decompress(data, MAX_INFLATED)
+    except zlib.error as error:
+        raise QltermError(DAMAGED) from error
+    if not inflater.eof:
+        raise QltermError(f"The file is cut short, or unpacks to over {MAX_INFLATED >> 20} MB.")
+    return data
+
+
+def _hints(content: dict[Any, Any]) -> dict[str, Any]:
+    hints = {key: plain(content[key]) for key in HINTS if key in content}
     hints = {key: v.item() if isinstance(v, np.ndarray) and v.size == 1 else v for key, v in hints.items()}
-    return Table(plain(content[keys[0]]), {k: v for k, v in hints.items() if isinstance(v, str | int | float)})
+    return {key: value for key, value in hints.items() if isinstance(value, str | int | float)}
+
+
+def _unframed(content: Any) -> Any:
+    """A data frame as pandas writes it in JSON, by records, as a table or split, becomes a sheet."""
+    if isinstance(content, dict) and content.keys() == {"schema", "data"}:
+        content = content["data"]
+    if isinstance(content, list) and content and all(isinstance(row, dict) for row in content):
+        names = sorted(content[0], key=lambda name: name != "state")
+        content = {"columns": names, "data": [[row.get(name, "") for name in names] for row in content]}
+    if not (isinstance(content, dict) and content.keys() - {"index"} == {"columns", "data"}):
+        return content
+    try:
+        header, rows = list(content["columns"]), [list(row) for row in content["data"][:MAX_LINES]]
+        if "index" in content:
+            header, rows = ["", *header], [[key, *row] for key, row in zip(content["index"], rows, strict=True)]
+        if len(header) * len(rows) > MAX_CELLS or {len(row) for row in rows} != {len(header)} or not header:
+            raise ValueError
+    except (TypeError, ValueError, LookupError) as error:
+        raise QltermError("The columns, index and data of this frame differ in size.") from error
+    return Sheet([*map(_cell, header)], [Line(number, [*map(_cell, row)]) for number, row in enumerate(rows, 1)])
+
+
+def _cell(value: Any) -> str:
+    value = plain(value)
+    if isinstance(value, list | tuple):  # a state in parts; one level only, as a pickled list can hold itself
+        return str(tuple(part for part in value[:8] if isinstance(part, int | str)))
+    return str(value)[:100] if isinstance(value, str | int | float) else "nan"
 
 
 def _parse_text(data: bytes) -> Any:
@@ -75,9 +128,11 @@ def _parse_text(data: bytes) -> Any:
         raise QltermError("This is a web page, not the table. Download the raw file.")
     if "\x00" in text:
         raise QltermError("This is no kind of file that qlterm reads: .npz, .npy, a pickle, JSON or text.")
-    if re.search(r"\s(\.\.\.|…)[\s,]", text):
+    if any(found[1] for found in re.finditer(rf"(?x) {STRING} | \s(\.\.\.|…)[\s,]", text)):
         raise QltermError("This printout leaves rows out (…). Save the table with np.save instead.")
     opening = re.search(r"""\[\s*([\[{]|(np\.)?array\()|\{\s*(["'(\d]|np\.)""", text[:2000])
+    if opening is None and text.count("[") == 1:  # a single list: state values, or a policy
+        opening = re.search(r"\[(?=[^]]*+]\)?\s*+\Z)", text)
     return _parse_literal(text[opening.start() :]) if opening else parse_sheet(text)
 
 
@@ -86,7 +141,9 @@ def _parse_literal(text: str) -> Any:
     if sum(map(text.count, "[{(")) > MAX_LINES or text.count(",") > MAX_CELLS:
         raise QltermError(f"Text may hold {MAX_LINES:,} rows and {MAX_CELLS:,} cells. Save the table with np.save.")
     depth = 0
-    for bracket in re.finditer(r"[\[\]{}()]", text):
+    for bracket in re.finditer(rf"(?x) {STRING} | [\[\]{{}}()]", text):
+        if len(bracket[0]) > 1:
+            continue
         if (depth := depth + (1 if bracket[0] in "[{(" else -1)) > MAX_NESTING:
             raise QltermError(f"The file nests more than {MAX_NESTING} deep, which no table does.")
         if depth == 0:
@@ -101,9 +158,9 @@ def _parse_literal(text: str) -> Any:
     except ValueError:
         if len(text) > MAX_PRINTOUT:
             raise QltermError(f"This is not JSON, and a printout may have at most {MAX_PRINTOUT >> 20} MB.") from None
-    text = re.sub(r"(?:np\.)?(?:array|float\d+|int\d+)(?=\()|np\.(?=True|False)|(?<=e)_\b|,\s*dtype=\w+", "", text)
-    text = re.sub(r"\b(?:nan|inf)\b", "1e999", text)
-    text = re.sub(r"(?<=[\d.\]])\s+(?=[-\d.\[])", ",", text)
+    text = re.sub(r"(?:np\.)?(?:array|float\d+|int\d+)(?=\()|np\.(?=True|False)|(?<=e)_\b|,\s*dtype=[\w<>']+", "", text)
+    text = re.sub(r"\bnan\b", "None", re.sub(r"\binf\b", "1e999", text))
+    text = re.sub(r"(?:(?<=[\d.\]'])|(?<=None))\s+(?=[-\d.\[']|None)", ",", text)
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(text)

@@ -81,6 +81,12 @@ class Qlterm(TerminalApp):
     def action_help_quit(self) -> None:
         pass
 
+    def keep_unfinished_map(self) -> None:
+        self.farewell = f"{self.farewell}\n{printable(self.setup.desk.keep_unfinished())}".strip()
+
+    def on_unmount(self) -> None:
+        self.keep_unfinished_map()  # after a crash too
+
     def leave(self, force: bool = False) -> None:
         """Autosave and exit. If that fails, say so first, unless there is no one to ask."""
         if self._leaving:
@@ -94,6 +100,7 @@ class Qlterm(TerminalApp):
             self.farewell = printable(worker.lab.unsaved)
         elif worker.lab.autosave.path.exists():
             self.farewell = "Autosaved: `qlterm --continue` brings this run back."
+        self.keep_unfinished_map()
         self._leaving = True
         self.on_leaving()
         self.exit(return_code=int(bool(worker.lab.unsaved)))

@@ -31,7 +31,7 @@ class Bench(Page):
 
     def __init__(self, lab: Lab, setup: Setup) -> None:
         super().__init__()
-        self.worker = Worker(lab, setup.frame, lambda: self.post_message(self.Fresh()), setup.desk.cpu)
+        self.worker = Worker(lab, setup.frame, lambda: self.post_message(self.Fresh()))
         self.shot: Snapshot = self.worker.snapshot
         self.view, self.followed, self.followed_at = "arrows", -1, 0.0
         self.grid, self.table = Grid(id="grid", classes="frame"), Table(id="table", classes="frame")
@@ -123,7 +123,7 @@ class Bench(Page):
         side = fitting_width(world, self.size.width, self.has_class("roomy"))
         self.set_class(0 < self.size.width < side + min(2 * world.layout.shape[1] + 5, 26), "narrow")
         self.query_one("#side").styles.width = side
-        preferences = shot.run.method.preferences and shot.scene.mode != "SOLVING"
+        preferences = shot.run.method.preferences and not shot.solving
         self.table.caption("Preferences" if preferences else "Q-table", [span("* best", self.palette.muted)])
         self.table.show(world, shot.scene, self.followed)
         focus = self.followed if self.table.selected is None else self.table.selected

@@ -13,10 +13,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from qlterm.api.comparing import EXPERIMENTS, Comparison, plan
+from qlterm.effort import StoppedError, brake, stoppable
 from qlterm.errors import QltermError
 from qlterm.lab.desk import Desk
 from qlterm.lab.lab import Lab
-from qlterm.lab.pace import Brake
 from qlterm.lab.snapshot import Scene
 from qlterm.ui.bench import Bench
 from qlterm.ui.board import Board
@@ -75,7 +75,6 @@ class Race(Page):
     def __init__(self, make: Callable[[], Comparison], about: str, desk: Desk) -> None:
         super().__init__()
         self.make, self.about, self.desk, self.stop = make, about, desk, threading.Event()
-        self.brake = Brake(desk.cpu)
         self.result: Comparison | None = None
         self.error, self.first, self.measure = "", 0, ""
         self.grids = [Grid(classes="frame") for _ in range(SLOTS)]
@@ -95,19 +94,22 @@ class Race(Page):
         self.stop.set()
 
     def _go_on(self) -> bool:
-        self.stop.wait(self.brake.rest())
+        self.stop.wait(brake.rest())
         return not self.stop.is_set()
 
     def _work(self) -> None:
         shown = 0.0
         try:
-            for result in self.make().updates(self.desk.workers, self._go_on):
-                if self.stop.is_set():
-                    return
-                self.result = result
-                if time.monotonic() - shown > self.app.setup.frame:
-                    shown = time.monotonic()
-                    self.call_later(self.show)
+            with stoppable(self.stop.is_set):
+                for result in self.make().updates(self.desk.workers, self._go_on):
+                    if self.stop.is_set():
+                        return
+                    self.result = result
+                    if time.monotonic() - shown > self.app.setup.frame:
+                        shown = time.monotonic()
+                        self.call_later(self.show)
+        except StoppedError:
+            return
         except Exception as error:  # shown here: the main screen's run is no part of it
             self.error = str(error) if isinstance(error, QltermError) else repr(error)
         self.call_later(self.show)

@@ -4,13 +4,14 @@ import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from qlterm.effort import StoppedError, breathe, stoppable
 from qlterm.errors import QltermError
 from qlterm.lab.draft import COIN, Draft, outlook
 from qlterm.lab.lab import Lab
@@ -65,6 +66,11 @@ def edit_world(bench: Bench) -> None:
     bench.app.push_screen(Editor(bench))
 
 
+def _reopen(bench: Bench, why: str) -> None:
+    if not any(isinstance(screen, Editor) for screen in bench.app.screen_stack):
+        bench.app.push_screen(Editor(bench, Notice(f"The map was not applied. {why}", "alarm")))
+
+
 class Numbers(Form):
     def __init__(self, draft: Draft, done: Callable[[Draft], object]) -> None:
         super().__init__("Size, slip and rewards", FIELDS)
@@ -79,12 +85,15 @@ class Numbers(Form):
 
 
 class Editor(Page):
-    def __init__(self, bench: Bench) -> None:
+    """Paint a map, and hand it to the lab or save it."""
+
+    def __init__(self, bench: Bench, news: Notice | None = None) -> None:
         super().__init__()
         self.bench, self.desk, self.grid = bench, bench.app.setup.desk, Grid(id="grid", classes="frame")
-        self.drafts = [Draft.of(bench.shot.run.world)]
-        self.kept, self.cursor, self.brush = self.draft, 0, "h"
-        self.outlook, self.news = Notice("…"), Notice("")
+        self.kept = Draft.of(bench.shot.run.world)  # the latest draft that exists elsewhere too
+        self.drafts = self.desk.unfinished.copy() or [self.kept]
+        self.cursor, self.brush = 0, "h"
+        self.outlook, self.news = Notice("…"), news or Notice("")
         self.solver = ThreadPoolExecutor(1)
 
     @property
@@ -104,12 +113,6 @@ class Editor(Page):
 
     def on_unmount(self) -> None:
         self.solver.shutdown(wait=False, cancel_futures=True)
-        if self.draft != self.kept and not self.app.is_running:  # the app is ending, and cannot ask
-            suffix, text = self.draft.file()
-            path = self.desk.to_write(unused_name(self.desk.folder, "unfinished-map", suffix), suffix)
-            with suppress(QltermError):
-                files.write(path, text.encode())
-                self.app.farewell += f"\nThe map that you were editing is in {path}."
 
     def _status(self, width: int, _: int) -> list[Line]:
         (rows, columns), palette = self.draft.shape, self.palette
@@ -181,7 +184,7 @@ class Editor(Page):
                 self.close()
             else:
                 self.app.push_screen(
-                    confirm("Drop your edits?", "Yes, drop them", self.close, "They are neither applied nor saved.")
+                    confirm("Drop your edits?", "Yes, drop them", self._drop, "They are neither applied nor saved.")
                 )
         self._show()
         return True
@@ -194,11 +197,18 @@ class Editor(Page):
 
     def _changed(self) -> None:
         self.cursor = min(self.cursor, self.draft.shape[0] * self.draft.shape[1] - 1)
+        self.outlook = Notice("…")
+        self._note_unfinished()
         self.solver.submit(self._solve, self.draft)
         self._show()
 
+    def _note_unfinished(self) -> None:
+        self.desk.unfinished[:] = [] if self.draft == self.kept else self.drafts
+
     def _solve(self, draft: Draft) -> None:
-        if draft is self.draft:  # not if it was painted over while it waited
+        """Not if it was painted over while it waited, and no longer than it is on screen."""
+        with suppress(StoppedError), stoppable(lambda: draft is not self.draft or not self.is_attached):
+            breathe()
             try:
                 self.outlook = Notice(outlook(draft.world()), "good")
             except QltermError as error:
@@ -214,27 +224,46 @@ class Editor(Page):
         )
         self.redraw()
 
+    def _drop(self) -> None:
+        self.desk.unfinished.clear()
+        self.close()
+
     def _apply(self) -> None:
+        """The editor closes at once, so that keys typed ahead reach the main screen. If the map fails, it is back."""
         if self.outlook.tone == "alarm":
             self.news = Notice("Mend that first, or leave with esc.")
             return
-        draft, limit = self.draft, self.bench.shot.run.world.recipe.max_steps
+        bench, draft, world = self.bench, self.draft, cache(self.draft.world)
 
-        def make() -> Command:
-            world = draft.world(limit)
-            return lambda lab: lab.edit(world)
+        def build_ahead() -> Command:
+            with suppress(QltermError):
+                world()
+            return lambda _: None
 
-        if draft != self.drafts[0] or self.bench.shot.run.world.layout.rows != draft.rows:
-            self.bench.worker.prepare("building the world", make)
+        def hand_over(lab: Lab) -> None:
+            try:
+                refusal = "" if lab.edit(world()) else "Your run has no autosave. Press enter again to go on even so."
+            except QltermError as error:
+                refusal = str(error)
+            if refusal:
+                bench.call_later(_reopen, bench, refusal)
+            elif self.desk.unfinished[-1:] == [draft]:
+                self.desk.unfinished.clear()
+
+        if draft != Draft.of(bench.shot.run.world) or bench.shot.run.world.layout.rows != draft.rows:
+            self.desk.unfinished[:] = self.drafts
+            bench.worker.prepare("building the world", build_ahead)
+            bench.worker.insist(hand_over)
         self.close()
 
     def _ask_name(self) -> None:
         draft, (suffix, text) = self.draft, self.draft.file()
 
-        def write(path: Path) -> None:
+        def write(path: Path, replace: bool) -> None:
             try:
-                files.write(path, text.encode())
+                files.write(path, text.encode(), replace=replace)
                 self.kept, self.news = draft, Notice(f"Saved {path}; w lists it among the worlds.", "good")
+                self._note_unfinished()
             except QltermError as error:
                 self.news = Notice(str(error), "alarm")
             self.redraw()
@@ -243,6 +272,6 @@ class Editor(Page):
             path = self.desk.to_write(name, "" if suffix == ".map" and name.strip().endswith(".txt") else suffix)
             return unless_it_exists(path, partial(write, path))
 
-        kind = "A plain map" if suffix == ".map" else "A world file, which keeps slip and rewards"
+        kind = "A plain map" if suffix == ".map" else "A world file, which keeps slip, rewards and the rest"
         proposal = unused_name(self.desk.folder, f"my-{Path(draft.name).stem.removeprefix('my-')}", suffix)
         self.app.push_screen(Prompt("Save the map as", f"{kind} ({suffix}), in {self.desk.label}.", accept, proposal))

@@ -35,6 +35,8 @@ def status(shot: Snapshot, width: int, palette: Palette) -> list[Line]:
 
 def exploration(shot: Snapshot, width: int, height: int, palette: Palette) -> list[Line]:
     run, settings, bar = shot.run, shot.run.settings, max(1, width - 11)
+    if shot.solving:
+        return wrap(f"Value iteration explores nothing: it reads the rules. γ {settings.gamma:g}", width, palette.muted)
     epsilon = round(float(run.cursor["epsilon"]), 6)
     lines = [
         [
@@ -73,6 +75,8 @@ def exploration(shot: Snapshot, width: int, height: int, palette: Palette) -> li
 
 
 def reward(shot: Snapshot, width: int, height: int, palette: Palette) -> list[Line]:
+    if shot.solving:
+        return [*wrap("No episodes: this table was solved.", width, palette.muted), _judgement(shot, width, palette)]
     history, exact, model = shot.run.history, shot.verdict and shot.verdict.exact, shot.run.world.model
     best = exact.optimal_return if exact else 1.0 if model and model.judged_by_wins else None
     mean = float(history.recent.mean()) if len(history.recent) else None
@@ -118,11 +122,13 @@ def update(shot: Snapshot, width: int, palette: Palette) -> list[Line]:
     """The latest update, taken apart."""
     run, last = shot.run, shot.run.last
     words = wrap(update_in_words(run), width, palette.muted)
+    if shot.solving:
+        return wrap("Each sweep sets every value from those of the states that can follow it.", width, palette.text)
     if last is None or last.changed_state < 0 or shot.scene.tally:
         return [*wrap(run.method.about, width, palette.text), [], *words]
     target = last.paid + run.settings.gamma * last.future
     parts = {
-        "reward": last.paid,
+        "reward" + " + curiosity" * run.settings.curious: last.paid,
         f"+ γ × {run.method.future}": run.settings.gamma * last.future,
         "= target": target,
         "− usual return" if run.method.preferences else "− old value": last.detail
@@ -146,7 +152,7 @@ def story(shot: Snapshot, width: int, palette: Palette, hint: tuple[str, str]) -
         marked = {"alarm": "! "}.get(shot.notice.tone, "") + shot.notice.text.replace("\n", " ")
         news = [[span(" "), *line] for line in wrap(marked, width - 2, palette.tone(shot.notice.tone))][:3]
         return lines[: 3 - len(news)] + news
-    if finding and shot.scene.mode != "SOLVING":
+    if finding:
         style = palette.muted if finding.tone == "calm" else palette.tone(finding.tone)
         lines.append([span(f" {'! ' * (finding.tone == 'alarm')}{finding.line}", style)])
     return lines

@@ -103,15 +103,15 @@ class Main(Bench):
         elif mode == "PLAYBACK":
             keys = [go, ("p", "End playback"), "s", "v", "w", "r", "n", speed, "t", "c", "l", "g"]
         elif mode == "SOLVING":
-            keys = [go, ("n", "Sweep"), ("i", "End solving"), "f", "v", speed]
+            keys = [go, ("n", "Sweep"), ("i", "End solving"), "f", "p", "s", "v", speed]
         elif shot.running:
             keys = [go, speed, "f", "v", "p", "t", "b", "u", "s", "w", "c"]
         else:
             keys = [go, "n", "p", "w", "t", "s", "l", "v", "e", "d", "b", "u", "c", "m", "g"]
         if finding and finding.tone != "good" and mode not in ("DRIVING", "SOLVING") and not shot.rewinding:
-            keys[1:1] = (
-                ["y", *[("a", f"Mend: {finding.mend.label}")] * (finding.tone == "alarm")] if finding.mend else ["y"]
-            )
+            keys.insert(1, "y")
+            if finding.mend and finding.tone == "alarm":
+                keys.insert(2, ("a", f"{'Mend' if finding.mend.tried else 'Untried mend'}: {finding.mend.label}"))
         return [(key, BY_KEY[key].label) if isinstance(key, str) else key for key in [*keys, "?", "q"]]
 
     def do_toggle(self) -> None:
@@ -156,7 +156,7 @@ class Main(Bench):
             self.shot = replace(self.shot, verdict=None)
             self.send(lambda lab: lab.mend(mend))
         else:
-            self.tell(Notice("There is nothing to mend."))
+            self.tell(Notice("qlterm knows of no mend for this." if finding else "There is nothing to mend."))
 
     def do_why(self) -> None:
         from qlterm.ui.dialogs.advice import why

@@ -8,7 +8,7 @@ colours, and see to it that no control character in anyone's text gets out.
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rich.cells import get_character_cell_size
+from rich.cells import cell_len, split_graphemes
 from rich.color import Color, ColorSystem, ColorType
 from rich.segment import Segment
 from rich.style import Style
@@ -45,16 +45,17 @@ def _code(colour: Color | None, colours: int, ink: bool) -> str:
 def _cells(text: str, style: Style | None, colours: int, ascii_only: bool) -> list[Cell]:
     pen, cells = _pen(style, colours), list[Cell]()
     blank = (" ", pen if "7" in pen[0] or "4" in pen[0] else ("", "", pen[2]))  # ink does not show in a space
-    for letter in text:
-        width = get_character_cell_size(letter)
+    for start, end, width in split_graphemes(text)[0]:
+        # Terminals differ on the width of a sign that is joined to another, or marked as an emoji, as ⚠️ is.
+        # So it goes as the plain sign, and blanks fill the room that Rich has left for it.
+        letter = text[start:end].partition("\u200d")[0].replace("\ufe0f", "")
         if letter == " ":
-            cells.append(blank)
+            drawn = [blank]
         elif ascii_only or not letter.isprintable():
-            cells += [(to_ascii(letter) if letter.isprintable() else "?", pen)] * width
-        elif width:
-            cells += [(letter, pen), ("", pen)][:width]
-        elif cells:  # an accent joins the letter before it
-            cells[-1] = (cells[-1][0] + letter, cells[-1][1])
+            drawn = [(to_ascii(letter[:1]) if letter.isprintable() else "?", pen)] * width
+        else:
+            drawn = [(letter, pen), ("", pen)][: cell_len(letter)]
+        cells += (drawn + [blank] * width)[:width]
     return cells
 
 

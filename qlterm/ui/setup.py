@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from qlterm.effort import brake
 from qlterm.lab.desk import Desk
 from qlterm.ui.glyphs import STAND_INS
 
@@ -28,7 +29,7 @@ class Setup:
     @property
     def frame(self) -> float:
         """Seconds between pictures. On a shared machine, drawing them is most of the load."""
-        return 1 / 4.5 if self.desk.cpu < 1 else 1 / 6 if self.slow else 1 / 15
+        return 1 / 4.5 if brake.share < 1 else 1 / 6 if self.slow else 1 / 15
 
 
 def colour_depth() -> int:

@@ -2,11 +2,14 @@
 
 import json
 import re
+import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from qlterm.errors import QltermError
-from qlterm.worlds.maps import parse_map, solvable
+from qlterm.worlds.maps import LAKE, parse_map, solvable
+from qlterm.worlds.mazes import ask_about_digits, parse_maze, read_tiles
 from qlterm.worlds.schema import check_keys, check_range
 from qlterm.worlds.text import as_text, parse_toml, read_bytes
 from qlterm.worlds.world import GRID, Recipe
@@ -18,9 +21,9 @@ WORLD_KEYS = {"name": str, "about": str, "map": str, "gamma": float, "max_steps"
 
 def lake_recipe(name: str, rows: list[str]) -> Recipe:
     if not any("G" in row for row in rows):
-        raise QltermError("The map has no G: mark the goal.")
+        raise QltermError("The map has no G: mark the goal. F is floor.")
     if not solvable(rows):
-        raise QltermError("There is no path from S to G: holes close every way.")
+        raise QltermError("There is no path from S to G: every way is closed.")
     return Recipe(name, "FrozenLake-v1", {"desc": rows, "is_slippery": False})
 
 
@@ -28,30 +31,57 @@ def grid_recipe(name: str, data: dict[str, Any]) -> Recipe:
     """From the keys of a world file."""
     check_keys(data, WORLD_KEYS, required=["map"])
     check_range("gamma", data.get("gamma", 1), 0, 1)
-    rows = ["".join(line.split()).upper().replace(".", "F") for line in data["map"].splitlines()]
-    args = {"rows": [row for row in rows if row]} | {key: data[key] for key in GRID_KEYS if key in data}
-    return Recipe(data.get("name", name), GRID, args, data.get("max_steps"), data.get("gamma"))
+    args = {"rows": _grid_rows(data["map"])} | {key: data[key] for key in GRID_KEYS if key in data}
+    labels: dict[str, str] = {key: data[key] for key in ("name", "about") if key in data}
+    return Recipe(data.get("name", name), GRID, args, data.get("max_steps"), data.get("gamma"), labels)
 
 
-def read_recipe(path: Path) -> Recipe:
-    """A world file is known by its `map` text or its extension; anything else is read as a lake map."""
+def _grid_rows(picture: str) -> list[str]:
+    """Spaces stand between tiles; but where the map is square only with them, they are floor."""
+    lines = [line.rstrip().upper() for line in textwrap.dedent(picture).splitlines() if line.strip()]
+    packed = ["".join(line.split()).replace(".", "F") for line in lines]
+    if len(set(map(len, packed))) > 1 and len(set(map(len, lines))) == 1 and "." not in picture:
+        return [line.replace(" ", "F") for line in lines]
+    return packed
+
+
+def read_recipe(path: Path, tiles: str | Mapping[Any, str] | None = None) -> Recipe:
+    """A world file is known by its `map` text or its extension; anything else is read as a map."""
     text = as_text(read_bytes(path, MAX_BYTES))
-    if path.suffix.lower() == ".toml" or re.search(r"""(?m)^\s*map\s*=\s*["']""", text):
+    if path.suffix.lower() == ".toml" or re.search(r"""(?m)^[ \t]*map\s*=\s*["']""", text):
+        if tiles is not None:
+            raise QltermError("A world file says what its symbols mean itself, under [tiles].")
         return grid_recipe(path.stem, parse_toml(text))
-    return lake_recipe(path.name, parse_map(text))
+    rows = parse_maze(text, None if tiles is None else read_tiles(tiles)) or _lake_rows(text)
+    lake = lake_recipe(path.name, rows)
+    return Recipe(path.name, GRID, {"rows": rows}) if "".join(rows).strip(LAKE) else lake
+
+
+def _lake_rows(text: str) -> list[str]:
+    try:
+        return parse_map(text)
+    except QltermError:
+        ask_about_digits(text)
+        raise
 
 
 def world_file(recipe: Recipe) -> str:
     """The text of a file that reads back as `recipe`, which is a grid."""
-
-    def line(key: str, value: object) -> str:
-        return f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
-
     args = recipe.args
     keys = {"gamma": recipe.gamma, "max_steps": recipe.max_steps} | args
-    text = "map = '''\n" + "".join(row.replace("F", ".") + "\n" for row in args["rows"]) + "'''\n"
-    text += "".join(line(k, v) for k, v in keys.items() if v is not None and k not in ("rows", "tiles"))
+    rows = "".join(_value(row.replace("F", "."))[1:-1] + "\n" for row in args["rows"])
+    text = _lines(recipe.labels) + f'map = """\n{rows}"""\n'
+    text += _lines({key: value for key, value in keys.items() if value is not None and key not in ("rows", "tiles")})
     for letter, square in args.get("tiles", {}).items():
-        text += f"\n[tiles.{json.dumps(letter, ensure_ascii=False)}]\n"
-        text += "".join(line(*item) for item in square.items())
+        text += f"\n[tiles.{_value(letter)}]\n{_lines(square)}"
     return text
+
+
+def _lines(keys: Mapping[str, object]) -> str:
+    return "".join(f"{key} = {_value(value)}\n" for key, value in keys.items())
+
+
+def _value(value: object) -> str:
+    """JSON is TOML here, once the unprintable characters that it leaves bare are escaped too."""
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08X}" for letter in text)

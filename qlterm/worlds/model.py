@@ -64,6 +64,16 @@ class Model:
         """The different rewards after which an episode goes on."""
         return np.unique(self.reward[self.possible & ~self.terminated])
 
+    @property
+    def ends(self) -> bool:
+        """Whether an episode can end before its step limit."""
+        return len(self.final_rewards) > 0
+
+    @property
+    def pays(self) -> bool:
+        """Whether some move has a mean reward other than 0."""
+        return bool(self.final_rewards.any() or self.running_rewards.any())
+
     @cached_property
     def judged_by_wins(self) -> bool:
         """Whether the chance of a win says it all: nothing but a goal pays."""

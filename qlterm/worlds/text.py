@@ -1,5 +1,6 @@
 """Read a user's file, within a size limit."""
 
+import io
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from webencodings import decode
 
 from qlterm.errors import QltermError
+from qlterm.worlds.workbooks import is_workbook, workbook_text
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -22,8 +24,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def as_text(data: bytes) -> str:
-    """UTF-8, or whatever a byte-order mark says; lines end in a line feed."""
-    return "\n".join(decode(data, "utf-8")[0].splitlines())
+    """UTF-8, or whatever a byte-order mark says, or a workbook's cells. A line feed stands between lines."""
+    if is_workbook(data):
+        return workbook_text(data)
+    return io.StringIO(decode(data, "utf-8")[0], newline=None).read().removesuffix("\n")
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -10,25 +10,22 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import wrappers
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from qlterm.errors import QltermError
 from qlterm.worlds import layout as layouts
+from qlterm.worlds.families import family_of, has_wins
 from qlterm.worlds.grid import GridEnv
 from qlterm.worlds.layout import Layout
 from qlterm.worlds.maps import LAKE, check_rows
 from qlterm.worlds.model import Model, read_model
 from qlterm.worlds.schema import check_range
 from qlterm.worlds.spaces import Numbering, number
+from qlterm.worlds.wrapping import Env, bare, core, time_limit
 
-Env = gymnasium.Env[Any, Any]
 GRID = "qlterm/Grid-v0"
-TOY_TEXT = ("FrozenLake", "CliffWalking", "Taxi", "Blackjack")
 MAX_STEPS = 1_000_000
 UNSEEN_LIMIT = 100_000  # high, because an environment may have a limit of its own inside `step`
-# Wrappers that leave moves and rewards alone. We count steps ourselves.
-HARMLESS = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
 
 gymnasium.register(GRID, entry_point="qlterm.worlds.grid:GridEnv")
 
@@ -42,11 +39,20 @@ class Recipe:
     args: dict[str, Any] = field(default_factory=dict)
     max_steps: int | None = None  # None leaves it to the registration, or else to the world's size
     gamma: float | None = None  # the discount that the world was designed for
+    labels: dict[str, str] = field(default_factory=dict)  # a world file's own `name` and `about`
 
     @property
     def foreign(self) -> bool:
         """Whether this is a user's or a third party's environment, which may do anything with its arguments."""
-        return not str(self.env_id).startswith((*TOY_TEXT, "qlterm/"))
+        return family_of(self.env_id) is None
+
+    @property
+    def draws_its_map(self) -> bool:
+        """Whether Gymnasium would make another lake of it each time."""
+        if family_of(self.env_id) is not FrozenLakeEnv:
+            return False
+        args = gymnasium.registry[str(self.env_id)].kwargs | self.args
+        return args.get("desc") is None and args.get("map_name", "4x4") is None
 
     def make(self) -> Env:
         """The environment. An id is only ever looked up in the registry, so a file can import nothing."""
@@ -96,14 +102,21 @@ class World:
     @cached_property
     def title(self) -> str:
         """The name, and whatever sets this world apart from others of that name."""
-        args = self.recipe.args
+        args, slippery = self.recipe.args, bool(self.model and self.model.slippery)
         if isinstance(self.source and self.source.unwrapped, FrozenLakeEnv | CliffWalkingEnv) and self.model:
-            traits = ["slippery" if self.model.slippery else "firm"]
+            traits = ["slippery" if slippery else "firm"]
         else:
             traits = ["rainy"] * bool(args.get("is_rainy")) + ["fickle"] * bool(args.get("fickle_passenger"))
-        if args.get("success_rate", 1) < 1:
+        if slippery and "success_rate" in args:
             traits = [f"slips {1 - args['success_rate']:.0%}"]
+        if args.get("natural") and args.get("sab") is False:
+            traits = ["a natural pays 1.5"]
         return f"{self.name} ({', '.join(traits)})" if traits else self.name
+
+    @cached_property
+    def has_wins(self) -> bool:
+        """Whether it is known what a win is here."""
+        return self.source is not None and has_wins(self.source)
 
     def is_like(self, other: "World") -> bool:
         """Whether this is the same world made again, as far as can be told."""
@@ -125,15 +138,22 @@ class World:
                 own.bit_generator.state = type(own.bit_generator)([seed, index]).state
             elif isinstance(own, random.Random | np.random.RandomState):
                 own.seed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
-        env.reset(seed=seed)
-        if type(env) is BlackjackEnv:
-            env.np_random = _Dealer(np.random.PCG64(seed))
-        return env
+        if type(env) is not BlackjackEnv:
+            env.reset(seed=seed)
+            return env
+        table = copy.copy(env)  # the user's own keeps its generator
+        table.np_random = _Dealer(np.random.PCG64(seed))
+        return table
 
     def twin(self) -> "World":
-        """The same world with an environment of its own, for use in another thread."""
+        """The same world with an environment of its own, for use in another thread.
+
+        A worker process does not know an id that the user's script registered, so there it is copied.
+        """
+        if self.recipe.env_id in gymnasium.registry:
+            return replace(self, source=bare(self.recipe.make(), self.max_steps))
         try:
-            return replace(self, source=_bare(self.recipe.make()) if self.recipe.env_id else copy.deepcopy(self.env))
+            return replace(self, source=copy.deepcopy(self.env))
         except TypeError as error:
             raise QltermError(f"{self.name} cannot be copied ({error}). Register it, and pass its id.") from error
 
@@ -157,34 +177,21 @@ def build(recipe: Recipe, env: Env | None = None, note: str = "") -> World:
     """The world of a recipe, or of a user's own `env`."""
     env = recipe.make() if env is None else env
     numbering = number(env.observation_space, env.action_space)
-    bare = _bare(env)
-    model = _model(bare)
+    model = _model(core(env))
     max_steps = recipe.max_steps
     if max_steps is None:
         sized = "desc" in recipe.args and recipe.env_id == "FrozenLake-v1" and not recipe.name.endswith("-v1")
-        max_steps = (None if sized else _time_limit(env)) or _step_limit(model, 100 if sized else 1000)
+        max_steps = min((None if sized else time_limit(env)) or _step_limit(model, 100 if sized else 1000), MAX_STEPS)
     check_range("max-steps", max_steps, 1, MAX_STEPS)
-    return World(recipe, numbering, _layout(env, numbering), model, max_steps, bare, note)
+    layout = _layout(env, numbering)
+    if recipe.draws_its_map:  # from here on it names the one that was drawn
+        recipe = replace(recipe, args=recipe.args | {"desc": list(layout.rows)})
+    return World(recipe, numbering, layout, model, max_steps, bare(env, max_steps), note)
 
 
 def absent(recipe: Recipe, numbering: Numbering, max_steps: int) -> World:
     """A world of which only the spaces are known."""
     return World(recipe, numbering, _plain(numbering), None, max_steps, None)
-
-
-def _bare(env: Env) -> Env:
-    while isinstance(env, HARMLESS):
-        env = env.env
-    return env
-
-
-def _time_limit(env: Env) -> int | None:
-    limits = []
-    while isinstance(env, gymnasium.Wrapper):
-        if isinstance(env, wrappers.TimeLimit):
-            limits.append(env._max_episode_steps)
-        env = env.env
-    return min(*limits, MAX_STEPS) if limits else None
 
 
 def _step_limit(model: Model | None, least: int) -> int:
@@ -199,8 +206,6 @@ def _step_limit(model: Model | None, least: int) -> int:
 
 def _model(env: Any) -> Model | None:
     """`P` is trusted only where `step` is known to follow it: a subclass or wrapper may do anything."""
-    while isinstance(env, (*HARMLESS, wrappers.RecordEpisodeStatistics)):
-        env = env.env
     kind = type(env)
     if kind is FrozenLakeEnv:
         if not np.isfinite(env.initial_state_distrib).all():

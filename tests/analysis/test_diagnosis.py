@@ -42,7 +42,7 @@ def test_each_cause_is_named_and_its_mend_helps(cause):
         (0 * FIRM_LAKE, "empty"),
         (FIRM_LAKE.astype(int), "whole-numbers"),
         (FIRM_LAKE, "other-ice"),
-        (1000 * FIRM_LAKE[:, ::-1], "impossible"),
+        (1000 * np.random.default_rng(0).random((16, 4)), "impossible"),
     ],
 )
 def test_findings_on_a_table_from_elsewhere(table, cause):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from qlterm.analysis.exact import exact, greedy, score, solve
+from qlterm.analysis.exact import exact, solve
 from qlterm.analysis.sampled import sample
+from qlterm.analysis.scoring import greedy, score
 from qlterm.worlds.catalog import open_world
 from tests.reference import FIRM_LAKE
 

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import qlterm
@@ -58,7 +59,38 @@ def test_json():
 def test_train_prints_its_finding_in_any_encoding():
     printed = run("train frozenlake-8x8 --preset gentle --ties first", PYTHONIOENCODING="ascii").stdout
     assert "Ties always go one way" in printed
+    assert "That was tried on a copy: wins 100%." in printed
     assert "as good as it gets" in run(re.search("To break ties at random: qlterm (.*)", printed)[1]).stdout
+
+
+def test_a_row_of_zeros_has_no_arrow(cases):
+    assert "\n  · · G\n" in run(f"train {cases}/faults/three_tiles.txt --initial-q 0 --steps 1").stdout
+
+
+def test_grading_a_class(cases):
+    for name, source in {"=ann.npy": "halved.npy", "bo.csv": "own_action_order.csv", "cy": "state-values.pkl"}.items():
+        Path(name).write_bytes((cases / "faults" / source).read_bytes())
+    ann, bo, cy = document("eval =ann.npy bo.csv cy --world FrozenLake-v1 --out marks.csv")["files"]
+    assert (ann["file"], ann["gamma"], ann["finding"]["cause"]) == ("=ann.npy", 0.99, "scaled")
+    assert (ann["value_error"], cy["value_error"]) == pytest.approx((0.4314, 0), abs=1e-4)
+    assert (bo.keys(), "--actions up,down,left,right" in bo["error"]) == ({"file", "error"}, True)
+    marks = pd.read_csv("marks.csv")
+    assert (marks["file"].tolist(), marks["success"].round(4).tolist()[::2]) == (
+        ["'=ann.npy", "bo.csv", "cy"],
+        [0.7402] * 2,
+    )
+    alone = document("eval bo.csv --world frozenlake --actions up,down,left,right --gamma 0.9")
+    assert (alone["exact"]["success"], alone["gamma"], alone["finding"]["cause"]) == (1, 0.9, "exact")
+
+
+def test_a_file_that_appears_during_training_stays():
+    with Terminal([QLTERM, "train", "--steps", "1e12", "--out", "long.npz"]) as terminal:
+        terminal.until(r"step \d")
+        Path("long.npz").write_text("precious")
+        terminal.key("ctrl+c")
+        terminal.until("appeared meanwhile")
+        assert terminal.exit() == 2
+    assert (Path("long.npz").read_text(), qlterm.load(library.latest_autosave()).steps > 0) == ("precious", True)
 
 
 def test_out_goes_by_its_ending():
@@ -90,6 +122,9 @@ def test_compare_prints_a_plot_and_a_table():
         ("train --out taken --steps 1e12", "--force"),
         ("train --out taken/x.npz --steps 1e12", "Cannot write"),
         ("train --out q.pkl --steps 1e12", "does not write .pkl"),
+        ("train --out book.svg --steps 1e12", "does not write .svg"),
+        ("eval taken --gamma 2", "gamma must be"),
+        ("eval taken --out marks.xlsx", "end the name with .csv"),
         ("eval taken", "no table of numbers"),
         ("export missing.npz out.csv", "no file missing.npz"),
         ("compare --vary alpha=0.1 --out x.pdf", ".csv, .png or .svg"),

@@ -6,15 +6,18 @@ import shutil
 import signal
 import socket
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import qlterm
 from qlterm import QltermError
+from qlterm.lab.draft import Draft
 from qlterm.serve.confinement import VisitorDesk, guard_write
 from qlterm.serve.door import MOST_DELAY, Door
 from qlterm.serve.limits import Limits
+from qlterm.storage import files
 from tests.ssh import QUIET, Host, alive, free_port, new_key, ssh, wait_for
 from tests.terminal import Terminal
 
@@ -176,6 +179,16 @@ def test_names_that_a_visitor_cannot_use(name):
     if name != "CartPole-v1":
         with pytest.raises(QltermError):
             desk.to_read(name)
+
+
+def test_an_unfinished_map_is_kept_in_a_full_folder(monkeypatch):
+    monkeypatch.setattr(files, "guards", [partial(guard_write, Limits(files=1))])
+    desk = VisitorDesk(unfinished=[Draft("mine", ("SHG",))])
+    files.write(desk.to_write("first"), b"x")
+    with pytest.raises(QltermError, match="full"):
+        files.write(desk.to_write("second.map"), b"x")
+    desk.keep_unfinished()
+    assert [path.read_text() for path in desk.maps()] == ["SHG\n"]
 
 
 def test_the_quota(home):

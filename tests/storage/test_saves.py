@@ -15,7 +15,7 @@ from qlterm import QltermError
 from qlterm.api.autosave import Autosave
 from qlterm.learning.run import Run
 from qlterm.storage import files, library
-from tests.environments import Corridor
+from tests.environments import Corridor, Stock
 from tests.ssh import wait_for
 
 
@@ -59,8 +59,10 @@ def test_a_save_from_ones_own_environment():
 @pytest.mark.parametrize("path", sorted((Path(__file__).parent / "format-1").glob("*.npz")), ids=lambda path: path.stem)
 def test_saves_of_format_1_open_whole(path):
     """These files are never made again: what users stored must open in every later version."""
-    policy, stored = qlterm.load(path), np.load(path)
-    assert (policy.q.tobytes(), policy.steps, policy.settings.algorithm) == (stored["q"].tobytes(), 1003, path.stem)
+    own = path.stem == "own-environment"
+    policy, stored = qlterm.load(path, Stock() if own else None), np.load(path)
+    assert (policy.q.tobytes(), policy.steps) == (stored["q"].tobytes(), 1003)
+    assert policy.settings.algorithm == ("q-learning" if own else path.stem)
     assert policy.run.visits.sum() == 1003
     assert qlterm.train(resume=policy, steps=10).steps == 1013
 
@@ -74,7 +76,7 @@ def test_the_examples_are_good():
 @pytest.mark.parametrize(
     ("change", "why"),
     [
-        (lambda arrays, _: arrays.update(qlterm_format=2), "newer qlterm"),
+        (lambda arrays, _: arrays.update(qlterm_format=3), "newer qlterm"),
         (lambda arrays, _: arrays.pop("visits"), "damaged"),
         (lambda arrays, _: arrays.update(q=arrays["q"][:5]), "damaged"),
         (lambda arrays, _: arrays["moves"]["next_state"].fill(16), "damaged"),
@@ -127,7 +129,7 @@ def test_the_latest_50_autosaves_are_kept(policy):
         autosave.write(policy.run)
         os.utime(autosave.path, (1e9 + number,) * 2)
     assert (len(library.autosaves()), library.latest_autosave()) == (50, autosave.path)
-    assert not Autosave(policy.run).write(policy.run)
+    assert not Autosave(policy.run, autosave.path).write(policy.run)
 
 
 SAVER = """

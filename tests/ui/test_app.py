@@ -132,6 +132,37 @@ async def test_quitting_in_the_editor_keeps_the_map():
     assert Path("saves/unfinished-map.map").read_text().startswith("SHFF")
 
 
+async def test_a_map_that_fails_as_it_is_applied_comes_back():
+    async with running("random:100:1") as app:
+        await app.press("m right right h left left down h enter", "The map was not applied. The goal cannot be reached")
+        await app.press("u enter", "watch it adapt")
+        assert app.main.shot.run.world.layout.rows[0][:3] == "SHH"
+    assert not Path("saves").exists()
+
+
+@pytest.mark.parametrize(
+    "keys", ["m right right h enter q", "m right right h left left down h enter q"], ids=["sound", "blocked"]
+)
+async def test_quitting_just_after_applying_keeps_the_map(keys):
+    async with running("random:100:1") as app:
+        for key in keys.split():
+            app.send(key)
+        await app.until(lambda: app.app.farewell)
+    if "down" in keys:
+        assert Path("saves/unfinished-map.map").read_text().startswith("SHH")
+    else:
+        assert qlterm.load(library.latest_autosave()).world.layout.rows[0][:3] == "SHH"
+
+
+async def test_a_table_in_another_order_is_asked_about(cases):
+    Path("saves").mkdir()
+    Path("saves/mine.csv").write_bytes((cases / "faults/own_action_order.csv").read_bytes())
+    async with running() as app:
+        await app.press("l enter", "no score until the order")
+        await app.press("enter", "up, down, left, right")
+        await app.press("enter", "greedy policy wins 100%")
+
+
 async def test_a_race():
     async with running() as app:
         await app.press("c enter", "200 of 200 seeds")

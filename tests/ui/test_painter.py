@@ -1,6 +1,8 @@
 import pyte
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
@@ -46,6 +48,13 @@ def test_differences_add_up_to_the_last_picture_whatever_was_skipped(frames, all
 def test_only_what_changed_is_sent():
     painter, _ = painted([[Segment("step 100 of many")]])
     assert paint(painter, [[Segment("step 101 of many")]], 1e9) == "\x1b[1;8H1"
+
+
+@pytest.mark.parametrize("sign", ["⚠️", "界", "e\u0301", "👩\u200d🔬", "1️⃣"])
+def test_the_painter_measures_as_rich_does(sign):
+    painter, _ = painted([[Segment(f"{sign}|")]])
+    assert [text for text, _ in painter.wanted[0]].index("|") == cell_len(sign)
+    assert "\ufe0f" not in painter.wanted[0][0][0]
 
 
 def test_no_control_character_gets_out():

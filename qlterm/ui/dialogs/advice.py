@@ -5,6 +5,7 @@ from functools import partial
 
 from qlterm.errors import QltermError
 from qlterm.lab import until
+from qlterm.lab.snapshot import Snapshot
 from qlterm.learning.run import Run
 from qlterm.learning.settings import checked
 from qlterm.ui.dialogs.basic import Choice, Menu, Prompt, Reader
@@ -50,29 +51,35 @@ def commands(main: Main) -> None:
 
 
 def why(main: Main) -> None:
-    palette, run, finding = main.palette, main.shot.run, main.shot.verdict and main.shot.verdict.finding
+    palette, run, verdict = main.palette, main.shot.run, main.shot.verdict
+    finding = verdict.finding if verdict else None
 
     def text(width: int) -> list[Line]:
-        if finding:
-            lines = [
-                *wrap(finding.line, width, palette.tone(finding.tone)),
-                [],
-                *wrap(finding.detail, width, palette.text),
-            ]
+        if finding is None:
+            paragraphs = [(_no_finding(main.shot), palette.text)]
         else:
-            lines = wrap(
-                "Nothing looks wrong so far. A cause shows here as soon as there is evidence of one."
-                if run.world.model
-                else "This world has no model, so there is no exact answer to judge by. Watch the sampled score.",
-                width,
-                palette.text,
-            )
-        return [*lines, [], *wrap(run.settings.summary(), width, palette.muted)]
+            paragraphs = [(finding.line, palette.tone(finding.tone)), (finding.detail, palette.text)]
+        if finding and finding.mend:
+            soon = " It is being tried now: ask again in a moment." if verdict and verdict.trying else ""
+            paragraphs.append((f"The mend is {finding.mend.proof}.{soon}", palette.text))
+        if not main.shot.solving:
+            paragraphs.append((run.settings.summary(), palette.muted))
+        return [line for words, style in paragraphs for line in (*wrap(words, width, style), [])][:-1]
 
     mend = Choice(f"Mend: {finding.mend.label}", main.do_mend, key="a") if finding and finding.mend else None
     main.app.push_screen(
         Reader("How good is it?" if finding and finding.tone == "good" else "Why isn't it learning?", text, mend)
     )
+
+
+def _no_finding(shot: Snapshot) -> str:
+    if shot.solving:
+        return "This table is solved, not learned. Press i to go back to your run."
+    if shot.run.world.model is None:
+        return "This world has no model, so there is no exact answer to judge by. Watch the sampled score."
+    if shot.verdict is None:
+        return "The world is still being solved, so nothing can be said yet."
+    return "No cause has been found so far. One shows here as soon as there is evidence of it."
 
 
 def run_until(main: Main) -> None:

@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
+from qlterm.api.adopting import WhichOrderError
 from qlterm.api.loading import WhichWorldError, load
 from qlterm.api.policy import is_export
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Command
-from qlterm.storage import library
+from qlterm.storage import files, library
 from qlterm.storage.tables import FORMATS
 from qlterm.ui.bench import Bench
 from qlterm.ui.dialogs.basic import Choice, Menu, Prompt, confirm
@@ -22,15 +22,14 @@ from qlterm.ui.page import Page
 
 def unused_name(folder: Path, stem: str, suffix: str) -> str:
     stem = re.sub(r"[^\w-]+", "-", stem).strip("-").lower()[:60] or "world"
-    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if not os.path.lexists(folder / f"{name}{suffix}"))
+    return files.unused(folder / f"{stem}{suffix}").stem
 
 
-def unless_it_exists(path: Path, write: Callable[[], object]) -> Page | None:
-    """Write now, or return the question to ask first."""
+def unless_it_exists(path: Path, write: Callable[[bool], object]) -> Page | None:
+    """Write now, or return the question to ask first. `write` is told whether it may replace the file."""
     if os.path.lexists(path):
-        return confirm(f"Replace {path.name}?", "Yes, replace it", write, f"{path} exists already.")
-    write()
+        return confirm(f"Replace {path.name}?", "Yes, replace it", partial(write, True), f"{path} exists already.")
+    write(False)
     return None
 
 
@@ -39,29 +38,32 @@ def save(bench: Bench) -> None:
 
     def accept(name: str) -> Page | None:
         path = desk.to_write(name, "" if is_export(desk.to_write(name)) else ".npz")
-        return unless_it_exists(path, lambda: bench.worker.insist(lambda lab: lab.save(path)))
+        return unless_it_exists(path, lambda replace: bench.worker.insist(lambda lab: lab.save(path, replace)))
 
-    proposal = unused_name(
-        desk.folder, f"{Path(run.world.name).stem}-{run.settings.algorithm}".removesuffix("-q-learning"), ".npz"
-    )
+    maker = "solved" if bench.shot.solving else run.settings.algorithm
+    proposal = unused_name(desk.folder, f"{Path(run.world.name).stem}-{maker}".removesuffix("-q-learning"), ".npz")
     note = f"Goes into {desk.label}. End the name in {', '.join(FORMATS)} to export just the table."
     bench.app.push_screen(Prompt("Save as", note, accept, proposal))
 
 
-def open_file(bench: Bench, path: Path, world: str | None = None, then: Command | None = None) -> None:
+def open_file(
+    bench: Bench, path: Path, world: str | None = None, then: Command | None = None, actions: str | None = None
+) -> None:
     desk = bench.app.setup.desk
 
     def read() -> Command:
         try:
-            policy = load(path, desk.world(world) if world else None)
+            policy = load(path, desk.world(world) if world else None, actions=actions)
         except WhichWorldError as error:
-            bench.call_later(ask_world, bench, error, then)
+            bench.call_later(ask_world, bench, error, then, actions)
+            return lambda _: None
+        except WhichOrderError as error:
+            bench.call_later(ask_order, bench, error, partial(open_file, bench, path, world, then))
             return lambda _: None
         _ = policy.world.env  # refuses a save whose environment cannot be made here
 
         def adopt(lab: Lab) -> None:
-            lab.replace(policy.run, f"Loaded {path.name}.")
-            if then and lab.run is policy.run:
+            if lab.replace(policy.run, " ".join([f"Loaded {path.name}.", *policy.notes]), policy.file) and then:
                 then(lab)
 
         return adopt
@@ -69,22 +71,22 @@ def open_file(bench: Bench, path: Path, world: str | None = None, then: Command 
     bench.worker.prepare("loading", read)
 
 
-def ask_world(bench: Bench, error: WhichWorldError, then: Command | None) -> None:
-    other = Prompt(
-        "Which world?",
-        "A map file, a world file or a Gymnasium id.",
-        lambda name: open_file(bench, error.path, name, then),
-    )
+def ask_world(bench: Bench, error: WhichWorldError, then: Command | None, actions: str | None) -> None:
+    open_in = partial(open_file, bench, error.path, then=then, actions=actions)
+    other = Prompt("Which world?", "A map file, a world file or a Gymnasium id.", open_in)
     choices = [
-        Choice(
-            f"{name:<26}{score}",
-            partial(open_file, bench, error.path, name, then),
-            "The table does not say which world it is for.",
-        )
+        Choice(f"{name:<26}{score}", partial(open_in, name), "The table does not say which world it is for.")
         for name, score in error.fits.items()
     ]
     choices.append(Choice("Another world…", partial(bench.app.push_screen, other), "Your own map, say."))
     bench.app.push_screen(Menu(f"Which world is {error.path.name} for?", choices))
+
+
+def ask_order(bench: Bench, error: WhichOrderError, open_with: Callable[[str], None]) -> None:
+    other = Prompt("Which order?", "The action of each column, in turn.", open_with, error.orders[-1])
+    choices = [Choice(order.replace(",", ", "), partial(open_with, order), error.why) for order in error.orders]
+    choices.append(Choice("Another order…", partial(bench.app.push_screen, other), error.why))
+    bench.app.push_screen(Menu("In which order are its columns?", choices))
 
 
 class FileMenu(Menu):

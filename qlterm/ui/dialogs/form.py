@@ -16,6 +16,7 @@ LADDERS: dict[str, Sequence[float]] = {
     "initial_q": (-100, -10, -1, 0, 0.5, 1, 2, 10, 100),
     "alpha_visits": (0, 1, 5, 20, 50, 200, 1000),
     "planning_steps": (0, 1, 2, 5, 10, 20, 50, 100),
+    "curiosity": (0, 0.01, 0.1, 1, 10, 100),
     "tolerance": (1e-12, 1e-9, 1e-6, 1e-4, 1e-3, 1e-2),
     "seed": range(100),
 }

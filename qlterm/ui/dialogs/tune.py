@@ -18,7 +18,8 @@ LIMIT = Field("max_steps", "Step limit", "An episode is cut off after this many 
 
 class Tune(Form):
     def __init__(self, bench: Bench) -> None:
-        super().__init__("Tune", [*(Field.of(name) for name in RULES if name != "patience"), LIMIT])
+        hidden = ("patience",) if bench.shot.run.method.memory == "episode" else ("patience", "curiosity")
+        super().__init__("Tune", [*(Field.of(name) for name in RULES if name not in hidden), LIMIT])
         self.bench, self.run = bench, bench.shot.run
         self.preview = self.run.settings
 

@@ -1,0 +1,124 @@
+"""Findings on the world itself, and on a policy that is the best in it: what the rewards really ask for."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from qlterm.analysis.evidence import Evidence
+from qlterm.analysis.exact import solve, towards_a_goal
+from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
+from qlterm.analysis.mends import afresh, offer
+from qlterm.analysis.scoring import Score, score
+from qlterm.worlds.model import Model
+from qlterm.worlds.world import MAX_STEPS
+
+
+def pointless(it: Evidence) -> Finding | None:
+    model = it.model
+    if model.pays and (model.ends or len(model.running_rewards) > 1):
+        return None
+    if model.pays:
+        what = f"Nothing in this world ends, and every step pays {amount(model.running_rewards[0])}"
+    else:
+        what = "Nothing in this world pays" if model.ends else "Nothing in this world ends or pays"
+    return Finding(
+        "pointless", "alarm", f"{what}: all policies are equal.",
+        "A learner can only tell moves apart by the rewards that follow them. Give the world a goal that pays, or a "
+        "cost for each step and a way to end.",
+    )  # fmt: skip
+
+
+def short_limit(it: Evidence) -> Finding | None:
+    path, best = it.model.path, it.solution.score
+    if path is None or (it.limit >= path and best.cut < 0.5):
+        return None
+    roomy = min(max(100, path * (25 if it.model.slippery else 10)), MAX_STEPS)
+    if it.limit >= path and (roomy <= it.limit or solve(it.model, it.gamma, roomy).score.success < best.success + 0.25):
+        return None  # it is not the limit that keeps an optimal policy from the goal
+    need = f"the shortest way to a goal takes {path:,}" if it.limit < path else "even an optimal policy runs out"
+    longer = Mend(f"allow {roomy:,} steps", max_steps=roomy)
+    anew = replace(afresh(it.run, f"start again with {roomy:,} steps"), max_steps=roomy)
+    return Finding(
+        "step-limit", "alarm", f"Episodes end after {it.limit:,} steps, but {need}.",
+        "An episode that runs into the step limit is cut off wherever it is. No setting of the learner can "
+        "make up for a limit that ends most episodes before they could reach a goal.",
+        offer(it, None if it.run.imported else longer, anew),
+    )  # fmt: skip
+
+
+def optimal(it: Evidence) -> Finding | None:
+    """For a policy that is about the best at its γ."""
+    if not it.optimal:
+        return None
+    if finding := _other_aim(it):
+        return finding
+    ceiling, own = it.solution.ceiling_return, scored(it.model, it.own)
+    if it.own.expected_return >= ceiling - 0.01 * abs(ceiling):
+        return Finding(
+            "ceiling", "good", f"This is about as good as it gets here: {own}.",
+            f"The greedy policy can expect a return of {it.own.expected_return:.4g}. No policy at all, not even one "
+            f"that counts its steps, can expect more than {ceiling:.4g} within the step limit.",
+        )  # fmt: skip
+    most = percent(ceiling) if it.model.judged_by_wins else amount(ceiling)
+    return Finding(
+        "optimal", "good", f"About optimal for γ {it.gamma:g}: {own}. The ceiling for any policy is {most}.",
+        f"Its value is {amount(it.own.value)}, and the optimal one {amount(it.best.value)}. The ceiling is for a "
+        f"policy that counts its steps, and cares only for the return within {it.limit:,} of them. A table knows "
+        "nothing of that limit." + " And a discount prefers a reward soon to a surer one late." * (it.gamma < 1),
+    )  # fmt: skip
+
+
+def _other_aim(it: Evidence) -> Finding | None:
+    """Where the optimal policy is after something else than the goal."""
+    best, crop = it.solution.score, farmed(it)
+    if crop and it.solution.unbounded:
+        return Finding(
+            "unbounded", "good", f"Optimal, but at γ 1 its value is unbounded: {crop} pays for ever.",
+            f"Without a discount, a reward that can be collected again and again adds up without end, so no goal can "
+            f"match it. Only the limit of {it.limit:,} steps holds the return to {amount(it.own.expected_return)}.",
+        )  # fmt: skip
+    if not crop and not shuns_the_goal(it):
+        return None
+    keen = _keenest(it.model, it.gamma, it.limit)
+    worth = (
+        f"At γ {it.gamma:g} the optimal policy is worth {amount(best.value)} and wins {percent(best.success)}. "
+        f"Heading for a goal is worth only {amount(keen.value)}, though it wins {percent(keen.success)}. "
+        "The agent does what it is paid for: to change that, change the rewards."
+    )
+    if crop:
+        return Finding("farming", "good", f"About optimal, but the rewards make {crop} better than the goal.", worth)
+    line = f"About optimal: {scored(it.model, it.own)}. With these rewards the goal is not worth reaching."
+    return Finding("goal-not-worth-it", "good", line, worth)
+
+
+def shuns_the_goal(it: Evidence) -> bool:
+    """Whether an optimal policy all but never wins, because heading for a goal is worth less."""
+    if it.model.path is None or it.model.judged_by_wins or it.solution.score.success > 0.1:
+        return False
+    return _goal_is_worth_less(it) and it.solution.score.success < _keenest(it.model, it.gamma, it.limit).success / 10
+
+
+def farmed(it: Evidence) -> str:
+    """What an optimal policy collects over and over in place of heading for a goal, if it does."""
+    model = it.model
+    if model.path is None or model.running_rewards.max(initial=0) <= 0 or not _goal_is_worth_less(it):
+        return ""
+    paying = model.possible & ~model.terminated & (model.reward > 0)
+    places = len(np.unique(model.next_state[paying]))
+    counter = replace(model, reward=paying.astype(np.float64))
+    collected = score(counter, towards_a_goal(model, it.solution.best), 0.0, it.limit).expected_return
+    if collected < places + 1:  # it may be passing each just once
+        return ""
+    return "dawdling" if model.running_rewards.min() > 0 else "farming the coin" + "s" * (places > 1)
+
+
+def _goal_is_worth_less(it: Evidence) -> bool:
+    best, keen = it.solution.score.value, _keenest(it.model, it.gamma, it.limit).value
+    return keen < best and (it.solution.unbounded or keen < best - 0.02 * abs(best))
+
+
+@lru_cache(maxsize=4)
+def _keenest(model: Model, gamma: float, limit: int) -> Score:
+    """Of the policy that cares for nothing but reaching a goal."""
+    return score(model, towards_a_goal(model, np.ones(model.reward.shape[:2], bool)), gamma, limit)

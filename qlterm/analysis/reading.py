@@ -1,0 +1,156 @@
+"""What a table from elsewhere is a table of: which γ, which ε and which order of columns its numbers fit."""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from qlterm.analysis.evidence import is_near, soft_table
+from qlterm.analysis.exact import backup, payoffs, solve
+from qlterm.analysis.scoring import greedy, score
+from qlterm.worlds.model import Bools, Floats, Model, distances
+
+GAMMAS = (0.99, 0.95, 0.9, 1.0, 0.999, 0.995, 0.98, 0.97, 0.85, 0.8, 0.7, 0.6, 0.5)  # of equal fits, the first wins
+EPSILONS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)
+SMALL = 2000  # states; a larger world takes too long to solve for every γ
+LOOSE = 0.15  # the largest relative error that still counts as a fit
+DOUBT = 3  # a fit with one more free number must be this many times closer
+
+
+class Reading(NamedTuple):
+    """The table is `scale` times the best values for an agent with this γ that explores at ε, but for `error`."""
+
+    gamma: float
+    epsilon: float
+    scale: float
+    error: float  # relative, root mean square, over the states on its way
+
+    @property
+    def doubt(self) -> float:
+        return self.error if (self.epsilon, self.scale) == (0, 1) else DOUBT * self.error + 0.01
+
+
+def is_policy(q: Floats) -> bool:
+    """Whether its rows are the chances of actions, not their values."""
+    sums = q.sum(axis=1)
+    return bool(q.min() >= 0 and (sums > 0).sum() > 1 and np.allclose(sums[sums > 0], 1, atol=0.011))
+
+
+def from_values(model: Model, values: Floats, gamma: float) -> Floats:
+    """A Q-table that looks one step ahead of state values, shifted so that each row's best is that state's value."""
+    q = backup(model, payoffs(model), values, gamma)
+    shifted: Floats = q + (values * model.live - q.max(axis=1))[:, None]
+    return shifted
+
+
+def on_its_way(model: Model, q: Floats) -> Bools:
+    """The states that the greedy policy meets, which a learner knows best. All, if it gets nowhere."""
+    taken = (model.carry > 0) & (greedy(q) > 0)[:, :, None]
+    met = distances(model.start > 0, model.next_state, taken) >= 0
+    return met if met.sum() >= max(2, model.path or 0) else model.live
+
+
+def reading_at(model: Model, q: Floats, gamma: float) -> Reading:
+    """The closest account of a table's values at one γ."""
+    rows = on_its_way(model, q)
+    own = q.max(axis=1)[rows]
+
+    def reading(epsilon: float, scaled: bool = False) -> Reading:
+        ideal = soft_table(model, gamma, epsilon).max(axis=1)[rows]
+        scale = max(float(own @ ideal / (ideal @ ideal)), 1e-9) if scaled and ideal.any() else 1.0
+        size, miss = scale * np.linalg.norm(ideal), np.linalg.norm(own - scale * ideal)
+        # One number for all states would do as well; or a free factor is hiding a poor fit.
+        empty = miss > 0.01 * size and (miss > np.linalg.norm(own - own.mean()) or (scaled and miss > 0.03 * size))
+        return Reading(gamma, epsilon, scale, np.inf if empty or not size else float(miss / size))
+
+    if (plain := reading(0.0)).error < 0.01:
+        return plain
+    guess = _by_bellman(model, q)
+    epsilons = [round(guess.epsilon, 3)] if guess.error < 1e-6 else EPSILONS if len(q) <= SMALL else []
+    soft = [reading(epsilon) for epsilon in epsilons]
+    return min([plain, reading(0.0, scaled=True), *soft], key=lambda found: found.doubt)
+
+
+def fitting_gamma(model: Model, q: Floats, limit: int) -> float | None:
+    """The γ that a table fits, or at which a policy is optimal; None if there is none."""
+    endless = model.running_rewards.max(initial=0) > 0 or not model.ends
+    gammas = [gamma for gamma in GAMMAS if gamma < 0.999 or not endless]
+    if is_policy(q):
+        for gamma in gammas if len(q) <= SMALL else ():
+            if is_near(score(model, greedy(q), gamma, limit), solve(model, gamma, limit).score, 0.001):
+                return gamma
+        return None
+    guess = _by_bellman(model, q)
+    if guess.error < 1e-6:
+        return round(guess.gamma, 4)
+    if len(q) > SMALL:
+        return round(guess.gamma, 3) if guess.error < 0.01 else None
+    usual = min((reading_at(model, q, gamma) for gamma in gammas), key=lambda found: round(found.doubt, 4))
+    odd = round(guess.gamma, 2)
+    if guess.error < 0.01 and odd < 0.99 and DOUBT * reading_at(model, q, odd).doubt < usual.doubt:
+        return odd
+    return usual.gamma if usual.error < LOOSE else None
+
+
+def _by_bellman(model: Model, q: Floats) -> Reading:
+    """Fit Bellman's equation by least squares, which needs no solving and is exact for an exact table.
+
+    A row's best value = scale × the reward + γ × the next best value − γ ε × (that less the next mean value).
+    """
+    rows, best, nothing = np.flatnonzero(model.live), q.max(axis=1), np.zeros(q.shape)
+    ahead = [backup(model, nothing, values, 1.0) for values in (best, q.mean(axis=1) - best)]
+    terms = np.column_stack([term[rows, q.argmax(axis=1)[rows]] for term in (payoffs(model), *ahead)])
+    fits = [Reading(1.0, 0.0, 1.0, np.inf)]
+    for count in (2, 3):
+        weights, _, rank, _ = np.linalg.lstsq(terms[:, :count], best[rows], rcond=1e-9)
+        scale, gamma, exploring = [*weights.tolist(), 0.0][:3]
+        # A table of whole numbers fits γ 0, which tells nothing.
+        if rank == count < len(rows) and scale > 0 and 0.05 <= gamma <= 1.001 and 0 <= exploring <= gamma:
+            error = np.linalg.norm(terms[:, :count] @ weights - best[rows]) / np.linalg.norm(best[rows])
+            fits.append(Reading(min(gamma, 1.0), exploring / gamma, scale, float(error)))
+    return min(fits, key=lambda fit: (DOUBT * fit.error + 1e-7) if fit.epsilon else fit.error)
+
+
+def likeliest_order(model: Model, q: Floats, limit: int) -> tuple[int, ...] | None:
+    """The action that each column suits best; None if no order suits twice as well as one picked at random.
+
+    The usual order gives way only to one that suits twice as well again.
+    """
+    if q.shape[1] > 6 or (is_policy(q) and len(q) > SMALL):  # too many orders to try, or too long to solve
+        return None
+    columns, misfit = np.arange(q.shape[1]), _misfits(model, q, limit)
+    order = min(permutations(columns.tolist()), key=lambda order: misfit[columns, order].sum())
+    if misfit[columns, order].sum() >= misfit.trace() / 2:
+        order = tuple(columns.tolist())
+    at_random = misfit.sum() / len(columns)
+    return order if misfit[columns, order].sum() < at_random / 2 else None
+
+
+def better_order(model: Model, q: Floats, limit: int) -> tuple[int, ...] | None:
+    """Another order of a table's columns than the usual, if both its numbers and its play speak for that."""
+    order = likeliest_order(model, q, limit)
+    if order is None or list(order) == sorted(order):
+        return None
+    own, other = (score(model, greedy(table), GAMMAS[0], limit) for table in (q, q[:, np.argsort(order)]))
+    best = solve(model, GAMMAS[0], limit).score
+    closes_most_of_the_gap = best.value - other.value < (best.value - own.value) / 2
+    return order if closes_most_of_the_gap and other.success >= best.success / 2 and not is_near(own, best) else None
+
+
+def _misfits(model: Model, q: Floats, limit: int) -> Floats:
+    """For each column and action, how ill the one suits the other."""
+    misfit: Floats
+    if is_policy(q):
+        misfit = q[model.live].T @ ~solve(model, GAMMAS[0], limit).best[model.live]
+    else:  # a row's best value is the same in any order, so what each action leads to is known
+        ahead = backup(model, payoffs(model), q.max(axis=1), GAMMAS[0])
+        own, ideal = (_shape_of_rows(table[model.live & (np.ptp(q, axis=1) > 0)]) for table in (q, ahead))
+        misfit = np.square(own[:, :, None] - ideal[:, None, :]).sum(axis=0)
+    return misfit
+
+
+def _shape_of_rows(table: Floats) -> Floats:
+    """Each row less its mean, at length 1."""
+    centred = table - table.mean(axis=1, keepdims=True)
+    shape: Floats = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    return shape

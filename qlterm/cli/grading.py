@@ -1,0 +1,149 @@
+"""`eval`: grade one file in full, or many in a table."""
+
+import csv
+import io
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from qlterm.analysis.finding import Finding, amount, percent
+from qlterm.api.loading import load
+from qlterm.api.policy import Evaluation, Policy, evaluate
+from qlterm.api.training import split_options
+from qlterm.cli.output import emit, progress_bar, say, warn, write_out
+from qlterm.cli.reports import TONES, show_arrows, show_exact, show_finding, world_words
+from qlterm.errors import QltermError, printable
+from qlterm.learning.settings import checked
+from qlterm.storage import files
+from qlterm.worlds.catalog import open_world
+
+MARKS = ("file", "world", "gamma", "success", "return", "optimal_return", "value_error", "cause", "finding", "error")
+
+
+@dataclass(frozen=True)
+class Grade:
+    """All that `eval` has to say of one file."""
+
+    policy: Policy
+    found: Evaluation
+    finding: Finding | None
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for note in (self.policy.world.note, *self.policy.notes) if note]
+
+    def document(self) -> dict[str, Any]:
+        names = {"world": self.policy.world.name, "title": self.found.world}
+        return asdict(self.found) | names | {"finding": self.finding and asdict(self.finding), "notes": self.notes}
+
+    def marks(self) -> dict[str, Any]:
+        """Exact scores where there are any, and otherwise sampled ones."""
+        found, exact = self.found, self.found.exact
+        marks = {"world": found.world, "gamma": found.gamma, "value_error": found.value_error}
+        if exact:
+            marks |= {"success": exact.success, "return": exact.expected_return, "optimal_return": exact.optimal_return}
+        else:
+            marks |= {"success": found.success, "return": found.mean_reward}
+        return marks | ({"cause": self.finding.cause, "finding": self.finding.line} if self.finding else {})
+
+
+Result = tuple[Path, Grade | QltermError]
+
+
+def run_eval(
+    paths: tuple[Path, ...], world: str | None, episodes: int | None, seed: int, gamma: str | None,
+    actions: str | None, out: Path | None, force: bool, as_json: bool, **options: Any,
+) -> None:  # fmt: skip
+    if out:
+        if out.suffix.lower() != ".csv":
+            raise QltermError("Marks are written as CSV: end the name with .csv.")
+        files.check_writable(out, replace=force)
+    discount, many = checked({"gamma": gamma}).get("gamma"), len(paths) > 1
+    # For many files the world is built once, and a fault in it is not laid at their door.
+    place = open_world(world, **split_options(options)[0]) if world and many and ":" not in world else None
+
+    def grade(path: Path) -> Grade | QltermError:
+        try:
+            policy = load(path, place or world, gamma=discount, actions=actions, **({} if place else options))
+            return Grade(policy, evaluate(policy, episodes=episodes, seed=seed), policy.diagnose())
+        except QltermError as error:
+            if not many:
+                raise
+            return error
+
+    with progress_bar() as bar:
+        results = [(path, grade(path)) for path in bar.track(paths, description="grading")]
+    if many and as_json:
+        emit({"files": [{"file": str(path)} | _document(result) for path, result in results]})
+    elif many:
+        _show_table(results)
+    elif isinstance(only := results[0][1], Grade):
+        _show_one(paths[0], only, as_json, world_words(only.policy, world, options))
+    if out:
+        write_out(out, lambda path, replace: files.write(path, _marks(results), replace=replace), force, as_json)
+    if not any(isinstance(result, Grade) for _, result in results):
+        raise QltermError("None of the files could be graded.")
+
+
+def _document(result: Grade | QltermError) -> dict[str, Any]:
+    return result.document() if isinstance(result, Grade) else {"error": str(result)}
+
+
+def _show_one(path: Path, grade: Grade, as_json: bool, world: list[str]) -> None:
+    policy, found = grade.policy, grade.found
+    if policy.world.note:
+        warn(policy.world.note)
+    if as_json:
+        emit(grade.document())
+        return
+    say(f"{path.name} on {found.world}", "bold")
+    if policy.notes:
+        say(" ".join(policy.notes), "dim")
+    won = "" if found.success is None else f"; won {percent(found.success)}"
+    say(f"Mean reward {found.mean_reward:.2f} ± {found.std_reward:.2f} over {found.episodes:,} episodes{won}.")
+    show_arrows(policy)
+    if found.exact:
+        show_exact(found.exact, policy)
+    if found.value_error is not None:
+        say(f"{'largest error in a value':<36}{amount(round(found.value_error, 9), 4):>18}")
+    show_finding(grade.finding, world, path)
+
+
+def _show_table(results: list[Result]) -> None:
+    """A line of numbers for each file, and its finding or its fault below."""
+    width = min(40, max(len(str(path)) for path, _ in results)) + 2
+    worlds = {result.found.world for _, result in results if isinstance(result, Grade)}
+    say(f"{len(results)} files" + (f" on {min(worlds)}" if len(worlds) == 1 else ""), "bold")
+    say(f"{'file':<{width}}{'γ':>6}{'success':>9}{'return':>10}{'value error':>13}", "dim")
+    for path, result in results:
+        name = printable(str(path)).replace("\n", "?").ljust(width)
+        if not isinstance(result, Grade):
+            say(f"{name}not graded")
+            say("  " + str(result).removeprefix(f"{path.name}: "), "red")
+            continue
+        marks, finding = result.marks(), result.finding
+        success = "–" if marks["success"] is None else f"{marks['success']:.4f}"
+        error = "–" if marks["value_error"] is None else amount(round(marks["value_error"], 9), 2)
+        where = f"  {marks['world']}" * (len(worlds) > 1) + "  (sampled)" * (result.found.exact is None)
+        say(f"{name}{marks['gamma']:>6g}{success:>9}{marks['return']:>10.4f}{error:>13}{where}")
+        if finding:
+            say(f"  {finding.line}", TONES[finding.tone])
+    if any(isinstance(result, Grade) and result.policy.notes for _, result in results):
+        say("\nWhere a file gives no γ, it is the one that its numbers fit, or else 0.99. --gamma sets it.", "dim")
+
+
+def _marks(results: list[Result]) -> bytes:
+    writer = csv.DictWriter(text := io.StringIO(), MARKS, lineterminator="\n")
+    writer.writeheader()
+    for path, result in results:
+        row = {"file": str(path)} | (result.marks() if isinstance(result, Grade) else {"error": str(result)})
+        writer.writerow({name: _inert(cell) for name, cell in row.items()})
+    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that γ is no ANSI letter
+
+
+def _inert(cell: Any) -> Any:
+    """Text that a spreadsheet will not take for a formula: a student chooses a file's name."""
+    if not isinstance(cell, str):
+        return cell
+    text = " ".join(printable(cell).split("\n"))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
