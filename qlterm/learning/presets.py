@@ -21,6 +21,7 @@ PLAIN: dict[str, Any] = {
     "planning_steps": 10, "curiosity": 0.0, "episodes": None, "steps": None, "tolerance": None,
 }  # fmt: skip
 MOST_STEPS = 3_000_000_000
+NOISY_STEPS = 60_000_000  # the least with which an on-policy method tells apart moves that differ by 1 or 2%
 
 
 def seeded(options: Options) -> dict[str, Any]:
@@ -68,7 +69,7 @@ def _auto(world: World, method: Method, given: Options) -> dict[str, Any]:
     if method.memory == "model":
         chosen["steps"] //= 5
     # Patience pays only over the whole budget. A user who sets α, or a smaller budget, keeps the brisk settings.
-    patient = chosen | ({} if model.judged_by_wins else _against_traps(model, method, gamma))
+    patient = chosen | ({} if model.judged_by_wins else _against_traps(model, method, gamma, chosen["steps"]))
     if "alpha" not in given and "episodes" not in given and given.get("steps", MOST_STEPS) >= patient["steps"]:
         chosen = patient
     return {"gamma": gamma} | chosen | {"steps": min(chosen["steps"], MOST_STEPS)}
@@ -148,30 +149,40 @@ def _for_returns(model: Model, method: Method, pairs: int, path: int, gamma: flo
     return chosen | _fading(0.5, 0.05, steps / (10 * path))
 
 
-def _against_traps(model: Model, method: Method, gamma: float) -> dict[str, Any]:
+def _against_traps(model: Model, method: Method, gamma: float, steps: int) -> dict[str, Any]:
     """Where steps cost or there are other prizes, a near hole or coin beats a far goal that is seldom reached.
 
     A method that trusts its first tries settles for that, and never comes back to find out more.
     """
     rewards = model.reward[model.possible]
-    prize = float(f"{max(rewards.max(), np.median(np.abs(rewards))) or np.abs(rewards).max() or 1:.2g}")
-    hope = round(highest_value(model, gamma) + prize, 9)
+    prize = float(f"{max(rewards.max(), np.median(np.abs(rewards))) or np.abs(rewards).max() or 1:.1g}")
     if method.memory == "episode":
-        # Without a discount the bonuses of a whole episode add up, so each must be smaller.
-        curiosity = {"curiosity": float(f"{prize * (3 if gamma < 1 else 0.5):.2g}")}
-        if method.preferences:
-            return curiosity | {"alpha": min(1.0, float(f"{0.02 / prize:.1g}"))}
-        return curiosity | {"alpha_visits": 30.0, "initial_q": 0.0, "steps": 50_000_000} | _steady(0.05)
+        return _curious(method, gamma, prize, steps)
     # High hopes that wear off slowly do the exploring, and no single fall can end them.
+    hopeful = {"alpha_visits": 10_000.0, "initial_q": round(highest_value(model, gamma) + prize, 9)}
     if method.on_policy:  # it pays for each random move in its values, so it makes few
-        return {"alpha": 0.01, "alpha_visits": 10_000.0, "initial_q": hope} | _steady(0.001)
+        chosen = hopeful | {"alpha": 0.01, "steps": max(steps, NOISY_STEPS * model.random)} | _steady(0.001)
+        if model.random and not method.looks_ahead:  # an expected target feels no single random move
+            chosen |= {"alpha_visits": 5000.0} | _steady(0.005)
+        return chosen
     if method.memory == "twins":
-        return {"alpha": 0.02, "alpha_visits": 10_000.0, "initial_q": hope}
+        return hopeful | {"alpha": 0.02}
     if method.memory == "model" and model.random:  # each try brings ten replays, so α can fall sooner
         return {"alpha_visits": 10.0}
     if gamma == 1 and model.running_rewards.max(initial=0) > 0 and not model.random:
         return {"alpha": 0.5}  # values may grow for ever, and at α 1 standing still would keep level with the best move
     return {}
+
+
+def _curious(method: Method, gamma: float, prize: float, steps: int) -> dict[str, Any]:
+    """For the methods that learn from whole returns. At γ 1 an episode's bonuses all add up, so each is smaller."""
+    if method.preferences:
+        curiosity, chosen = 3 if gamma < 1 else 0.5, {"alpha": min(1.0, float(f"{0.02 / prize:.1g}"))}
+    else:
+        curiosity = 6 if gamma < 1 else 1.5
+        chosen = {"alpha_visits": 20.0 if gamma < 1 else 100.0, "initial_q": 0.0, "steps": max(steps, NOISY_STEPS)}
+        chosen |= _steady(0.08 if gamma < 1 else 0.1)
+    return chosen | {"curiosity": float(f"{curiosity * prize:.2g}")}
 
 
 def _for_unknown(world: World, method: Method, gamma: float) -> dict[str, Any]:

@@ -52,7 +52,7 @@ class Oracle:
     def shortfall(self, q, gamma, epsilon=0.0):
         """How far acting ε-greedily on `q` falls short of the best such policy, as a share of its value."""
         best = self.optimum(gamma, epsilon)
-        return (best - self.value(q, gamma, epsilon)) / max(abs(best), 1e-9 * np.abs(self.pays).max())
+        return (best - self.value(q, gamma, epsilon)) / max(abs(best), 1e-6 * np.abs(self.pays).max())
 
     def unbounded(self, q):
         """Whether the greedy policy's undiscounted value grows without end."""

@@ -56,8 +56,8 @@ def test_a_save_from_ones_own_environment():
     assert qlterm.train(Corridor(), resume="own.npz", episodes=5).episodes == 205
 
 
-@pytest.mark.parametrize("path", sorted((Path(__file__).parent / "format-1").glob("*.npz")), ids=lambda path: path.stem)
-def test_saves_of_format_1_open_whole(path):
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("format-*/*.npz")), ids=lambda path: path.stem)
+def test_saves_of_each_format_open_whole(path):
     """These files are never made again: what users stored must open in every later version."""
     own = path.stem == "own-environment"
     policy, stored = qlterm.load(path, Stock() if own else None), np.load(path)
