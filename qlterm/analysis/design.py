@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from qlterm.analysis.evidence import Evidence
-from qlterm.analysis.exact import solve, towards_a_goal
+from qlterm.analysis.evidence import NEAR, Evidence
+from qlterm.analysis.exact import iterate, payoffs, solve, towards_a_goal
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, offer
-from qlterm.analysis.scoring import Score, score
+from qlterm.analysis.scoring import Score, greedy, score
 from qlterm.worlds.model import Model
 from qlterm.worlds.world import MAX_STEPS
 
@@ -30,13 +30,17 @@ def pointless(it: Evidence) -> Finding | None:
 
 
 def short_limit(it: Evidence) -> Finding | None:
-    path, best = it.model.path, it.solution.score
+    path, best = it.model.path or _way_to_a_prize(it.model), it.solution.score
     if path is None or (it.limit >= path and best.cut < 0.5):
         return None
     roomy = min(max(100, path * (25 if it.model.slippery else 10)), MAX_STEPS)
     if it.limit >= path and (roomy <= it.limit or solve(it.model, it.gamma, roomy).score.success < best.success + 0.25):
         return None  # it is not the limit that keeps an optimal policy from the goal
-    need = f"the shortest way to a goal takes {path:,}" if it.limit < path else "even an optimal policy runs out"
+    need = (
+        f"the shortest way to a {'goal' if it.model.path else 'prize'} takes {path:,}"
+        if it.limit < path
+        else "even an optimal policy runs out"
+    )
     longer = Mend(f"allow {roomy:,} steps", max_steps=roomy)
     anew = replace(afresh(it.run, f"start again with {roomy:,} steps"), max_steps=roomy)
     return Finding(
@@ -45,6 +49,12 @@ def short_limit(it: Evidence) -> Finding | None:
         "make up for a limit that ends most episodes before they could reach a goal.",
         offer(it, None if it.run.imported else longer, anew),
     )  # fmt: skip
+
+
+def _way_to_a_prize(model: Model) -> int | None:
+    """For a world whose paying ends are not marked as goals."""
+    last = (model.possible & model.terminated & (model.reward > 0)).any(axis=(1, 2))
+    return int(model.depth[last].min()) + 1 if last.any() else None
 
 
 def optimal(it: Evidence) -> Finding | None:
@@ -80,10 +90,10 @@ def _other_aim(it: Evidence) -> Finding | None:
         )  # fmt: skip
     if not crop and not shuns_the_goal(it):
         return None
-    keen = _keenest(it.model, it.gamma, it.limit)
+    keen = _goal_seeker(it.model, it.gamma, it.limit)
     worth = (
         f"At γ {it.gamma:g} the optimal policy is worth {amount(best.value)} and wins {percent(best.success)}. "
-        f"Heading for a goal is worth only {amount(keen.value)}, though it wins {percent(keen.success)}. "
+        f"One that just heads for a goal wins {percent(keen.success)}, but is worth {amount(keen.value)}. "
         "The agent does what it is paid for: to change that, change the rewards."
     )
     if crop:
@@ -94,31 +104,40 @@ def _other_aim(it: Evidence) -> Finding | None:
 
 def shuns_the_goal(it: Evidence) -> bool:
     """Whether an optimal policy all but never wins, because heading for a goal is worth less."""
-    if it.model.path is None or it.model.judged_by_wins or it.solution.score.success > 0.1:
+    wins = it.solution.score.success
+    if it.model.path is None or it.model.judged_by_wins or wins > 0.1:
         return False
-    return _goal_is_worth_less(it) and it.solution.score.success < _keenest(it.model, it.gamma, it.limit).success / 10
+    return _goal_is_worth_less(it) and wins < _goal_seeker(it.model, it.gamma, it.limit).success / 5
 
 
 def farmed(it: Evidence) -> str:
     """What an optimal policy collects over and over in place of heading for a goal, if it does."""
     model = it.model
-    if model.path is None or model.running_rewards.max(initial=0) <= 0 or not _goal_is_worth_less(it):
+    if model.path is None or model.running_rewards.max(initial=0) <= 0:
         return ""
-    paying = model.possible & ~model.terminated & (model.reward > 0)
+    running = model.possible & ~model.terminated
+    paying = running & (model.reward > 0)
     places = len(np.unique(model.next_state[paying]))
     counter = replace(model, reward=paying.astype(np.float64))
     collected = score(counter, towards_a_goal(model, it.solution.best), 0.0, it.limit).expected_return
-    if collected < places + 1:  # it may be passing each just once
+    if collected < places + 1 or not _goal_is_worth_less(it):  # it may be passing each just once
         return ""
-    return "dawdling" if model.running_rewards.min() > 0 else "farming the coin" + "s" * (places > 1)
+    return "dawdling" if paying.sum() > running.sum() / 2 else "farming the coin" + "s" * (places > 1)
 
 
 def _goal_is_worth_less(it: Evidence) -> bool:
-    best, keen = it.solution.score.value, _keenest(it.model, it.gamma, it.limit).value
-    return keen < best and (it.solution.unbounded or keen < best - 0.02 * abs(best))
+    best, seeker = it.solution.score.value, _goal_seeker(it.model, it.gamma, it.limit).value
+    return seeker < best and (it.solution.unbounded or seeker < best - NEAR * abs(best))
 
 
 @lru_cache(maxsize=4)
-def _keenest(model: Model, gamma: float, limit: int) -> Score:
-    """Of the policy that cares for nothing but reaching a goal."""
-    return score(model, towards_a_goal(model, np.ones(model.reward.shape[:2], bool)), gamma, limit)
+def _goal_seeker(model: Model, gamma: float, limit: int) -> Score:
+    """Of a sensible policy that heads for a goal: it ignores coins, and is paid just enough more for a win to go."""
+    surest = score(model, towards_a_goal(model, np.ones(model.reward.shape[:2], bool)), gamma, limit)
+    payoff = payoffs(replace(model, reward=np.where(model.terminated, model.reward, model.reward.clip(max=0))))
+    wins, size = (model.probability * model.won).sum(axis=2), np.abs(model.final_rewards).max() or 1.0
+    for bonus in (0, *(size * 4.0**power for power in range(-1, 8))):
+        found = score(model, greedy(iterate(model, payoff + bonus * wins, min(gamma, 0.999), 1e-7)), gamma, limit)
+        if found.success >= surest.success / 2:
+            return found
+    return surest

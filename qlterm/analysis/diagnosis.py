@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from qlterm.analysis import design, tables
+from qlterm.analysis import design, tables, values
 from qlterm.analysis.evidence import Evidence, is_near
 from qlterm.analysis.exact import solve
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
@@ -58,9 +58,11 @@ def _low_gamma(it: Evidence) -> Finding | None:
         return None
     if it.solution.score.expected_return >= bar and faint > 1e-12:  # below that, a table cannot hold the difference
         return None
-    label = f"raise γ to {wise:g}"
+    label, line = f"raise γ to {wise:g}", f"is too low to see the goal: from the start it counts {faint:.2g} times"
+    if it.own.success > far.success / 2:
+        line = f"makes it hasty: it wins {percent(it.own.success)}, and could win {percent(far.success)}"
     return Finding(
-        "gamma", "alarm", f"γ {gamma:g} is too low to see the goal: from the start it counts {faint:.2g} times.",
+        "gamma", "alarm", f"γ {gamma:g} {line}.",
         f"The nearest goal is {path} steps away, and each step multiplies its worth by γ. So the agent "
         f"takes quick rewards and short cuts, or sees no point in moving. At γ {wise:g} an optimal policy scores "
         f"{scored(it.model, far)}; this one scores {scored(it.model, it.own)}.",
@@ -228,4 +230,7 @@ RUN_CHECKS: Checks = (
     *WORLD_CHECKS, _low_gamma, design.optimal, tables.inherited, _no_hurry, _ties, _on_policy, _no_reward,
     _stopped_exploring, _high_alpha, _short_of_optimal,
 )  # fmt: skip
-TABLE_CHECKS: Checks = (*WORLD_CHECKS, *tables.CHECKS)
+TABLE_CHECKS: Checks = (
+    *WORLD_CHECKS, tables.same_rows, tables.hardly_written, values.right_values, tables.written_endings,
+    tables.other_ice, tables.impossible, values.on_policy, values.optimal_policy, values.short,
+)  # fmt: skip

@@ -112,5 +112,14 @@ class Evidence:
         return f"times out in {percent(own.cut)} of episodes, and the optimum in {percent(best.cut)}"
 
     @property
+    def value_error(self) -> float | None:
+        """The largest distance from the optimal values, where the table holds values and those are finite."""
+        q, best = self.run.q, self.solution.q
+        if self.run.holds == "policy" or self.solution.unbounded:
+            return None
+        errors = q.max(axis=1) - best.max(axis=1) if self.run.holds == "values" else q - best
+        return float(abs(errors[self.model.live]).max())
+
+    @property
     def wrong_arrows(self) -> int:
         return int(wrong_arrows(self.model, self.run.q, self.solution.best).sum())

@@ -100,9 +100,9 @@ def _changes_gamma(it: Evidence, mend: Mend) -> bool:
 
 def _gain(it: Evidence, mend: Mend, after: Score) -> float:
     """Above 0 if it helps: by wins under a new limit, by return under a new γ, and otherwise by value."""
-    if mend.max_steps:
+    if mend.max_steps and it.model.path:
         return after.success - it.own.success - 0.01
-    if _changes_gamma(it, mend):
+    if mend.max_steps or _changes_gamma(it, mend):
         return after.expected_return - it.own.expected_return - 0.01 * abs(after.expected_return)
     return _improves(it.own, after, it.best)
 
@@ -116,7 +116,7 @@ def _improves(before: Score, after: Score, best: Score) -> float:
 
 def _gives(it: Evidence, mend: Mend, after: Score) -> str:
     """In a measure that shows the gain."""
-    if mend.max_steps:
+    if mend.max_steps and it.model.path:
         return f"wins {percent(after.success)}"
     if after.expected_return > it.own.expected_return + 0.01 * abs(it.own.expected_return):
         return headline(it.model, after)

@@ -1,6 +1,5 @@
-"""What a table from elsewhere is a table of: which γ, which ε and which order of columns its numbers fit."""
+"""What a table from elsewhere is a table of: which γ and which ε its numbers fit."""
 
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from qlterm.analysis.scoring import greedy, score
 from qlterm.worlds.model import Bools, Floats, Model, distances
 
 GAMMAS = (0.99, 0.95, 0.9, 1.0, 0.999, 0.995, 0.98, 0.97, 0.85, 0.8, 0.7, 0.6, 0.5)  # of equal fits, the first wins
-EPSILONS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)
+EPSILONS = (0.01, 0.05, 0.1, 0.2, 0.3)
 SMALL = 2000  # states; a larger world takes too long to solve for every γ
 LOOSE = 0.15  # the largest relative error that still counts as a fit
 DOUBT = 3  # a fit with one more free number must be this many times closer
@@ -36,11 +35,21 @@ def is_policy(q: Floats) -> bool:
     return bool(q.min() >= 0 and (sums > 0).sum() > 1 and np.allclose(sums[sums > 0], 1, atol=0.011))
 
 
-def from_values(model: Model, values: Floats, gamma: float) -> Floats:
-    """A Q-table that looks one step ahead of state values, shifted so that each row's best is that state's value."""
-    q = backup(model, payoffs(model), values, gamma)
-    shifted: Floats = q + (values * model.live - q.max(axis=1))[:, None]
-    return shifted
+def from_values(model: Model, values: Floats, gamma: float, policy: Floats | None = None) -> Floats:
+    """A Q-table whose rows have these state values as their best, at the actions of `policy`.
+
+    Without one, those are the best on a look one step ahead. Values that were found with larger or smaller
+    rewards are looked ahead of with such rewards.
+    """
+    values, scales = values * model.live, [1.0]
+    if len(values) <= SMALL and (peak := np.abs(soft_table(model, gamma, 0.0).max(axis=1)).max()):
+        scales.append(np.abs(values).max() / peak)
+    looks = [backup(model, scale * payoffs(model), values, gamma) for scale in scales]
+    misses = [np.linalg.norm(look.max(axis=1) - values) for look in looks]
+    ahead = looks[-1] if DOUBT * misses[-1] < misses[0] and values.any() else looks[0]
+    ranks = ahead if policy is None else policy
+    chosen = ranks == ranks.max(axis=1, keepdims=True)
+    return np.where(chosen, values[:, None], np.minimum(ahead, np.nextafter(values, -np.inf)[:, None]))
 
 
 def on_its_way(model: Model, q: Floats) -> Bools:
@@ -109,48 +118,3 @@ def _by_bellman(model: Model, q: Floats) -> Reading:
             error = np.linalg.norm(terms[:, :count] @ weights - best[rows]) / np.linalg.norm(best[rows])
             fits.append(Reading(min(gamma, 1.0), exploring / gamma, scale, float(error)))
     return min(fits, key=lambda fit: (DOUBT * fit.error + 1e-7) if fit.epsilon else fit.error)
-
-
-def likeliest_order(model: Model, q: Floats, limit: int) -> tuple[int, ...] | None:
-    """The action that each column suits best; None if no order suits twice as well as one picked at random.
-
-    The usual order gives way only to one that suits twice as well again.
-    """
-    if q.shape[1] > 6 or (is_policy(q) and len(q) > SMALL):  # too many orders to try, or too long to solve
-        return None
-    columns, misfit = np.arange(q.shape[1]), _misfits(model, q, limit)
-    order = min(permutations(columns.tolist()), key=lambda order: misfit[columns, order].sum())
-    if misfit[columns, order].sum() >= misfit.trace() / 2:
-        order = tuple(columns.tolist())
-    at_random = misfit.sum() / len(columns)
-    return order if misfit[columns, order].sum() < at_random / 2 else None
-
-
-def better_order(model: Model, q: Floats, limit: int) -> tuple[int, ...] | None:
-    """Another order of a table's columns than the usual, if both its numbers and its play speak for that."""
-    order = likeliest_order(model, q, limit)
-    if order is None or list(order) == sorted(order):
-        return None
-    own, other = (score(model, greedy(table), GAMMAS[0], limit) for table in (q, q[:, np.argsort(order)]))
-    best = solve(model, GAMMAS[0], limit).score
-    closes_most_of_the_gap = best.value - other.value < (best.value - own.value) / 2
-    return order if closes_most_of_the_gap and other.success >= best.success / 2 and not is_near(own, best) else None
-
-
-def _misfits(model: Model, q: Floats, limit: int) -> Floats:
-    """For each column and action, how ill the one suits the other."""
-    misfit: Floats
-    if is_policy(q):
-        misfit = q[model.live].T @ ~solve(model, GAMMAS[0], limit).best[model.live]
-    else:  # a row's best value is the same in any order, so what each action leads to is known
-        ahead = backup(model, payoffs(model), q.max(axis=1), GAMMAS[0])
-        own, ideal = (_shape_of_rows(table[model.live & (np.ptp(q, axis=1) > 0)]) for table in (q, ahead))
-        misfit = np.square(own[:, :, None] - ideal[:, None, :]).sum(axis=0)
-    return misfit
-
-
-def _shape_of_rows(table: Floats) -> Floats:
-    """Each row less its mean, at length 1."""
-    centred = table - table.mean(axis=1, keepdims=True)
-    shape: Floats = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
-    return shape

@@ -1,18 +1,20 @@
 """Make a policy of somebody's own table: settle the order of its columns and its γ, and say what was assumed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from qlterm.analysis.reading import better_order, fitting_gamma, from_values, is_policy, likeliest_order
+from qlterm.analysis.orders import better_axes, better_order, hits_high_and_sticks_low, likeliest_order
+from qlterm.analysis.reading import fitting_gamma, from_values, is_policy
 from qlterm.analysis.tables import on_other_ice
 from qlterm.api.policy import Policy
 from qlterm.errors import QltermError
-from qlterm.learning.run import Run
+from qlterm.learning.run import Holds, Run
 from qlterm.learning.settings import checked
 from qlterm.storage.actions import Columns, action_named, spelled
-from qlterm.storage.fitting import Fitted, Holds
-from qlterm.worlds.layout import PlainLayout
+from qlterm.storage.fitting import Fitted
+from qlterm.worlds.layout import BlackjackLayout, PlainLayout
 from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 
@@ -35,44 +37,52 @@ class WhichOrderError(QltermError):
 
 def adopt(table: Fitted, world: World, gamma: float | None = None) -> Policy:
     """Without `gamma`, it is the one that the table fits."""
-    q, holds, notes = _as_q(table, world)
-    if table.columns.guessed and holds != "values":
-        _check_order(q, table.columns, world)
+    q, holds, note = _as_q(table, world, USUAL_GAMMA)
+    notes = [note, _on_gaps(table, world)]
+    for part in (table, table.policy):
+        if part and part.columns.guessed and part.holds != "values":
+            _check_order(_as_q(part, world, USUAL_GAMMA)[0], part.columns, world)
     if gamma is None:
-        gamma = fitting_gamma(world.model, q, world.max_steps) if world.model else None
+        values = _as_q(replace(table, policy=None), world, USUAL_GAMMA)[0] if table.policy else q
+        gamma = fitting_gamma(world.model, values, world.max_steps) if world.model else None
         notes.append(_on_gamma(gamma, holds, world))
     gamma = USUAL_GAMMA if gamma is None else checked({"gamma": gamma})["gamma"]
-    if holds == "values" and world.model:
-        q = from_values(world.model, table.numbers[:, 0], gamma)
-    return Policy(Run(world, {"gamma": gamma, "initial_q": 0.0}, q), holds, notes)
+    if holds == "values":
+        q = _as_q(table, world, gamma)[0]
+    return Policy(Run(world, {"gamma": gamma, "initial_q": 0.0}, q, holds), [note for note in notes if note])
 
 
-def _as_q(table: Fitted, world: World) -> tuple[Floats, Holds, list[str]]:
-    """A table whose best action in each row is the policy's; what it was made from; and notes on that."""
-    numbers, model = table.numbers, world.model
-    if table.holds == "values":
-        if model is None:
-            raise QltermError(f"The file holds state values. To act on them takes a model, and {world.name} has none.")
-        note = "Read as state values. Its policy looks one step ahead of them."
-        return from_values(model, numbers[:, 0], USUAL_GAMMA), "values", [note]
-    if table.holds == "policy":
-        gaps = int((model.live & ~table.listed).sum()) if model else 0
-        first = world.layout.actions[0].name
-        return (
-            numbers,
-            "policy",
-            ["Read as a policy." + f" It has no action for {gaps:,} states: {first} is taken." * bool(gaps)],
-        )
+def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str]:
+    """A table whose best action in each row is the policy's; what it was made from; and a note on that."""
+    numbers, model, beside = table.numbers, world.model, table.policy.numbers if table.policy else None
+    if table.holds == "values" and model:
+        note = "Its policy looks one step ahead of them." if beside is None else "The policy beside them is scored."
+        return from_values(model, numbers[:, 0], gamma, beside), "values", f"Read as state values. {note}"
+    if table.holds == "values" and beside is None:
+        raise QltermError(f"The file holds state values. To act on them takes a model, and {world.name} has none.")
+    if table.holds != "q":
+        return numbers if beside is None else beside, "policy", "Read as a policy."
     if np.isinf(numbers).any():
         note = "It holds -inf, as for moves that are ruled out. So only its choice of actions is read, not its values."
-        return np.eye(numbers.shape[1])[numbers.argmax(axis=1)], "policy", [note]
+        return np.eye(numbers.shape[1])[numbers.argmax(axis=1)], "policy", note
     if is_policy(numbers):
-        return (
-            numbers,
-            "policy",
-            ["Each row adds up to 1, so it is read as a policy. Its likeliest actions are scored."],
-        )
-    return numbers, "q", []
+        return numbers, "policy", "Each row adds up to 1, so it is read as a policy. Its likeliest actions are scored."
+    if beside is not None and (count := int(((beside > 0) & (numbers < numbers.max(axis=1, keepdims=True))).sum())):
+        return numbers, "q", f"The Q-table is scored. The policy beside it takes a worse action in {count:,} states."
+    return numbers, "q", ""
+
+
+def _on_gaps(table: Fitted, world: World) -> str:
+    needed = world.model.live if world.model else np.isin(range(world.shape[0]), world.layout.page(0))
+    gaps = int((needed & ~(table.policy or table).listed).sum())
+    if not gaps:
+        return ""
+    what = (
+        "count as 0"
+        if table.holds == "values" and not table.policy
+        else f"get the action {world.layout.actions[0].name}"
+    )
+    return f"The file leaves out {gaps:,} of {needed.sum():,} states, which {what}."
 
 
 def _on_gamma(gamma: float | None, holds: Holds, world: World) -> str:
@@ -88,6 +98,12 @@ def _check_order(q: Floats, columns: Columns, world: World) -> None:
     if not backed and (order := _other_order(q, world)):
         named = spelled(order, columns.actions)
         raise WhichOrderError(f"The table makes sense only if its actions are in the order {named}.", world, order)
+    if not backed and world.model and (axes := better_axes(world.model, q, world.max_steps, world.layout.shape)):
+        cube = f"q.reshape({world.layout.shape[0]}, {world.layout.shape[1]}, {q.shape[1]}).transpose{axes}"
+        raise QltermError(
+            f"The table makes sense only with its axes in another order, as when x comes before y. Save {cube}. "
+            f"Or, to score it as it is, add --actions {spelled(usual, columns.actions)}."
+        )
     named_actions = [action_named(label, columns.actions) for label in columns.strange]
     contradicted = any(action not in (None, place) for place, action in enumerate(named_actions))
     if contradicted or (columns.strange and not backed and not isinstance(world.layout, PlainLayout)):
@@ -97,6 +113,8 @@ def _check_order(q: Floats, columns: Columns, world: World) -> None:
 
 def _other_order(q: Floats, world: World) -> tuple[int, ...] | None:
     """The table may also be one for the same map with or without slip."""
+    if isinstance(world.layout, BlackjackLayout):
+        return (1, 0) if hits_high_and_sticks_low(q) else None
     if world.model is None:
         return None
     if order := better_order(world.model, q, world.max_steps):

@@ -61,7 +61,7 @@ def open_policy(
     with naming(path):
         if data.startswith(b"PK") and saves.is_save(archive := Archive(io.BytesIO(data))):
             if actions is not None:
-                raise QltermError("This is a qlterm save, which knows its actions. Leave out --actions.")
+                raise QltermError("This is a qlterm save, which knows its actions. There is no need to name them.")
             policy = Policy(saves.decode(archive, saves.saved_world(archive)), file=path)
             return policy, placed(policy, world, options)
         table = parse_table(data)

@@ -12,7 +12,8 @@ from typing import Any, Unpack
 import gymnasium
 
 from qlterm.analysis.diagnosis import diagnose
-from qlterm.analysis.exact import Exact, exact, solve
+from qlterm.analysis.evidence import Evidence
+from qlterm.analysis.exact import Exact, exact
 from qlterm.analysis.finding import Finding, headline
 from qlterm.analysis.sampled import sample
 from qlterm.analysis.scoring import greedy, score
@@ -22,7 +23,6 @@ from qlterm.learning.history import History
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings, checked
 from qlterm.storage import files, saves, tables
-from qlterm.storage.fitting import Holds
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.model import Floats
 from qlterm.worlds.options import WorldOptions
@@ -51,9 +51,8 @@ def is_export(path: Path) -> bool:
 class Policy:
     """A table with its world, its settings and its history. `train` and `load` make one."""
 
-    def __init__(self, run: Run, holds: Holds = "q", notes: Sequence[str] = (), file: Path | None = None) -> None:
+    def __init__(self, run: Run, notes: Sequence[str] = (), file: Path | None = None) -> None:
         self.run = run
-        self.holds = holds  # what its file held; `q` is made from state values or a policy
         self.notes = list(notes)  # on how its file was understood
         self.file = file  # the save that it was loaded from
         self.seconds = 0.0  # spent training since it was made or loaded, without compiling
@@ -99,12 +98,7 @@ class Policy:
 
         None without a model, for a policy or preferences, and where the optimal values are unbounded.
         """
-        model = self.world.model
-        if model is None or self.holds == "policy" or self.run.method.preferences:
-            return None
-        solution = solve(model, self.settings.gamma, self.world.max_steps)
-        errors = self.q.max(axis=1) - solution.q.max(axis=1) if self.holds == "values" else self.q - solution.q
-        return None if solution.unbounded else float(abs(errors[model.live]).max())
+        return Evidence(self.run, self.world.model, may_try=False).value_error if self.world.model else None
 
     def act(self, observation: Any) -> int:
         """The greedy action, the lowest of several."""
@@ -176,12 +170,12 @@ def moved(policy: Policy, world: World, gamma: float | None = None) -> Policy:
     """A copy in `world`: the whole run if that and γ are its own, or else the table at the start of a new one."""
     gamma = policy.settings.gamma if gamma is None else checked({"gamma": gamma})["gamma"]
     if not world.is_like(policy.world) or gamma != policy.settings.gamma:
-        run = Run(world, policy.run.options | {"gamma": gamma, "initial_q": 0.0}, policy.q)
-        return Policy(run, policy.holds, policy.notes)
+        run = Run(world, policy.run.options | {"gamma": gamma, "initial_q": 0.0}, policy.q, policy.run.holds)
+        return Policy(run, policy.notes)
     run = policy.run.copy()
     run.world = world
     run.configure()
-    return Policy(run, policy.holds, policy.notes, policy.file)
+    return Policy(run, policy.notes, policy.file)
 
 
 def evaluate(

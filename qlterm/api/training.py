@@ -76,7 +76,7 @@ def train(
     exception says where.
     """
     policy = prepare(world, resume, actions, **options)
-    policy.holds, policy.file = "q", None
+    policy.file = None
     try:
         for _ in slices(policy):
             pass

@@ -11,13 +11,25 @@ from qlterm.api.loading import load
 from qlterm.api.policy import Evaluation, Policy, evaluate
 from qlterm.api.training import split_options
 from qlterm.cli.output import emit, progress_bar, say, warn, write_out
-from qlterm.cli.reports import TONES, show_arrows, show_exact, show_finding, world_words
+from qlterm.cli.reports import TONES, decimals, show_arrows, show_exact, show_finding, world_words
 from qlterm.errors import QltermError, printable
 from qlterm.learning.settings import checked
 from qlterm.storage import files
 from qlterm.worlds.catalog import open_world
 
-MARKS = ("file", "world", "gamma", "success", "return", "optimal_return", "value_error", "cause", "finding", "error")
+MARKS = (
+    "file",
+    "world",
+    "gamma",
+    "success",
+    "return",
+    "optimal_return",
+    "value_error",
+    "cause",
+    "finding",
+    "notes",
+    "error",
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,8 @@ class Grade:
     def marks(self) -> dict[str, Any]:
         """Exact scores where there are any, and otherwise sampled ones."""
         found, exact = self.found, self.found.exact
-        marks = {"world": found.world, "gamma": found.gamma, "value_error": found.value_error}
+        marks: dict[str, Any] = {"notes": " ".join(self.notes)}
+        marks |= {"world": found.world, "gamma": found.gamma, "value_error": found.value_error}
         if exact:
             marks |= {"success": exact.success, "return": exact.expected_return, "optimal_return": exact.optimal_return}
         else:
@@ -114,7 +127,7 @@ def _show_table(results: list[Result]) -> None:
     width = min(40, max(len(str(path)) for path, _ in results)) + 2
     worlds = {result.found.world for _, result in results if isinstance(result, Grade)}
     say(f"{len(results)} files" + (f" on {min(worlds)}" if len(worlds) == 1 else ""), "bold")
-    say(f"{'file':<{width}}{'γ':>6}{'success':>9}{'return':>10}{'value error':>13}", "dim")
+    say(f"{'file':<{width}}{'γ':>6}{'success':>9}{'return':>11}{'value error':>13}", "dim")
     for path, result in results:
         name = printable(str(path)).replace("\n", "?").ljust(width)
         if not isinstance(result, Grade):
@@ -125,7 +138,9 @@ def _show_table(results: list[Result]) -> None:
         success = "–" if marks["success"] is None else f"{marks['success']:.4f}"
         error = "–" if marks["value_error"] is None else amount(round(marks["value_error"], 9), 2)
         where = f"  {marks['world']}" * (len(worlds) > 1) + "  (sampled)" * (result.found.exact is None)
-        say(f"{name}{marks['gamma']:>6g}{success:>9}{marks['return']:>10.4f}{error:>13}{where}")
+        say(f"{name}{marks['gamma']:>6g}{success:>9}{decimals(marks['return']):>11}{error:>13}{where}")
+        if notes := [note for note in result.notes if "γ" not in note]:  # γ has its column
+            say(f"  {' '.join(notes)}", "dim")
         if finding:
             say(f"  {finding.line}", TONES[finding.tone])
     if any(isinstance(result, Grade) and result.policy.notes for _, result in results):

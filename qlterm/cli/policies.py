@@ -118,8 +118,8 @@ def _keep(policy: Policy, out: Path | None, replace: bool, autosave: Autosave) -
 def run_export(file: Path, out: Path, world: str | None, actions: str | None, force: bool, **options: Any) -> None:
     check_writable(out, replace=force)
     policy = load(file, world, actions=actions, **options)
-    if policy.holds != "q":
-        warn(policy.notes[0])
+    if policy.run.imported and policy.run.holds != "q":
+        warn(" ".join(policy.notes))
     policy.export(out, replace=force)
     say(f"Wrote {out}: {policy.q.shape[0]:,} states by {policy.q.shape[1]} actions, for {policy.world.title}.")
 

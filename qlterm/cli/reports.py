@@ -63,8 +63,13 @@ def show_exact(exact: Exact, policy: Policy) -> None:
         ("greedy policy", exact.success, exact.expected_return, exact.value),
         ("optimal policy", exact.optimal_success, exact.optimal_return, exact.optimal_value),
     ):
-        say(f"{name:<16}{success:>9.4f}{gain:>11.4f}{'unbounded' if value is None else f'{value:.6g}':>18}")
-    say(f"{'ceiling':<25}{exact.ceiling_return:>11.4f}   within {policy.world.max_steps:,} steps")
+        say(f"{name:<16}{success:>9.4f}{decimals(gain):>11}{'unbounded' if value is None else f'{value:.6g}':>18}")
+    say(f"{'ceiling':<25}{decimals(exact.ceiling_return):>11}   within {policy.world.max_steps:,} steps")
+
+
+def decimals(value: float) -> str:
+    """Four of them, in at most ten characters; a small value is never shown as 0."""
+    return f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e4 else f"{value:.4g}"
 
 
 def show_finding(finding: Finding | None, world: list[str], file: Path | None) -> None:
@@ -76,6 +81,9 @@ def show_finding(finding: Finding | None, world: list[str], file: Path | None) -
         console.print(printable(finding.detail))
     if mend := finding.mend:
         options = flags(mend.changes | {"max_steps": mend.max_steps})
+        if mend.max_steps and "--max-steps" in world:
+            at = world.index("--max-steps")
+            world = world[:at] + world[at + 2 :]
         source = world if mend.afresh or file is None else [*world, "--resume", str(file)]
         command = f": {shlex.join(['qlterm', 'train', *source, *options])}" if source or not file else "."
         say(f"To {mend.label}{command}")

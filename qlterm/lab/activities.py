@@ -130,6 +130,7 @@ class Sweeps:
         self.model, self.gamma, self.pace = run.world.model, run.settings.gamma, Pace()
         self.payoff, self.q = payoffs(self.model), np.zeros(run.world.shape)
         self.count, self.change, self.pace.owed = 0, np.inf, 0.0
+        self.done = False
         self._empty = Run(run.world, {"gamma": self.gamma, "initial_q": 0.0, "seed": run.settings.seed}, self.q)
 
     def as_run(self) -> Run:
@@ -138,15 +139,14 @@ class Sweeps:
         run.q = run.anchor = self.q
         return run
 
-    @property
-    def done(self) -> bool:
-        return bool(self.change < 1e-9)
-
     def usual_speed(self) -> float:
         return 1.5 + self.count / 6
 
     def step(self) -> None:
         q = backup(self.model, self.payoff, self.q.max(axis=1), self.gamma)
+        # Each value is held to its own size: at a low γ those far from a reward are tiny, and still decide the way.
+        rounding = 1e-15 * np.abs(q).max() if np.array_equal(q != 0, self.q != 0) else 0.0
+        self.done = bool(np.allclose(q, self.q, rtol=1e-9, atol=rounding))
         self.q, self.change, self.count = q, np.abs(q - self.q).max(), self.count + 1
 
     def at_rest(self) -> bool:

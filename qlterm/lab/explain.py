@@ -52,7 +52,7 @@ def _update(run: Run, last: Report) -> str:
     if method.preferences:
         gain = figure(last.paid + run.settings.gamma * last.future)
         if run.settings.curious:  # then preferences also fade a little, and a step has a limit
-            return f"h{cell}: {old} → {new}, as return with curiosity {gain} − usual {_term(last.detail)} says"
+            return f"h{cell} goes from {old} to {new}: return with curiosity {gain}, usual {figure(last.detail)}"
         return f"h{cell} = {old} + {alpha} × (return {gain} − usual {_term(last.detail)}) × (1 − π) = {new}"
     table, aside = "Q", ""
     if method.memory == "twins":

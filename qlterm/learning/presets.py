@@ -88,6 +88,11 @@ def highest_value(model: Model, gamma: float) -> float:
     return float(prize + income / max(1 - gamma, 0.001))
 
 
+def _hope(model: Model, gamma: float) -> float:
+    """A start for the table. At γ 1 only costs wear it off, so it counts a few coins and not a thousand."""
+    return highest_value(model, gamma if gamma < 1 else 0.5)
+
+
 def _fading(start: float, floor: float, episodes: float) -> dict[str, float]:
     """ε from `start` down to `floor` in about that many episodes, by a decay that is easy to read."""
     decay = 1 - float(f"{math.log(start / floor) / episodes:.0e}")
@@ -111,7 +116,7 @@ def _for_firm(model: Model, pairs: int, path: int, gamma: float) -> dict[str, An
         # Small enough to find the goal by chance: from zero, value is seen to spread out from it.
         return chosen | _fading(1.0, 0.5, 700) | {"patience": 1000 * pairs}
     # Half a step's worth of extra hope, so that a mere hope can never tie exactly with a true value.
-    hope, costs = highest_value(model, gamma), np.abs(model.running_rewards)
+    hope, costs = _hope(model, gamma), np.abs(model.running_rewards)
     half_step = (hope * (1 - gamma) + (costs[costs > 0].min() if costs.any() else 0)) / 2
     chosen["initial_q"] = round(hope + float(half_step), 9)
     if horizon <= 40:
@@ -127,7 +132,7 @@ def _for_random(model: Model, method: Method, pairs: int, path: int, gamma: floa
         "alpha": 1.0,
         "alpha_visits": float(np.clip(path**2 // 13, 50, 160)),
         "steps": steps,
-        "initial_q": highest_value(model, gamma),
+        "initial_q": _hope(model, gamma),
     }
     if method.on_policy:
         return chosen | _fading(0.3, 0.02, steps / (20 * path))
@@ -145,7 +150,7 @@ def _for_returns(model: Model, method: Method, pairs: int, path: int, gamma: flo
         running = rewards[model.possible & ~model.terminated].sum() / model.possible.sum()
         span = max(rewards[model.possible].max(), running / max(1 - gamma, 0.01), 0.1)
         return {"alpha": float(f"{0.1 / span:.1g}"), "steps": steps} | _steady(0.0)
-    chosen = {"alpha": 1.0, "alpha_visits": 20.0, "steps": steps, "initial_q": highest_value(model, gamma)}
+    chosen = {"alpha": 1.0, "alpha_visits": 20.0, "steps": steps, "initial_q": _hope(model, gamma)}
     return chosen | _fading(0.5, 0.05, steps / (10 * path))
 
 
@@ -159,7 +164,7 @@ def _against_traps(model: Model, method: Method, gamma: float, steps: int) -> di
     if method.memory == "episode":
         return _curious(method, gamma, prize, steps)
     # High hopes that wear off slowly do the exploring, and no single fall can end them.
-    hopeful = {"alpha_visits": 10_000.0, "initial_q": round(highest_value(model, gamma) + prize, 9)}
+    hopeful = {"alpha_visits": 10_000.0, "initial_q": round(_hope(model, gamma) + prize, 9)}
     if method.on_policy:  # it pays for each random move in its values, so it makes few
         chosen = hopeful | {"alpha": 0.01, "steps": max(steps, NOISY_STEPS * model.random)} | _steady(0.001)
         if model.random and not method.looks_ahead:  # an expected target feels no single random move

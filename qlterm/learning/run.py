@@ -20,6 +20,7 @@ from qlterm.worlds.world import World
 from qlterm.worlds.wrapping import Env
 
 Ending = Literal["budget", "tolerance"]
+Holds = Literal["q", "values", "policy"]
 VISIBLE = ("q", "visits", "cursors", "totals", "recent", "report", "marks")
 ARRAYS = (*VISIBLE, "twins", "moves", "pairs", "anchor")
 FIRST_MARK = 8192
@@ -27,8 +28,9 @@ DYNA_DEPTH = 64  # outcomes kept for each pair of a random world
 
 
 class Run:
-    def __init__(self, world: World, options: Options, q: Floats | None = None) -> None:
+    def __init__(self, world: World, options: Options, q: Floats | None = None, made_from: Holds = "q") -> None:
         """`q` is a table to start from, in place of the settings' initial value."""
+        self._made_from = made_from
         self.world, self.options = world, seeded(options)
         self.settings = resolve(world, self.options)
         self.q = self._fresh_table() if q is None else np.array(q, np.float64, order="C")
@@ -92,6 +94,11 @@ class Run:
     def imported(self) -> bool:
         """Whether it is a table from elsewhere, which has taken no step here."""
         return self.step == 0 and self.steered
+
+    @property
+    def holds(self) -> Holds:
+        """What counts in the table: all of it, each row's best value, or only each row's best action."""
+        return "policy" if self.method.preferences else self._made_from if self.imported else "q"
 
     @property
     def progress(self) -> float:

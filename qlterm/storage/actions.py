@@ -20,7 +20,7 @@ SYNONYMS = [
         "right r east e → > ➡ rechts droite derecha direita destra 右 向右 вправо",
         "up u north n ↑ ^ ⬆ hoch oben haut arriba cima su 上 向上 вверх",
         "down d south s ↓ ⬇ runter unten bas abajo baixo giù 下 向下 вниз",
-        "pickup pick",
+        "pickup pick p",
         "dropoff drop",
         "stick stand stay s",
         "hit h twist",
@@ -46,12 +46,13 @@ def is_action_word(label: str) -> bool:
 def action_named(label: Any, actions: Sequence[Action]) -> int | None:
     """The action that a label such as `Left` or `Q(up)` names."""
     words = _words(str(label)[:100])
+    initials = [index for index, action in enumerate(actions) if {action.name[0]} == words != {"a"}]
     named = [
         index
         for index, action in enumerate(actions)
         if any(action.name.replace(" ", "") in group and words & group for group in SYNONYMS)
     ]
-    return named[0] if len(named) == 1 else None
+    return initials[0] if len(initials) == 1 else named[0] if len(named) == 1 else None
 
 
 def action_numbered(label: Any, actions: Sequence[Action]) -> int | None:
@@ -97,17 +98,20 @@ class Columns:
         return self._any(label)
 
     def in_header(self, header: Sequence[str]) -> list[int] | None:
-        """Where in a header each column is; None if it does not say, or the user has said."""
+        """Where in a header each column is; None if it does not say. The user's word on their order comes first."""
         count = len(self.actions)
-        if self.given is not None or not header or _merely_counts(header[-count:]):
+        if not header or _merely_counts(header[-count:]):
             return None
         # The last match wins, because an index column called `s` comes before a column for `south`.
         found = {self._any(label): place for place, label in enumerate(header)}
-        if found.keys() >= set(range(count)):
-            self.named = any(action_named(header[found[action]], self.actions) is not None for action in range(count))
-            return [found[action] for action in range(count)]
-        self.strange = list(header[-count:])
-        return None
+        if not found.keys() >= set(range(count)):
+            self.strange = list(header[-count:])
+            return None
+        places = [found[action] for action in range(count)]
+        if self.given is not None:
+            return sorted(places)
+        self.named = any(action_named(header[place], self.actions) is not None for place in places)
+        return places
 
     def arranged(self, table: Floats) -> Floats:
         """With the columns in the world's order."""

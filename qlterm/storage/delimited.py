@@ -11,6 +11,7 @@ NUMBER = re.compile(r"(?i)[-+]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|nan|
 TUPLE = re.compile(r"\((?:[-\d, ]|True|False)+\)")
 # `Q(0, 1): 0.5`, `Q[0][left] = 0.5` or `State 3: down`
 LABELLED = re.compile(r"\s*([^:=\d]{0,20}\d[^:=]{0,60}?)\s*(?::|=|->)\s*([^\s,;]{1,40}),?\s*")
+DRAWN = re.compile(r" *+(?:[^\s\d] ++)++[^\s\d] *+")  # single signs with spaces between
 SEPARATORS = ";\t| ,"  # where two find as many numbers, the earlier is taken: 0,5;0,2 has decimal commas
 MAX_LINES, MAX_LINE = 300_000, 10_000
 NO_TABLE = "There is no table of numbers in this file."
@@ -31,7 +32,10 @@ def parse_sheet(text: str) -> Sheet:
     if (first := next((index for index, line in enumerate(lines) if is_data(line)), None)) is None:
         raise QltermError(NO_TABLE)
     end = len(lines) - next(index for index, line in enumerate(reversed(lines)) if is_data(line))
-    above, rows, width = lines[:first], lines[first:end], len(lines[(first + end) // 2].cells)
+    width = len(lines[(first + end) // 2].cells)
+    first -= first > 0 and _is_damaged_row(lines[first - 1], width)
+    end += end < len(lines) and _is_damaged_row(lines[end], width)
+    above, rows = lines[:first], lines[first:end]
     # pandas heads its columns with their numbers, and leaves the corner empty or out.
     corner, *numbered = [""] * (width - len(rows[0].cells)) + rows[0].cells
     if len(rows) > 1 and numbered and counts(numbered) and not (NUMBER.fullmatch(corner) or TUPLE.fullmatch(corner)):
@@ -42,6 +46,21 @@ def parse_sheet(text: str) -> Sheet:
             raise QltermError(f"Line {row.number} has {len(row.cells)} cells, the others {width}.")
     header = next((line.cells for line in reversed(above) if width - 1 <= len(line.cells) <= width), [])
     return Sheet([""] * (width - len(header)) + header if header else [], rows)
+
+
+def drawn_policy(text: str) -> tuple[str, list[list[str]] | None]:
+    """A text without the policy that is drawn in it beside numbers, and that policy's rows."""
+    lines = text.split("\n", MAX_LINES)
+    drawn = [bool(DRAWN.fullmatch(line)) and _is_moves(Line(0, line.split())) for line in lines]
+    rest = "\n".join("" if picture else line for line, picture in zip(lines, drawn, strict=True))
+    if sum(drawn) < 2 or not re.search(r"\d\.\d*[\s,;]+-?\d+\.", rest):
+        return text, None
+    return rest, [line.split() for line, picture in zip(lines, drawn, strict=True) if picture]
+
+
+def _is_damaged_row(line: Line, width: int) -> bool:
+    """One as wide as the table that begins with a number or a state must not pass for a header or a note."""
+    return len(line.cells) == width > 1 and bool(NUMBER.fullmatch(line.cells[0]) or TUPLE.fullmatch(line.cells[0]))
 
 
 def _probe(texts: list[str]) -> list[str]:
@@ -86,7 +105,9 @@ def _is_moves(line: Line) -> bool:
 
 def _count_data(cells: list[str]) -> int:
     others = [cell for cell in cells if not (NUMBER.fullmatch(cell) or TUPLE.fullmatch(cell))]
-    return len(cells) - len(others) + (len(others) == 1 < len(cells) and is_action_word(others[0]))
+    data = len(cells) - len(others)
+    marks = sum(cell in ("H", "G") for cell in others)  # on the holes and goals of a map of values
+    return data and data + (marks or sum(map(is_action_word, others)) == 1)
 
 
 def _data_found(lines: list[str], separator: str) -> float:

@@ -3,11 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from qlterm.errors import QltermError
+from qlterm.learning.run import Holds
 from qlterm.storage.actions import ARROWS, Columns, Names, action_named
 from qlterm.storage.pickles import plain
 from qlterm.storage.sheets import Listed, MisfitError, Sheet
@@ -18,8 +19,8 @@ from qlterm.worlds.model import Bools, Floats
 from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.world import World
 
-Holds = Literal["q", "values", "policy"]
 SINGLE = int | float | str | None
+SEVERAL = "If the file holds several things, save them as a dict, under names such as q, V and policy."
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Fitted:
     holds: Holds
     listed: Bools  # the states for which the file has something
     columns: Columns
+    policy: "Fitted | None" = None  # one that the file holds beside its values
 
 
 def fit(table: Table, world: World, actions: Names | None = None) -> Fitted:
@@ -52,7 +54,8 @@ def fit(table: Table, world: World, actions: Names | None = None) -> Fitted:
     _check_finite(numbers, world)
     if holds == "policy":
         listed = numbers.sum(axis=1) > 0
-    return Fitted(numbers if holds == "values" else columns.arranged(numbers), holds, listed, columns)
+    beside = None if table.policy is None else fit(Table(table.policy, {"holds": "policy"}), world, actions)
+    return Fitted(numbers if holds == "values" else columns.arranged(numbers), holds, listed, columns, beside)
 
 
 def _check_finite(numbers: Floats, world: World) -> None:
@@ -87,7 +90,7 @@ def _array(thing: Any) -> Any:
             raise TypeError
         array = _floats_or_text([item.replace(",", ".")[:40] if isinstance(item, str) else item for item in level])
     except (AttributeError, TypeError, ValueError, OverflowError) as error:
-        raise QltermError("The table must be rows of plain numbers, all of one length.") from error
+        raise QltermError(f"The table must be rows of plain numbers, all of one length. {SEVERAL}") from error
     return array.reshape((*shape, *array.shape[1:]))
 
 
@@ -118,7 +121,11 @@ def _from_array(array: Any, world: World) -> Any:
     if array.shape in ((states,), (states, 1), (1, states)):
         return blackjack_order(_numbers(array).ravel(), world) if flat else array.ravel()
     found = "x".join(map(str, array.shape)) or "one number"
-    hint = " It looks transposed: states go down, actions across." if array.shape == (actions, states) else ""
+    hint = "" if world.numbering.scalar else f" Or {'x'.join(map(str, (*world.numbering.sizes, actions)))}."
+    if array.shape == (actions, states):
+        hint = " It looks transposed: states go down, actions across."
+    elif array.shape == (2, states):
+        hint = f" {SEVERAL}"
     raise MisfitError(f"The table does not fit {world.title}: {found} found, {states}x{actions} needed.{hint}", found)
 
 
@@ -128,10 +135,15 @@ def _singles(entries: Any, listed: Bools, hint: str | None, world: World, column
     if entries.dtype.kind == "U":
         choices = _choices(entries.tolist(), columns)
         if 2 * (choices[matter] >= 0).sum() <= matter.sum():
-            return _numbers(np.where(listed, entries, "0"))[:, None], "values"
-        if (unknown := matter & (choices < 0) & (np.char.str_len(entries) > 1)).any():
+            return _numbers(np.where(matter, entries, "0"))[:, None], "values"
+        picture = np.isin(entries, list(ARROWS)).any()
+        if (unknown := matter & (choices < 0) & (np.char.str_len(entries) > picture)).any():
             raise QltermError(f"{entries[unknown][0]} is none of the actions, which are {_names(world)}.")
     else:
+        if hint != "values" and set(entries[matter].tolist()) == set(range(1, actions + 1)):
+            raise QltermError(f"These look like actions counted from 1 to {actions}. Count them from 0, or name them.")
+        if hint != "values" and len(entries) > actions and (entries == np.arange(len(entries))).all():
+            raise QltermError("The file holds the states' numbers, and nothing beside them.")
         possible = np.isin(entries[matter], range(actions)).all()
         # All 0 and 1 could be either: the chances of a win at γ 1, or a policy with few kinds of move.
         if not possible or hint == "values" or (hint is None and actions > 2 and entries[matter].max(initial=0) < 2):

@@ -16,6 +16,7 @@ from qlterm.errors import QltermError
 
 MAX_OPCODES = 600_000
 LITERAL = re.compile(r"(SHORT_)?(BIN)?(INT|LONG|FLOAT|STRING|UNICODE|BYTES)[1248]?|BYTEARRAY8")
+PANDAS = "This is a pickled pandas table. Save it with to_csv instead."
 CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
 
 
@@ -108,6 +109,8 @@ def unpickle(data: bytes) -> Any:
     except QltermError:
         raise
     except (ValueError, LookupError, AttributeError, TypeError, OverflowError) as error:
+        if b"pandas" in data[:100]:  # joblib nests a pickle for each array of names
+            raise QltermError(PANDAS) from error
         raise QltermError("This pickle is damaged. Save the table with np.save.") from error
 
 
@@ -135,7 +138,7 @@ def plain(thing: Any) -> Any:
     except (ValueError, LookupError, AttributeError, TypeError, OverflowError) as error:
         raise QltermError("An array in this pickle is damaged, or does not hold plain numbers.") from error
     if thing.name.startswith("pandas."):
-        raise QltermError("This is a pickled pandas table. Save it with to_csv instead.")
+        raise QltermError(PANDAS)
     # An agent object is read as the dict of its attributes.
     items = thing.items or (thing.state.items if isinstance(thing.state, Inert) else [])
     if items or thing.name.lower().endswith("dict"):

@@ -1,6 +1,7 @@
 """What the columns of a sheet mean: which name the state, and which hold values or actions."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from qlterm.storage.actions import Columns, action_named, action_numbered
 from qlterm.worlds.world import World
 
 ACTION_HEADING = re.compile(r"(?i)a|(best|greedy)?[\s_]*(action|move)|policy|pi|π")
+STATE_HEADING = re.compile(r"(?i)s|state|cell|tile|row|col|column|x|y")
+NUMBER_HEADING = re.compile(r"(?i)[qv]|(q|state)?[\s_-]*(values?|worth)")
 VALUE_HEADING = re.compile(r"(?i)v|(state)?[\s_]*values?")
 
 
@@ -42,18 +45,31 @@ class Sheet:
 
     def read(self, world: World, columns: Columns) -> Any:
         """An array, or a dict by state. Which columns are an index depends on the world."""
-        rows = self._without_numbering(world)
         if (places := columns.in_header(self.header)) is None:
-            for form in (self._by_action_column, self._one_for_each_state):
+            sheet = self._by_headings()
+            rows = sheet._without_numbering(world)
+            for form in (sheet._by_action_column, sheet._one_for_each_state):
                 if (content := form(rows, world)) is not None:
                     columns.strange = []
                     return content
-        return self._a_row_for_each_state(rows, world, places)
+        return self._a_row_for_each_state(self._without_numbering(world), world, places)
+
+    def _by_headings(self) -> "Sheet":
+        """Where the header names the state with an action or a value, just those columns, in that order."""
+        states, actions, values = (
+            [place for place, name in enumerate(self.header) if heading.fullmatch(name)]
+            for heading in (STATE_HEADING, ACTION_HEADING, NUMBER_HEADING)
+        )
+        if not states or not (actions or values) or len(actions) > 1 or len(values) > 1:
+            return self
+        places = states + actions + values
+        rows = [Line(row.number, [row.cells[place] for place in places]) for row in self.rows]
+        return Sheet([self.header[place] for place in places], rows) if len(self.header) <= len(places) + 1 else self
 
     @property
     def holds(self) -> str | None:
         """What a last column is headed as, for when it is the only one beside the states."""
-        heading = self.header[-1] if self.header else ""
+        heading = self._by_headings().header[-1] if self.header else ""
         return "policy" if ACTION_HEADING.fullmatch(heading) else "values" if VALUE_HEADING.fullmatch(heading) else None
 
     def _without_numbering(self, world: World) -> list[Line]:
@@ -140,10 +156,12 @@ class Sheet:
             return _by_state(rows, keys, values)
         return np.array([_numbers(row, list(range(width)) if keys else values) for row in rows])
 
-    def _in_order(self, keys: range) -> range:
-        """The columns that name a state, with the row first even where the header puts x before y."""
-        names = [self.header[key].lower() for key in keys[-2:]] if self.header else []
-        return keys[:-3:-1] if names in (["col", "row"], ["column", "row"], ["x", "y"]) else keys
+    def _in_order(self, keys: range) -> Sequence[int]:
+        """The columns that name a state, with the row or the player first, whichever the header puts first."""
+        names = [self.header[key].lower() for key in keys] if self.header else []
+        if len(names) >= 3 and "dealer" in names[-3] and "ace" in names[-1]:
+            return [keys[-2], keys[-3], keys[-1]]
+        return keys[:-3:-1] if names[-2:] in (["col", "row"], ["column", "row"], ["x", "y"]) else keys
 
 
 def counts(cells: list[str]) -> bool:
@@ -167,7 +185,7 @@ def _as_choice(label: str) -> str:
     return f"action {label}" if label.isdecimal() else label
 
 
-def _state(row: Line, keys: range) -> str:
+def _state(row: Line, keys: Sequence[int]) -> str:
     return " ".join(row.cells[key] for key in keys)
 
 
@@ -182,7 +200,7 @@ def _numbers(row: Line, places: list[int]) -> list[float]:
     return numbers
 
 
-def _by_state(rows: list[Line], keys: range, places: list[int]) -> Listed:
+def _by_state(rows: list[Line], keys: Sequence[int], places: list[int]) -> Listed:
     table = Listed()
     for row in rows:
         _enter(table, _state(row, keys), _numbers(row, places), row)

@@ -14,7 +14,7 @@ import numpy as np
 
 from qlterm.errors import QltermError
 from qlterm.storage.arrays import DAMAGED, Archive, read_npy
-from qlterm.storage.delimited import MAX_LINES, parse_sheet
+from qlterm.storage.delimited import MAX_LINES, drawn_policy, parse_sheet
 from qlterm.storage.pickles import Inert, plain, unpickle
 from qlterm.storage.sheets import Line, Sheet
 from qlterm.worlds.model import Floats
@@ -34,6 +34,7 @@ KEYS = {
     "policy": re.compile(r"(?i)_?(pi|policy)"),
 }
 HINTS = ("env_id", "map_name", "slippery", "is_slippery", "gamma")
+STATED_GAMMA = re.compile(r"(?i)(?:gamma|γ)\s{0,3}[=:]\s{0,3}(0?\.\d{1,9}|1(?:\.0)?)\b")
 COMPRESSED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda")  # gzip, and zlib as joblib uses it
 STRING = r""" "(?:[^"\\\n]|\\.){0,2000}+" | '[^'\n]{0,2000}+' """  # the brackets and dots in one are only text
 PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[(pq]|\([dl]p\d|[}\]]q")
@@ -46,34 +47,43 @@ class Table:
 
     content: Any
     hints: dict[str, Any] = field(default_factory=dict)  # what the file says beside it, such as `env_id`
+    policy: Any = None  # one that the file holds as well
 
 
 def parse_table(data: bytes) -> Table:
-    content = _content(data)
-    if isinstance(content, Inert):
-        raise QltermError(f"This pickle holds {content.name}, not a table; nothing in it was run.")
-    if not isinstance(content, dict):
-        return Table(_unframed(content))
-    for holds, name in KEYS.items():
-        keys = [key for key in content if isinstance(key, str) and name.fullmatch(key)]
-        if len(keys) > 1:
-            raise QltermError(f"The file holds several tables ({', '.join(keys)}). Save just one.")
-        if keys:
-            return Table(_unframed(plain(content[keys[0]])), _hints(content) | ({"holds": holds} if holds else {}))
-    return Table(_unframed(content))
-
-
-def _content(data: bytes) -> Any:
     if data.startswith(b"version https://git-lfs"):
         raise QltermError("This is a Git LFS pointer, not the table. Fetch the real file with `git lfs pull`.")
     if data.startswith(COMPRESSED):
         data = _inflated(data)
     if data.startswith(b"PK") and not is_workbook(data):
         archive = Archive(io.BytesIO(data))
-        return archive[next(iter(archive))] if len(archive) == 1 else dict(archive)
+        return _table_in(archive[next(iter(archive))] if len(archive) == 1 else dict(archive))
     if data.startswith(b"\x93NUMPY"):
-        return read_npy(data)
-    return plain(unpickle(data)) if PICKLE.match(data) else _parse_text(data)
+        return _table_in(read_npy(data))
+    return _table_in(plain(unpickle(data))) if PICKLE.match(data) else _parse_text(data)
+
+
+def _table_in(content: Any) -> Table:
+    """`content` is the table, or holds it under a usual name."""
+    if isinstance(content, Inert):
+        raise QltermError(f"This pickle holds {content.name}, not a table; nothing in it was run.")
+    found = _named_tables(content) if isinstance(content, dict) else {}
+    if not found:
+        return Table(_unframed(content))
+    holds, table = next(iter(found.items()))
+    hints = _hints(content) | ({"holds": holds} if holds else {})
+    return Table(table, hints, None if holds == "policy" else found.get("policy"))
+
+
+def _named_tables(content: dict[Any, Any]) -> dict[str | None, Any]:
+    found: dict[str | None, Any] = {}
+    for holds, name in KEYS.items():
+        keys = [key for key in content if isinstance(key, str) and name.fullmatch(key)]
+        if len(keys) > 1 and not found:
+            raise QltermError(f"The file holds several tables ({', '.join(keys)}). Save just one.")
+        if len(keys) == 1 and isinstance(table := plain(content[keys[0]]), dict | list | np.ndarray):
+            found[holds] = _unframed(table)
+    return found
 
 
 def _inflated(data: bytes) -> bytes:
@@ -120,7 +130,7 @@ def _cell(value: Any) -> str:
     return str(value)[:100] if isinstance(value, str | int | float) else "nan"
 
 
-def _parse_text(data: bytes) -> Any:
+def _parse_text(data: bytes) -> Table:
     if len(data) > MAX_TEXT:
         raise QltermError(f"A table as text may have at most {MAX_TEXT >> 20} MB. Save it with np.save.")
     text = as_text(data)
@@ -130,10 +140,13 @@ def _parse_text(data: bytes) -> Any:
         raise QltermError("This is no kind of file that qlterm reads: .npz, .npy, a pickle, JSON or text.")
     if any(found[1] for found in re.finditer(rf"(?x) {STRING} | \s(\.\.\.|…)[\s,]", text)):
         raise QltermError("This printout leaves rows out (…). Save the table with np.save instead.")
+    text, policy = drawn_policy(text)
     opening = re.search(r"""\[\s*([\[{]|(np\.)?array\()|\{\s*(["'(\d]|np\.)""", text[:2000])
     if opening is None and text.count("[") == 1:  # a single list: state values, or a policy
         opening = re.search(r"\[(?=[^]]*+]\)?\s*+\Z)", text)
-    return _parse_literal(text[opening.start() :]) if opening else parse_sheet(text)
+    table = _table_in(_parse_literal(text[opening.start() :]) if opening else parse_sheet(text))
+    stated = STATED_GAMMA.search(text[:500])
+    return Table(table.content, ({"gamma": stated[1]} if stated else {}) | table.hints, policy or table.policy)
 
 
 def _parse_literal(text: str) -> Any:

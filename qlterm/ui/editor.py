@@ -242,9 +242,9 @@ class Editor(Page):
 
         def hand_over(lab: Lab) -> None:
             try:
-                refusal = "" if lab.edit(world()) else "Your run has no autosave. Press enter again to go on even so."
-            except QltermError as error:
-                refusal = str(error)
+                refusal = "" if lab.edit(world()) else "Your run has no autosave; enter goes on even so."
+            except QltermError:
+                refusal = "Mend that first, or leave with esc."  # the editor's own line says what
             if refusal:
                 bench.call_later(_reopen, bench, refusal)
             elif self.desk.unfinished[-1:] == [draft]:

@@ -8,6 +8,7 @@ from rich.style import Style
 from qlterm.analysis.finding import percent
 from qlterm.lab.explain import figure, update_in_words
 from qlterm.lab.snapshot import Snapshot
+from qlterm.learning.run import Run
 from qlterm.ui.chart import Series, chart, sparkline
 from qlterm.ui.lines import Line, compact, fixed, gauge, length, span, spread, wrap
 from qlterm.ui.palette import Palette
@@ -76,7 +77,7 @@ def exploration(shot: Snapshot, width: int, height: int, palette: Palette) -> li
 
 def reward(shot: Snapshot, width: int, height: int, palette: Palette) -> list[Line]:
     if shot.solving:
-        return [*wrap("No episodes: this table was solved.", width, palette.muted), _judgement(shot, width, palette)]
+        return [*wrap("No episodes: it works the values out.", width, palette.muted), _judgement(shot, width, palette)]
     history, exact, model = shot.run.history, shot.verdict and shot.verdict.exact, shot.run.world.model
     best = exact.optimal_return if exact else 1.0 if model and model.judged_by_wins else None
     mean = float(history.recent.mean()) if len(history.recent) else None
@@ -135,12 +136,19 @@ def update(shot: Snapshot, width: int, palette: Palette) -> list[Line]:
         if run.method.preferences
         else last.old,
         "= surprise": target - (last.detail if run.method.preferences else last.old),
-        f"so it moves by {'α × surprise' + ' × (1 − π)' * run.method.preferences}": last.new - last.old,
+        f"so it moves by{_factors(run)}": last.new - last.old,
     }
     styles = {name: palette.bold if name[0] in "=s" else palette.text for name in parts}
     return [
         spread([span(name, styles[name])], [span(figure(value), styles[name])], width) for name, value in parts.items()
     ]
+
+
+def _factors(run: Run) -> str:
+    """A curious REINFORCE also limits its step and forgets a little, so no one product gives its move."""
+    if run.method.preferences:
+        return "" if run.settings.curious else " α × surprise × (1 − π)"
+    return " α × surprise"
 
 
 def story(shot: Snapshot, width: int, palette: Palette, hint: tuple[str, str]) -> list[Line]:
@@ -152,6 +160,8 @@ def story(shot: Snapshot, width: int, palette: Palette, hint: tuple[str, str]) -
         marked = {"alarm": "! "}.get(shot.notice.tone, "") + shot.notice.text.replace("\n", " ")
         news = [[span(" "), *line] for line in wrap(marked, width - 2, palette.tone(shot.notice.tone))][:3]
         return lines[: 3 - len(news)] + news
+    if shot.solving and shot.verdict and shot.verdict.exact and shot.verdict.exact.optimal_value is None:
+        lines.append([span(" ! At γ 1 these values are unbounded, so no sweep will be the last.", palette.alarm)])
     if finding:
         style = palette.muted if finding.tone == "calm" else palette.tone(finding.tone)
         lines.append([span(f" {'! ' * (finding.tone == 'alarm')}{finding.line}", style)])

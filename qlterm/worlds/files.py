@@ -9,7 +9,7 @@ from typing import Any
 
 from qlterm.errors import QltermError
 from qlterm.worlds.maps import LAKE, parse_map, solvable
-from qlterm.worlds.mazes import ask_about_digits, parse_maze, read_tiles
+from qlterm.worlds.mazes import HINT, ask_about_digits, parse_maze, read_tiles
 from qlterm.worlds.schema import check_keys, check_range
 from qlterm.worlds.text import as_text, parse_toml, read_bytes
 from qlterm.worlds.world import GRID, Recipe
@@ -31,6 +31,9 @@ def grid_recipe(name: str, data: dict[str, Any]) -> Recipe:
     """From the keys of a world file."""
     check_keys(data, WORLD_KEYS, required=["map"])
     check_range("gamma", data.get("gamma", 1), 0, 1)
+    for letter in data.get("tiles", {}):
+        if letter != letter.upper() and letter in data["map"] and letter.upper() in (*data["map"], *data["tiles"]):
+            raise QltermError(f"{letter} and {letter.upper()} would be one tile, as case does not count. Rename one.")
     args = {"rows": _grid_rows(data["map"])} | {key: data[key] for key in GRID_KEYS if key in data}
     labels: dict[str, str] = {key: data[key] for key in ("name", "about") if key in data}
     return Recipe(data.get("name", name), GRID, args, data.get("max_steps"), data.get("gamma"), labels)
@@ -60,8 +63,10 @@ def read_recipe(path: Path, tiles: str | Mapping[Any, str] | None = None) -> Rec
 def _lake_rows(text: str) -> list[str]:
     try:
         return parse_map(text)
-    except QltermError:
+    except QltermError as error:
         ask_about_digits(text)
+        if str(error).startswith(("Unknown tile", "No map")):
+            raise QltermError(f"{error} {HINT}") from error
         raise
 
 

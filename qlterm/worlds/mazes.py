@@ -14,8 +14,10 @@ WALLS = ("#", "X", "█")
 USUAL = {letter: letter for letter in LETTERS} | dict.fromkeys(WALLS, "#") | {".": "F", BLANK: "F"}
 WORDS = {"START": "S", "GOAL": "G", "HOLE": "H", "WALL": "#", "CLIFF": "C", "FLOOR": "F", "ICE": "F"}
 EXAMPLE = "--tiles 0=.,1=#,2=S,3=G"
+HINT = "--tiles says what a symbol means, as in E=G for a goal, O=. for floor or +=# for a wall."
 QUOTED_ROW = re.compile(r"""["']([^"',]{2,})["']""")
 PUNCTUATION = re.compile(r"""^[^\[]{0,200}=\s*|(?:np\.)?array\(|[\[\]()'"]""")
+COMMENT = re.compile(r"""(?<=[\]"'])(,|(?=\s))\s{0,40}#\s[^"'\]]{0,200}$""")  # after a row of a Python list
 POINT_ZERO = re.compile(r"(?<=\d)\.0*(?:e\+00)?(?!\d)")  # NumPy prints the symbol 1 as 1. or 1.000e+00
 
 
@@ -49,7 +51,9 @@ def parse_maze(text: str, meanings: Mapping[str, str] | None = None) -> list[str
     if len(lines) > MAX_LINES:
         raise QltermError(f"A map file may have at most {MAX_LINES:,} lines.")
     known = {symbol.lower(): letter for symbol, letter in USUAL.items()} | USUAL | dict(meanings or {})
-    rows = _block(_rows(lines), known)
+    rows = _tidied(_block(_rows(lines), known))
+    if meanings and "F" in meanings.values() and BLANK not in meanings:  # floor has a symbol, so a gap is a fault
+        del known[BLANK]
     drawn = {symbol.upper() for row in rows for symbol in row.symbols}
     if meanings is None and not _is_maze(rows, drawn):
         return None
@@ -60,10 +64,8 @@ def parse_maze(text: str, meanings: Mapping[str, str] | None = None) -> list[str
     for row in rows:
         for column, symbol in enumerate(row.symbols, 1):
             if symbol not in known:
-                raise QltermError(
-                    f"Unknown tile {symbol[:20]} at line {row.line}, column {column}. "
-                    f"Say what it is, as in --tiles {symbol[:20]}=H."
-                )
+                what = "An empty tile" if symbol == BLANK else f"Unknown tile {symbol[:20]}"
+                raise QltermError(f"{what} at line {row.line}, column {column}. {HINT}")
     letters = _padded(["".join(known[symbol] for symbol in row.symbols) for row in rows], BLANK in drawn)
     check_rows(letters, LETTERS, [row.line for row in rows])
     return letters
@@ -71,7 +73,7 @@ def parse_maze(text: str, meanings: Mapping[str, str] | None = None) -> list[str
 
 def ask_about_digits(text: str) -> None:
     """Refuse a map in numbers, which mean something else to everyone."""
-    rows = [row.symbols for row in _rows(text.splitlines()[: MAX_SIDE + 20])]
+    rows = [set(row.symbols) - {BLANK} for row in _rows(text.splitlines()[: MAX_SIDE + 20])]
     numbers = [row for row in rows if row and all(re.fullmatch(r"-?\d{1,3}", symbol) for symbol in row)]
     if len(numbers) > 1 and len(symbols := sorted({symbol for row in numbers for symbol in row}, key=int)) < 10:
         raise QltermError(
@@ -84,6 +86,7 @@ def _rows(lines: list[str]) -> list[Row]:
     """Each line as symbols: the cells of a spreadsheet or a list, or else its characters."""
     rows, plain = [], textwrap.dedent("\n".join(line[: 40 * MAX_SIDE] for line in lines)).split("\n")
     for number, line in enumerate(lines, 1):
+        line = COMMENT.sub("", line)
         if quoted := QUOTED_ROW.findall(line):
             rows += [Row(number, list(row)) for row in quoted]
         elif re.search(r"[,;\[\]]|\S\t|\d[. ]+[-\d]", line):
@@ -107,9 +110,16 @@ def _block(rows: list[Row], known: Mapping[str, str]) -> list[Row]:
         return 3 * sum(mark in known for mark in marks) >= 2 * len(marks) > 0
 
     found = [index for index, row in enumerate(rows) if is_tiles(row)]
-    block = rows[found[0] : found[-1] + 1] if found else []
-    if block and not any(row.symbols for row in block[1::2]):  # a blank line after each row
-        block = block[::2]
+    return rows[found[0] : found[-1] + 1] if found else []
+
+
+def _tidied(block: list[Row]) -> list[Row]:
+    """Without the blanks that are only layout."""
+    filled = [row for row in block if set(row.symbols) - {BLANK}]
+    width = max((len("".join(s[:1] for s in row.symbols).rstrip()) for row in filled), default=0)
+    block = [Row(row.line, row.symbols[:width]) for row in block]
+    if len(filled) < len(block) and [row.line for row in filled] == [row.line for row in block[::2]]:
+        block = block[::2]  # a blank line after each row
     margin = min((len(row.symbols) - len("".join(row.symbols).lstrip()) for row in block), default=0)
     if margin > 0 and all(set(row.symbols[:margin]) <= {BLANK} for row in block):  # indented under a title
         block = [Row(row.line, row.symbols[margin:]) for row in block]

@@ -48,7 +48,7 @@ def adjust(recipe: Recipe, **options: Unpack[WorldOptions]) -> Recipe:
     if options.get("tiles") is not None:
         raise QltermError(f"tiles says what a map file's symbols mean, and {recipe.name} is no map file.")
     if slippery not in (None, True, False):
-        raise QltermError(f"slippery is true or false, not {slippery}.")
+        raise QltermError(f"slippery is true or false, not {slippery!r}.")
     if rate is not None:
         check_range("success-rate", rate, 0, 1)
         if slippery is not None and not slippery:
@@ -91,7 +91,7 @@ def _implied(recipe: Recipe, given: dict[str, Any]) -> dict[str, Any]:
     family, implied = family_of(recipe.env_id), {}
     for name, value in given.items():
         if name in SWITCHES and value not in (True, False):
-            raise QltermError(f"{name} is true or false, not {value}.")
+            raise QltermError(f"{name} is true or false, not {value!r}.")
         if name in SWITCH_OF and family is not GridEnv:
             check_range(name, value, 0, 1)
             implied[SWITCH_OF[name]] = True

@@ -89,6 +89,22 @@ def test_a_world_in_which_nothing_ends_or_pays():
         assert qlterm.train(world_file(text), steps=99).diagnose().line.startswith(f"Nothing in this world {what}")
 
 
+def test_a_limit_is_blamed_where_the_prize_is_no_goal():
+    policy = qlterm.train(world_file('map = "S...P"\n[tiles.P]\nreward = 1\nends = true'), max_steps=3, seed=0)
+    finding = policy.diagnose()
+    assert (finding.cause, after(policy, finding.mend).exact.expected_return) == ("step-limit", 1)
+
+
+def test_the_way_to_a_shunned_goal_is_a_sensible_one():
+    world = world_file('map = """\nHSTG\n....\n"""\nstep_reward = -1\ngamma = 1\n[tiles.T]\nreward = -50')
+    assert "wins 100%, but is worth -3." in qlterm.train(world, seed=0).diagnose().detail
+
+
+def test_a_coin_that_is_not_worth_farming_does_not_blind_it_at_gamma_1():
+    world = world_file('map = "S.$.G"\nsuccess_rate = 0.8\nstep_reward = -0.1\n[tiles."$"]\nreward = 0.2')
+    assert qlterm.train(world, gamma=1, seed=0).diagnose().tone == "good"
+
+
 def test_a_tried_mend_gives_what_it_says():
     policy = qlterm.train("frozenlake-8x8", preset="gentle", ties="first", seed=0)
     mend = policy.diagnose().mend

@@ -1,5 +1,7 @@
 """What qlterm says of a table from elsewhere."""
 
+import json
+import re
 from itertools import permutations
 from pathlib import Path
 
@@ -133,6 +135,62 @@ def test_infinities():
     assert (policy.exact.success, policy.value_error, "-inf" in policy.notes[0]) == (1, None, True)
     with pytest.raises(QltermError, match="infinite value in state 1: whatever trained it has diverged"):
         handed_in(-masked, "frozenlake")
+
+
+@pytest.mark.parametrize("sweeps", range(7))
+def test_unfinished_state_values_are_judged_by_their_own_numbers(sweeps):
+    values = np.where(FIRM_LAKE.max(axis=1) > 0.95**sweeps * 1.001, FIRM_LAKE.max(axis=1), 0)
+    policy = handed_in(values, "frozenlake", gamma=0.95)
+    assert policy.value_error == pytest.approx(0.95**sweeps * (sweeps < 6), abs=1e-7)
+    assert policy.diagnose().cause not in ("impossible", "start-only", "terminal-row")
+
+
+def test_state_values_for_larger_rewards_keep_their_policy():
+    policy = handed_in(10 * FIRM_LAKE.max(axis=1), "frozenlake")
+    assert (policy.exact.success, policy.diagnose().cause) == (1, "scaled")
+
+
+def test_a_policy_beside_state_values_is_the_one_that_is_scored():
+    np.savez("both.npz", V=FIRM_LAKE.max(axis=1), policy=np.full(16, 1))
+    grid = FIRM_LAKE.max(axis=1).reshape(4, 4).round(2)
+    Path("both.txt").write_text(f"gamma = 0.95\n{grid}\n\nPolicy:\n" + "↓ ↓ ↓ ↓\n" * 4, "utf-8")
+    for name in ("both.npz", "both.txt"):
+        policy = qlterm.load(name, "frozenlake")
+        assert (policy.exact.success, policy.settings.gamma, policy.diagnose().cause) == (0, 0.95, "exact-but-ignored")
+
+
+def test_a_step_penalty_is_not_taken_for_sarsa():
+    shaped = qlterm.train("frozenlake", env_args={"reward_schedule": (1, -0.02, -0.02)}, gamma=0.95, seed=0)
+    assert handed_in(shaped.q, "frozenlake", gamma=0.95).diagnose().cause == "impossible"
+
+
+def test_the_textbooks_sarsa_gets_credit_for_its_safe_way():
+    book = {"alpha": 0.5, "gamma": 1, "epsilon": 0.1, "epsilon_min": 0.1, "initial_q": 0, "episodes": 500}
+    runs = [qlterm.train("cliff", algorithm="sarsa", seed=seed, **book) for seed in range(8)]
+    causes = [handed_in(run.q, "cliff").diagnose().cause for run in runs if run.exact.success]
+    assert len(causes) > 3
+    assert set(causes) <= {"sarsa", "safer"}
+
+
+@pytest.mark.parametrize("axes", [(1, 0, 2), (2, 0, 1)])
+def test_other_axes_are_noticed(axes):
+    table = Oracle(open_world("FrozenLake-v1")).best(0.99).reshape(4, 4, 4).transpose(axes)
+    with pytest.raises(QltermError, match=re.escape(f"transpose{tuple(np.argsort(axes).tolist())}")):
+        handed_in(table, "FrozenLake-v1")
+
+
+def test_a_taxi_policy_in_letters():
+    Path("mine.json").write_text(json.dumps(["SNEWPD"[at] for at in qlterm.train("taxi", seed=0).q.argmax(axis=1)]))
+    assert qlterm.load("mine.json", "taxi").exact.expected_return == pytest.approx(7.93)
+
+
+def test_blackjack_with_swapped_columns_or_missing_hands():
+    cube = qlterm.train("blackjack", steps=60_000, seed=0).q.reshape(32, 11, 2, 2)
+    with pytest.raises(QltermError, match="--actions hit,stick"):
+        handed_in(cube[..., ::-1], "blackjack")
+    from_12 = {str(hand): cube[hand].tolist() for hand in np.ndindex(22, 11, 2) if hand[0] >= 12}
+    Path("mine.json").write_text(json.dumps(from_12))
+    assert "leaves out 80 of 280 states, which get the action stick" in qlterm.load("mine.json", "blackjack").notes[0]
 
 
 def test_state_values_need_a_model():

@@ -112,6 +112,14 @@ def test_value_iteration_sweep_by_sweep():
     assert lab.run.blank
 
 
+def test_value_iteration_is_not_over_while_far_values_are_tiny():
+    lab = lab_of("random:32:1", gamma=0.7)
+    lab.sweeps()
+    while not lab.show.done:
+        lab.step()
+    assert qlterm.Policy(lab.on_screen).exact.success == 1
+
+
 @pytest.mark.parametrize("algorithm", ["q-learning", "dyna-q", "monte-carlo"])
 def test_going_back_is_exact(algorithm):
     options = {"algorithm": algorithm, "seed": 0}

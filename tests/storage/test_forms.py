@@ -46,6 +46,7 @@ TABLES = {
     "split, numbered": lambda q: json.dumps(pd.DataFrame(q).to_dict("split")),
     "json table": lambda q: frame(q).to_json(orient="table", double_precision=15),
     "long records": lambda q: json.dumps(long(q).to_dict("records")),
+    "long in another order": lambda q: long(q)[["q", "action", "state"]].to_csv(index=False),
     "long with an index": lambda q: long(q).to_csv(),
     "long without a header": lambda q: long(q).to_csv(index=False, header=False),
     "long in numbers": lambda q: "\n".join(f"{s} {a} {q[s, a]}" for s, a in np.ndindex(16, 4)),
@@ -64,6 +65,8 @@ STATE_VALUES = {
     "printout": f"V = {VALUES}",
     "dict": json.dumps(dict(enumerate(VALUES))),
     "dict by tile": pickle.dumps(dict(zip(CELLS, VALUES, strict=True))),
+    "with letters": "\n".join(" ".join(f"{v or 'H'}" for v in row) for row in VALUES.reshape(4, 4).tolist()),
+    "headed in another order": "value,state\n" + "\n".join(f"{value},{s}" for s, value in enumerate(VALUES)),
     "named": json.dumps({"V": VALUES.tolist(), "policy": CHOICES.tolist()}),
     "lines": "\n".join(f"V({state}) = {value}" for state, value in enumerate(VALUES)),
     "by row and column": "row,col,value\n" + "\n".join(f"{s // 4},{s % 4},{VALUES[s]}" for s in range(16)),
@@ -107,14 +110,14 @@ def test_a_table_in_each_form(form):
 @pytest.mark.parametrize("form", STATE_VALUES)
 def test_state_values_in_each_form(form):
     policy = load(STATE_VALUES[form])
-    assert (policy.holds, policy.settings.gamma, policy.exact.success) == ("values", 0.95, 1)
-    assert policy.q == pytest.approx(FIRM_LAKE, abs=1e-7)
+    assert (policy.run.holds, policy.settings.gamma, policy.exact.success) == ("values", 0.95, 1)
+    assert policy.q.max(axis=1) == pytest.approx(VALUES, abs=1e-7)
 
 
 @pytest.mark.parametrize("form", POLICIES)
 def test_a_policy_in_each_form(form):
     policy, live = load(POLICIES[form]), LAKE.model.live
-    assert (policy.holds, policy.value_error, policy.diagnose().tone) == ("policy", None, "good")
+    assert (policy.run.holds, policy.value_error, policy.diagnose().tone) == ("policy", None, "good")
     assert policy.q.argmax(axis=1)[live].tolist() == CHOICES[live].tolist()
 
 
@@ -173,9 +176,12 @@ def test_a_retired_id_in_a_file_is_noted():
         (written(lambda file: two_sheets(file, frame(FIRM_LAKE), frame(FIRM_LAKE))), r"several sheets \(Q, Notes\)"),
         (gzip.compress(bytes(40 << 20), 1), "unpacks to over 32 MB"),
         (json.dumps(["left"] * 14 + ["sideways", "left"]), "sideways is none of the actions"),
+        (long(FIRM_LAKE).to_csv(index=False).replace("0.73509189", "n/a", 1), "Line 2 has n/a"),
+        (json.dumps((CHOICES + 1).clip(max=3).tolist()[:13] + [4] * 3), "counted from 1"),
+        (written(lambda file: joblib.dump(frame(FIRM_LAKE), file)), "to_csv"),
         (json.dumps({"columns": NAMES, "data": [[1, 2, 3]]}), "differ in size"),
     ],
-    ids=["sheets", "bomb", "word", "frame"],
+    ids=["sheets", "bomb", "word", "first row", "from 1", "pandas", "frame"],
 )
 def test_refusals_name_their_cause(data, why):
     with pytest.raises(QltermError, match=why):

@@ -134,7 +134,7 @@ async def test_quitting_in_the_editor_keeps_the_map():
 
 async def test_a_map_that_fails_as_it_is_applied_comes_back():
     async with running("random:100:1") as app:
-        await app.press("m right right h left left down h enter", "The map was not applied. The goal cannot be reached")
+        await app.press("m right right h left left down h enter", r"cannot be reached.\s+! The map was not applied")
         await app.press("u enter", "watch it adapt")
         assert app.main.shot.run.world.layout.rows[0][:3] == "SHH"
     assert not Path("saves").exists()

@@ -29,6 +29,7 @@ FORMS = {
     "dots": lambda rows: "\n".join(drawn(rows, ".")),
     "blanks": lambda rows: "\n".join(drawn(rows, " ")),
     "blanks, trimmed": lambda rows: "\r\n".join(row.rstrip() for row in drawn(rows, " ")),
+    "stray blanks": lambda rows: "  \n".join(drawn(rows, " ")) + "  ",
     "lake letters": "\n".join,
     "lower x": lambda rows: "\n".join(drawn(rows, ".")).replace("#", "x").lower(),
     "spaced": lambda rows: "\n".join(map(" ".join, drawn(rows, "."))),
@@ -43,6 +44,8 @@ NUMBERED = {
     "packed": lambda grid: "\n".join("".join(map(str, row)) for row in grid),
     "printout": str,
     "floats": lambda grid: repr(grid.astype(float)),
+    "commented": lambda grid: "\n".join(f"    {row},  # a row" for row in grid.tolist()),
+    "trailing commas": lambda grid: "\n".join(",".join(map(str, row)) + "," for row in grid),
     "list": lambda grid: f"grid = {grid.tolist()}",
 }
 
@@ -93,6 +96,8 @@ def test_mazes_as_people_keep_them(name, tiles, steps):
         ("#####\n#SXG#\n#...#", None, "both # and X"),
         ("#####\n#S#G#\n#####", None, "no path"),
         ("2,0,7\n0,0,3", "0=.,2=S,3=G", "Unknown tile 7 at line 1, column 3"),
+        ("2,,0\n0,0,3", "0=.,2=S,3=G", "An empty tile at line 1, column 2"),
+        ('map = "gS.G"\n[tiles.g]\nreward = 0.5', None, "g and G would be one tile"),
         ("2,3", "2=S,3=fish", "each symbol once"),
         ('map = "SG"', "0=.", "says what its symbols mean itself"),
     ],

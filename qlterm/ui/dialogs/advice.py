@@ -61,7 +61,9 @@ def why(main: Main) -> None:
             paragraphs = [(finding.line, palette.tone(finding.tone)), (finding.detail, palette.text)]
         if finding and finding.mend:
             soon = " It is being tried now: ask again in a moment." if verdict and verdict.trying else ""
-            paragraphs.append((f"The mend is {finding.mend.proof}.{soon}", palette.text))
+            paragraphs.append(
+                (f"The mend {'was' if finding.mend.tried else 'is'} {finding.mend.proof}.{soon}", palette.text)
+            )
         if not main.shot.solving:
             paragraphs.append((run.settings.summary(), palette.muted))
         return [line for words, style in paragraphs for line in (*wrap(words, width, style), [])][:-1]
