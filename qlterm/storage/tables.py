@@ -36,7 +36,7 @@ KEYS = {
 HINTS = ("env_id", "map_name", "slippery", "is_slippery", "gamma")
 STATED_GAMMA = re.compile(r"(?i)(?:gamma|γ)\s{0,3}[=:]\s{0,3}(0?\.\d{1,9}|1(?:\.0)?)\b")
 COMPRESSED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda")  # gzip, and zlib as joblib uses it
-STRING = r""" "(?:[^"\\\n]|\\.){0,2000}+" | '[^'\n]{0,2000}+' """  # the brackets and dots in one are only text
+STRING = r""" "(?:[^"\\\n]|\\.)*+"? | '[^'\n]*+'? """  # the brackets and dots in one are only text
 PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[(pq]|\([dl]p\d|[}\]]q")
 FORMATS = (".csv", ".npy", ".json")
 
@@ -155,7 +155,7 @@ def _parse_literal(text: str) -> Any:
         raise QltermError(f"Text may hold {MAX_LINES:,} rows and {MAX_CELLS:,} cells. Save the table with np.save.")
     depth = 0
     for bracket in re.finditer(rf"(?x) {STRING} | [\[\]{{}}()]", text):
-        if len(bracket[0]) > 1:
+        if bracket[0][0] in "\"'":
             continue
         if (depth := depth + (1 if bracket[0] in "[{(" else -1)) > MAX_NESTING:
             raise QltermError(f"The file nests more than {MAX_NESTING} deep, which no table does.")

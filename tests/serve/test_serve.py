@@ -62,6 +62,21 @@ def test_joining_resizing_dropping_and_returning(host):
         visitor.until("cliff .firm.")
 
 
+def test_stopping_the_server_keeps_a_run_that_is_slow_to_score(tmp_path):
+    with Host(tmp_path, 1) as host, join(host, 0) as visitor:
+        visitor.press("w s enter", "slippery")
+        visitor.press("w", "Choose a world")
+        visitor.type("\x1b[F\rrandom:32:1\r")
+        visitor.until("random:32:1")
+        visitor.type("t" + "\x1b[B" * 4 + "1\x1b[F1000000\r")
+        visitor.until("γ 1 ")
+        visitor.press("n n n", r"step 3\b")
+        assert host.stop() == 0
+        visitor.until("Your run and your stars are saved")
+    kept = qlterm.load(max(tmp_path.rglob("autosaves/*.npz"), key=os.path.getmtime))
+    assert (kept.steps, kept.settings.gamma, kept.world.max_steps) == (3, 1, 1_000_000)
+
+
 def test_a_name_does_not_open_anothers_folder(host):
     passphrase = host.said(r"Passphrase: +(\S+)")[1]
     with knock(host, passphrase) as ana:
