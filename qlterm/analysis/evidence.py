@@ -32,7 +32,7 @@ def _within(own: float, best: float, share: float) -> bool:
 @lru_cache(maxsize=128)
 def soft_table(model: Model, gamma: float, epsilon: float) -> Floats:
     """The values that an on-policy method aims at while it explores at ε; with ε 0, the optimal ones."""
-    return iterate(model, payoffs(model), gamma, 1e-9, epsilon)
+    return iterate(model, payoffs(model), gamma, 1e-7, epsilon)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ GAMMAS = (0.99, 0.95, 0.9, 1.0, 0.999, 0.995, 0.98, 0.97, 0.85, 0.8, 0.7, 0.6, 0
 EPSILONS = (0.01, 0.05, 0.1, 0.2, 0.3)
 SMALL = 2000  # states; a larger world takes too long to solve for every γ
 LOOSE = 0.15  # the largest relative error that still counts as a fit
+TINY = 600  # and one larger than this, for every ε too
+CLOSE = 0.01  # an error below which there is no need to look for a better fit
 DOUBT = 3  # a fit with one more free number must be this many times closer
 
 
@@ -72,10 +74,10 @@ def reading_at(model: Model, q: Floats, gamma: float) -> Reading:
         empty = miss > 0.01 * size and (miss > np.linalg.norm(own - own.mean()) or (scaled and miss > 0.03 * size))
         return Reading(gamma, epsilon, scale, np.inf if empty or not size else float(miss / size))
 
-    if (plain := reading(0.0)).error < 0.01:
+    if (plain := reading(0.0)).error < CLOSE:
         return plain
     guess = _by_bellman(model, q)
-    epsilons = [round(guess.epsilon, 3)] if guess.error < 1e-6 else EPSILONS if len(q) <= SMALL else []
+    epsilons = [round(guess.epsilon, 3)] if guess.error < 1e-6 else EPSILONS if len(q) <= TINY else []
     soft = [reading(epsilon) for epsilon in epsilons]
     return min([plain, reading(0.0, scaled=True), *soft], key=lambda found: found.doubt)
 
@@ -93,10 +95,14 @@ def fitting_gamma(model: Model, q: Floats, limit: int) -> float | None:
     if guess.error < 1e-6:
         return round(guess.gamma, 4)
     if len(q) > SMALL:
-        return round(guess.gamma, 3) if guess.error < 0.01 else None
-    usual = min((reading_at(model, q, gamma) for gamma in gammas), key=lambda found: round(found.doubt, 4))
+        return round(guess.gamma, 3) if guess.error < CLOSE else None
+    usual = Reading(GAMMAS[0], 0.0, 1.0, np.inf)
+    for gamma in sorted(gammas, key=lambda gamma: abs(gamma - guess.gamma) if guess.error < CLOSE else 0):
+        usual = min(usual, reading_at(model, q, gamma), key=lambda found: round(found.doubt, 4))
+        if usual.doubt < CLOSE:
+            break
     odd = round(guess.gamma, 2)
-    if guess.error < 0.01 and odd < 0.99 and DOUBT * reading_at(model, q, odd).doubt < usual.doubt:
+    if guess.error < CLOSE and odd < 0.99 and DOUBT * reading_at(model, q, odd).doubt < usual.doubt:
         return odd
     return usual.gamma if usual.error < LOOSE else None
 

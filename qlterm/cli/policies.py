@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qlterm.analysis.diagnosis import diagnose
+from qlterm.api.adopting import USUAL_GAMMA
 from qlterm.api.autosave import Autosave
 from qlterm.api.loading import load
 from qlterm.api.policy import Policy, is_export
@@ -117,7 +118,7 @@ def _keep(policy: Policy, out: Path | None, replace: bool, autosave: Autosave) -
 
 def run_export(file: Path, out: Path, world: str | None, actions: str | None, force: bool, **options: Any) -> None:
     check_writable(out, replace=force)
-    policy = load(file, world, actions=actions, **options)
+    policy = load(file, world, gamma=USUAL_GAMMA, actions=actions, **options)  # so no time goes on finding γ
     if policy.run.imported and policy.run.holds != "q":
         warn(" ".join(policy.notes))
     policy.export(out, replace=force)
