@@ -46,10 +46,15 @@ class Driver:
         def calm():
             shot = self.main.shot
             fresh = shot is self.main.worker.snapshot and not shot.busy and not self.main.worker.pending
-            return fresh and shot.verdict and shot.verdict.run.step == shot.run.step and not shot.verdict.trying
+            return fresh and shot.verdict and judged(shot, self.main.worker.lab)
 
         await self.until(calm)
         await self.pilot.pause()
+
+
+def judged(shot, lab):
+    verdict = shot.verdict
+    return (verdict.run.step, verdict.edition) == (shot.run.step, lab.edition) and not verdict.trying
 
 
 @asynccontextmanager

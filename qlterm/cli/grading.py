@@ -73,7 +73,9 @@ def run_eval(
         files.check_writable(out, replace=force)
     discount, many = checked({"gamma": gamma}).get("gamma"), len(paths) > 1
     # For many files the world is built once, and a fault in it is not laid at their door.
-    place = open_world(world, **split_options(options)[0]) if world and many and ":" not in world else None
+    # A user's `module:id` is not, as each save of it brings its own arguments.
+    shared = many and world and (":" not in world or world.startswith("random:"))
+    place = open_world(str(world), **split_options(options)[0]) if shared else None
 
     def grade(path: Path) -> Grade | QltermError:
         try:

@@ -33,12 +33,13 @@ def verdict_on(run: Run, question: Question) -> Verdict:
     """A quick one: its mend is untried."""
     world, gamma, solving = run.world, run.settings.gamma, question.sweep is not None
     finding = None if solving else diagnose(run, may_try=False)
-    if world.model:
-        best = solve(world.model, gamma, world.max_steps).best
-        return Verdict(run, exact(world.model, run.q, gamma, world.max_steps), best, None, finding, solving)
+    verdict = Verdict(run, None, None, None, finding, question.edition, solving)
+    if model := world.model:
+        best = solve(model, gamma, world.max_steps).best
+        return verdict._replace(exact=exact(model, run.q, gamma, world.max_steps), best=best)
     if run.blank or question.training or world.source is None:
-        return Verdict(run, None, None, None, finding)
-    return Verdict(run, None, None, sample(world.twin(), run.q, most_steps=15_000).mean_reward, finding)
+        return verdict
+    return verdict._replace(sampled=sample(world.twin(), run.q, most_steps=15_000).mean_reward)
 
 
 class Judge:

@@ -22,6 +22,7 @@ class Verdict(NamedTuple):
     best: Bools | None  # the optimal actions
     sampled: float | None  # the greedy policy's mean return, where there is no model
     finding: Finding | None
+    edition: int = 0  # the lab's, when it was asked for
     solving: bool = False  # it is of value iteration's table
     trying: bool = False  # its finding's mend is being tried on a copy
 

@@ -200,6 +200,8 @@ class Worker:
         verdict, notice, share = judge.verdict, snapshot.notice, brake.share
         if verdict and (verdict.run.world is not lab.run.world or verdict.solving != snapshot.solving):
             verdict = None
+        elif verdict and verdict.edition != lab.edition:  # its mend may be the very thing that was just done
+            verdict = verdict._replace(finding=None)
         if share < 1 and training and snapshot.speed == math.inf and not notice:
             notice = Notice(f"This machine is shared, so full speed is {share:.0%} of a core.")
         self.snapshot = replace(snapshot, rate=rate, verdict=verdict, notice=notice)
