@@ -59,7 +59,9 @@ def _low_gamma(it: Evidence) -> Finding | None:
     if it.solution.score.expected_return >= bar and faint > 1e-12:  # below that, a table cannot hold the difference
         return None
     label, line = f"raise γ to {wise:g}", f"is too low to see the goal: from the start it counts {faint:.2g} times"
-    if it.own.success > far.success / 2:
+    if it.solution.score.success > far.success / 2 and faint > 1e-12:
+        if not it.optimal:  # the goal is in sight, so something else is wrong first
+            return None
         line = f"makes it hasty: it wins {percent(it.own.success)}, and could win {percent(far.success)}"
     return Finding(
         "gamma", "alarm", f"γ {gamma:g} {line}.",

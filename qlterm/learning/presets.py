@@ -21,7 +21,6 @@ PLAIN: dict[str, Any] = {
     "planning_steps": 10, "curiosity": 0.0, "episodes": None, "steps": None, "tolerance": None,
 }  # fmt: skip
 MOST_STEPS = 3_000_000_000
-NOISY_STEPS = 60_000_000  # the least with which an on-policy method tells apart moves that differ by 1 or 2%
 
 
 def seeded(options: Options) -> dict[str, Any]:
@@ -165,11 +164,10 @@ def _against_traps(model: Model, method: Method, gamma: float, steps: int) -> di
         return _curious(method, gamma, prize, steps)
     # High hopes that wear off slowly do the exploring, and no single fall can end them.
     hopeful = {"alpha_visits": 10_000.0, "initial_q": round(_hope(model, gamma) + prize, 9)}
-    if method.on_policy:  # it pays for each random move in its values, so it makes few
-        chosen = hopeful | {"alpha": 0.01, "steps": max(steps, NOISY_STEPS * model.random)} | _steady(0.001)
-        if model.random and not method.looks_ahead:  # an expected target feels no single random move
-            chosen |= {"alpha_visits": 5000.0} | _steady(0.005)
-        return chosen
+    if method.on_policy and not model.random:  # it pays for each random move in its values, so it makes few
+        return hopeful | {"alpha": 0.01} | _steady(0.001)
+    if method.on_policy:  # and enough to give a move that was unlucky at first another chance
+        return hopeful | {"alpha": 0.01, "alpha_visits": 3000.0, "steps": max(steps, 100_000_000)} | _steady(0.01)
     if method.memory == "twins":
         return hopeful | {"alpha": 0.02}
     if method.memory == "model" and model.random:  # each try brings ten replays, so α can fall sooner
@@ -181,13 +179,12 @@ def _against_traps(model: Model, method: Method, gamma: float, steps: int) -> di
 
 def _curious(method: Method, gamma: float, prize: float, steps: int) -> dict[str, Any]:
     """For the methods that learn from whole returns. At γ 1 an episode's bonuses all add up, so each is smaller."""
+    chosen = {"curiosity": float(f"{prize * (6 if gamma < 1 else 1.5):.2g}"), "steps": max(steps, 60_000_000)}
     if method.preferences:
-        curiosity, chosen = 3 if gamma < 1 else 0.5, {"alpha": min(1.0, float(f"{0.02 / prize:.1g}"))}
-    else:
-        curiosity = 6 if gamma < 1 else 1.5
-        chosen = {"alpha_visits": 20.0 if gamma < 1 else 100.0, "initial_q": 0.0, "steps": max(steps, NOISY_STEPS)}
-        chosen |= _steady(0.08 if gamma < 1 else 0.1)
-    return chosen | {"curiosity": float(f"{curiosity * prize:.2g}")}
+        return chosen | {"alpha": min(1.0, float(f"{0.02 / prize:.1g}"))}
+    if gamma < 1:
+        return chosen | {"alpha_visits": 20.0, "initial_q": 0.0} | _steady(0.08)
+    return chosen | {"alpha_visits": 100.0, "initial_q": 0.0} | _steady(0.1)
 
 
 def _for_unknown(world: World, method: Method, gamma: float) -> dict[str, Any]:

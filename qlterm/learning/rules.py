@@ -42,7 +42,7 @@ class Update(NamedTuple):
 WAITING = Update(-1, 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 BASELINE_SAMPLES = 50  # REINFORCE's baseline is a mean of about this many latest returns
 NOVELTY = 30  # tries of a move after which its bonus for being new has halved
-FORGETTING = 5e-5  # the share of a curious REINFORCE's preferences that each update takes away
+FORGETTING = 1e-4  # times α and curiosity: the share of a curious REINFORCE's preferences that an update takes away
 LARGEST_STEP = 0.1  # and the most that one update moves them
 
 
@@ -162,7 +162,8 @@ def reinforce(agent: Agent, step: Step) -> Update:
     """
     theta, baseline, samples, first = agent.q, agent.twins[0, :, 0], agent.twins[1, :, 0], agent.pairs[0]
     update, moves = WAITING, finished_episode(agent, step)
-    keeps, limit = (1 - FORGETTING, LARGEST_STEP) if agent.knobs.curiosity > 0 else (1.0, math.inf)
+    keeps = max(0.0, 1 - FORGETTING * agent.knobs.alpha * agent.knobs.curiosity)
+    limit = LARGEST_STEP if agent.knobs.curiosity > 0 else math.inf
     for time in range(moves - 1, -1, -1):
         first[agent.moves[time].state] = time
     gain = 0.0 if step.terminated else baseline[step.next_state]

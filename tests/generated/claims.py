@@ -79,7 +79,7 @@ class Case:
 
     def quotes_truly(self, line):
         """Whether the policy's own figures in a line are the oracle's."""
-        for pattern, truth in ((r"wins (\d+)% where", self.wins), (r"(\d+)% of its episodes time out", self.cut)):
+        for pattern, truth in ((r"wins (\d+)% where", self.wins), (r" (\d+)% of its episodes time out", self.cut)):
             if (quoted := re.search(pattern, line)) and abs(int(quoted[1]) / 100 - truth) > 0.0051:
                 return False
         quoted = re.search(r"earns (\S+) where the optimum earns (\S+?)[;:]", line)
@@ -97,11 +97,12 @@ def _limit_is_to_blame(it):
 
 
 def _far_sight_pays(it):
-    return it.oracle.outcome(it.oracle.best(0.99))[0] > it.gain and it.gamma < 0.99
+    far = max(0.99, it.policy.world.recipe.gamma or 0)
+    return it.gamma < far and it.oracle.outcome(it.oracle.best(min(far, 0.9999)))[0] > it.gain
 
 
 CLAIMS = {
-    "ceiling": lambda it: it.optimal and it.gain >= it.oracle.ceiling() - 0.0101 * abs(it.oracle.ceiling()),
+    "ceiling": lambda it: it.optimal and it.gain >= it.oracle.ceiling() - 0.0101 * abs(it.oracle.ceiling()) - 1e-12,
     "optimal": lambda it: it.optimal,
     "farming": lambda it: it.optimal and it.goal_is_worth_less() and (it.oracle.pays > it.oracle.wins * 1e-9).any(),
     "goal-not-worth-it": lambda it: it.optimal and it.goal_is_worth_less() and it.best_wins <= 0.1,
@@ -148,5 +149,6 @@ def trial(seed, algorithm, handicapped=False):
     refuted = [f"{seed} {algorithm} {options}: {name}: {finding.line}" for name, true in checks.items() if not true]
     mend = finding.mend
     outcome = "none" if mend is None else "untried" if not mend.tried else "helps" if helps(case, mend) else "fails"
+    refuted += [f"{seed} {algorithm} {options}: its mend: {mend}"] * (outcome == "fails")
     reached = case.optimal or case.best_for_an_explorer
     return Trial(reached, case.optimal, finding.cause, finding.tone != "good", refuted, outcome)
