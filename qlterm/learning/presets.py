@@ -69,9 +69,17 @@ def _auto(world: World, method: Method, given: Options) -> dict[str, Any]:
         chosen["steps"] //= 5
     # Patience pays only over the whole budget. A user who sets α, or a smaller budget, keeps the brisk settings.
     patient = chosen | ({} if model.judged_by_wins else _against_traps(model, method, gamma, chosen["steps"]))
+    if gamma == 1 and method.on_policy and method.memory == "none" and _steps_are_free(model):
+        # Waiting would tie with winning. Plain means that rise from zero keep it behind.
+        patient = chosen | {"alpha_visits": 1.0, "initial_q": 0.0} | _steady(0.1)
     if "alpha" not in given and "episodes" not in given and given.get("steps", MOST_STEPS) >= patient["steps"]:
         chosen = patient
     return {"gamma": gamma} | chosen | {"steps": min(chosen["steps"], MOST_STEPS)}
+
+
+def _steps_are_free(model: Model) -> bool:
+    """Whether some step costs nothing and none pays, in a world where moves go as meant."""
+    return not model.slippery and model.running_rewards.max(initial=-1) == 0
 
 
 def _discount(model: Model, path: int) -> float:
@@ -166,8 +174,10 @@ def _against_traps(model: Model, method: Method, gamma: float, steps: int) -> di
     hopeful = {"alpha_visits": 10_000.0, "initial_q": round(_hope(model, gamma) + prize, 9)}
     if method.on_policy and not model.random:  # it pays for each random move in its values, so it makes few
         return hopeful | {"alpha": 0.01} | _steady(0.001)
-    if method.on_policy:  # and enough to give a move that was unlucky at first another chance
+    if method.looks_ahead:  # but enough to give a move that was unlucky at first another chance
         return hopeful | {"alpha": 0.01, "alpha_visits": 3000.0, "steps": max(steps, 100_000_000)} | _steady(0.01)
+    if method.on_policy:  # an expected target has less noise to average out
+        return hopeful | {"alpha": 0.01, "alpha_visits": 5000.0, "steps": max(steps, 60_000_000)} | _steady(0.005)
     if method.memory == "twins":
         return hopeful | {"alpha": 0.02}
     if method.memory == "model" and model.random:  # each try brings ten replays, so α can fall sooner
