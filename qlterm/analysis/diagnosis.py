@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from qlterm.analysis import design, tables, values
-from qlterm.analysis.evidence import Evidence, is_near
+from qlterm.analysis.evidence import NEAR, Evidence, is_near
 from qlterm.analysis.exact import solve
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, blame, offer, train_on
@@ -76,6 +76,8 @@ def _no_hurry(it: Evidence) -> Finding | None:
     """At γ 1 a loop that costs nothing ties with winning."""
     if it.gamma < 1 or not it.over or not it.loops or math.isinf(it.own.value) or it.solution.unbounded:
         return None
+    if it.own.expected_return < -NEAR * abs(it.best.value) or 0 not in it.model.running_rewards:
+        return None  # its loop has a cost, even if a rare slip out of it keeps the value finite
     hopes, start = it.run.q.max(axis=1), it.model.start
     if not it.run.method.preferences and start @ hopes < it.best.value - 0.1 * abs(it.best.value):
         return None  # it has not learned what the goal is worth, which is another fault

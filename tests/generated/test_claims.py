@@ -29,6 +29,10 @@ def test_no_finding_is_refuted_and_tried_mends_help(seed):
     assert (found.refuted, found.mend == "fails") == ([], False)
 
 
+def test_a_loop_that_costs_is_not_blamed_on_gamma_1():
+    assert claims.trial(6124, "monte-carlo").refuted == []
+
+
 def test_the_oracle_can_refute(monkeypatch):
     lie = Finding("on-policy", "good", "It earns 5 where the optimum earns 9: it allows for its own exploring.", "")
     monkeypatch.setattr(qlterm.Policy, "diagnose", lambda _: lie)
