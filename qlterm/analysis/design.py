@@ -30,7 +30,8 @@ def pointless(it: Evidence) -> Finding | None:
 
 
 def short_limit(it: Evidence) -> Finding | None:
-    path, best = it.model.path or _way_to_a_prize(it.model), it.solution.score
+    prizes = it.model.terminated & (it.model.reward > 0)  # for a world whose paying ends are not marked as goals
+    path, best = it.model.path or it.model.steps_to(prizes), it.solution.score
     if path is None or (it.limit >= path and best.cut < 0.5):
         return None
     roomy = min(max(100, path * (25 if it.model.slippery else 10)), MAX_STEPS)
@@ -49,12 +50,6 @@ def short_limit(it: Evidence) -> Finding | None:
         "make up for a limit that ends most episodes before they could reach a goal.",
         offer(it, None if it.run.imported else longer, anew),
     )  # fmt: skip
-
-
-def _way_to_a_prize(model: Model) -> int | None:
-    """For a world whose paying ends are not marked as goals."""
-    last = (model.possible & model.terminated & (model.reward > 0)).any(axis=(1, 2))
-    return int(model.depth[last].min()) + 1 if last.any() else None
 
 
 def optimal(it: Evidence) -> Finding | None:

@@ -78,11 +78,10 @@ def _no_hurry(it: Evidence) -> Finding | None:
         return None
     if it.own.expected_return < -NEAR * abs(it.best.value) or 0 not in it.model.running_rewards:
         return None  # its loop has a cost, even if a rare slip out of it keeps the value finite
-    hopes, start = it.run.q.max(axis=1), it.model.start
-    if not it.run.method.preferences and start @ hopes < it.best.value - 0.1 * abs(it.best.value):
-        return None  # it has not learned what the goal is worth, which is another fault
     if it.run.method.preferences or not it.run.cursor["wins"]:
         return None
+    if it.model.start @ it.run.q.max(axis=1) < it.best.value - 0.1 * abs(it.best.value):
+        return None  # it has not learned what the goal is worth, which is another fault
     lower = Mend("lower γ to 0.99", {"gamma": 0.99, "steps": it.auto.steps})
     return Finding(
         "no-hurry", "alarm", "At γ 1 the agent is in no hurry, so its greedy policy wanders and times out.",
@@ -198,14 +197,14 @@ def _short_of_optimal(it: Evidence) -> Finding | None:
         )  # fmt: skip
     if it.loops:
         return Finding(
-            "loop", "alarm", f"The greedy policy goes round in a loop: {percent(it.own.cut)} of its episodes time out.",
+            "loop", "alarm", it.loop_line,
             f"Following the arrows leads into a wall, or back to a tile already passed, so the policy {it.gap}. "
             "In training, random moves and changing values hide this.", mend,
         )  # fmt: skip
     if not it.run.settled and mend and not mend.afresh:
         return _unsettled(it.run, mend, f" The policy {it.gap}.")
     return Finding(
-        "short", "calm", f"It {it.gap}; wrong arrows: {it.wrong_arrows}.",
+        "short", "calm", it.short_line,
         "qlterm has found no cause. The view of wrong arrows shows where the policy differs from an optimal one."
         + f" With these rewards, {crop} is better than the goal." * bool(crop), mend,
     )  # fmt: skip

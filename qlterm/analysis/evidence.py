@@ -112,6 +112,14 @@ class Evidence:
         return f"times out in {percent(own.cut)} of episodes, and the optimum in {percent(best.cut)}"
 
     @property
+    def short_line(self) -> str:
+        return f"It {self.gap}; wrong arrows: {self.wrong_arrows}."
+
+    @property
+    def loop_line(self) -> str:
+        return f"The greedy policy goes round in a loop: {percent(self.own.cut)} of its episodes time out."
+
+    @property
     def value_error(self) -> float | None:
         """The largest distance from the optimal values, where the table holds values and those are finite."""
         q, best = self.run.q, self.solution.q

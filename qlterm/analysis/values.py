@@ -122,9 +122,8 @@ def short(it: Evidence) -> Finding:
         detail += f" Its values are off by up to {amount(it.value_error, 2)}."
     detail += " The table alone does not tell whether it had too little training or a faulty update."
     if it.loops:
-        line = f"The greedy policy goes round in a loop: {percent(it.own.cut)} of its episodes time out."
-        return Finding("loop", "alarm", line, detail, start_again(it))
-    return Finding("short", "calm", f"It {it.gap}; wrong arrows: {it.wrong_arrows}.", detail, start_again(it))
+        return Finding("loop", "alarm", it.loop_line, detail, start_again(it))
+    return Finding("short", "calm", it.short_line, detail, start_again(it))
 
 
 def policy_is(it: Evidence) -> str:

@@ -196,9 +196,10 @@ class Run:
             observation, paid, terminated, truncated, _ = env.step(action + first)
             if not math.isfinite(reward := float(paid)):
                 raise QltermError(f"{self.world.name} gave the reward {reward}, from which nothing can be learned.")
-            flags = (
-                (TERMINATED | WON * (has_wins and is_won(env, reward))) if terminated else TRUNCATED if truncated else 0
-            )
+            if terminated:
+                flags = TERMINATED | WON * (has_wins and is_won(env, reward))
+            else:
+                flags = TRUNCATED if truncated else 0
             if (action := loop(*arrays, step, MOST, row(observation), reward, flags)) < 0:
                 action, episode = begin(), episode + 1
                 if episode == last_episode:

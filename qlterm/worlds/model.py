@@ -51,7 +51,11 @@ class Model:
     @cached_property
     def path(self) -> int | None:
         """The fewest steps from a start to a goal, or None if there is no way."""
-        last = (self.won & self.possible).any(axis=(1, 2))
+        return self.steps_to(self.won)
+
+    def steps_to(self, outcomes: Bools) -> int | None:
+        """The fewest steps from a start that end in one of these outcomes, or None if none can happen."""
+        last = (outcomes & self.possible).any(axis=(1, 2))
         return int(self.depth[last].min()) + 1 if last.any() else None
 
     @cached_property
