@@ -1,6 +1,7 @@
 """The one exception that is meant for people to read."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +18,12 @@ def naming(path: Path) -> Iterator[None]:
     except QltermError as error:
         error.args = (f"{path.name}: {error}",)  # a new error would form a cycle that keeps the file in memory
         raise
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    """A sentence that offers the nearest known word, or all of them."""
+    close = difflib.get_close_matches(word, known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
 
 
 def printable(text: str) -> str:

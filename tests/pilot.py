@@ -16,7 +16,7 @@ from qlterm.ui.app import Qlterm
 
 class Driver:
     def __init__(self, pilot):
-        self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.bench
+        self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.main
 
     def text(self):
         """With a dialog open, only the dialog."""
@@ -44,17 +44,12 @@ class Driver:
         """Until every command is answered, and the scores are those of the table on screen."""
 
         def calm():
-            shot = self.main.shot
-            fresh = shot is self.main.worker.snapshot and not shot.busy and not self.main.worker.pending
-            return fresh and shot.verdict and judged(shot, self.main.worker.lab)
+            frame, worker = self.main.frame, self.main.worker
+            fresh = frame is worker.frame and not frame.busy and not worker.pending
+            return fresh and frame.judgement and frame.judgement.current and not frame.judgement.trying
 
         await self.until(calm)
         await self.pilot.pause()
-
-
-def judged(shot, lab):
-    verdict = shot.verdict
-    return (verdict.run.step, verdict.edition) == (shot.run.step, lab.edition) and not verdict.trying
 
 
 @asynccontextmanager
@@ -101,7 +96,7 @@ async def storm(seed, count, first=()):
                 await asyncio.wait_for(driver.pilot.pause(0), 20)
             assert app.is_running, "the app crashed"
             for page in app.screen_stack:
-                notice = getattr(page, "shot", None) and page.shot.notice
+                notice = getattr(page, "frame", None) and page.frame.notice
                 assert not (notice and notice.text.startswith("Error")), notice
         await driver.until(lambda: not driver.main.worker.pending)
     return seen

@@ -8,9 +8,12 @@ import sys
 from pathlib import Path
 
 import qlterm
-from qlterm.game.level import find_level
+from qlterm.api.training import prepare
+from qlterm.game.files import find_level
 from qlterm.game.workshop import Tuning
-from qlterm.ui.keys import KEYS
+from qlterm.lab.lab import Lab
+from qlterm.ui.screens.main import Main
+from qlterm.ui.setup import Setup
 from tests.terminal import QLTERM, Terminal
 
 ROOT = Path(__file__).parents[1]
@@ -37,7 +40,8 @@ def test_the_lesson_key_by_key():
 
 
 def test_the_key_table():
-    assert "".join(f"| `{key.key}` | {key.help} |\n" for key in KEYS) in page("commands")
+    keys = Main(Lab(prepare().run), Setup()).commands.values()
+    assert "".join(f"| `{key.shown}` | {key.help} |\n" for key in keys if key.help) in page("commands")
 
 
 def test_commands():
@@ -67,16 +71,25 @@ def test_a_level_file():
 
 def test_adding_a_method_a_world_and_a_level():
     shutil.copytree(ROOT / "qlterm", "qlterm", ignore=shutil.ignore_patterns("__pycache__"))
-    for file, addition in zip(("rules", "methods"), blocks("architecture", "py"), strict=True):
-        with Path(f"qlterm/learning/{file}.py").open("a") as source:
-            source.write(addition)
+    Path("qlterm/learning/methods/doubter.py").write_text(blocks("architecture", "py")[0])
     Path("qlterm/worlds/data/harbour.toml").write_text(*blocks("worlds", "toml"))
     Path("qlterm/game/levels/11-patience.toml").write_text(*blocks("game", "toml"), "utf-8")
     code = """
-import qlterm, qlterm.game.level as level
-print(qlterm.train("harbour", algorithm="stubborn", steps=99), level.find_level("11").title)"""
+import qlterm, qlterm.game.files as level
+print(qlterm.train("harbour", algorithm="doubter", doubt=0.2, steps=99), level.find_level("11").title)"""
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert re.match(r"<Policy: Stubborn on Harbour.*> Patience", printed)
+    assert re.match(r"<Policy: Doubter on Harbour.*> Patience", printed)
+
+
+def test_adding_the_same_method_from_outside():
+    Path("doubter.py").write_text("\n".join(blocks("architecture", "py")))
+    code = "import doubter, qlterm; print(qlterm.train(algorithm='doubter', seed=0).exact.success)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "1.0\n"
+
+
+def test_the_files_that_the_architecture_names_are_there():
+    for name in re.findall(r"`((?:\w+/)+(?:\w+\.\w+)?)`", page("architecture")):
+        assert "doubter" in name or (ROOT / name).exists() or (ROOT / "qlterm" / name).exists(), name
 
 
 def test_links_lead_somewhere():

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from qlterm.learning.acting import U
-from qlterm.learning.jit import compiled, inlined
+from qlterm.learning.jit import compiled
+from qlterm.learning.marks import inlined, unsigned
 from qlterm.worlds.model import Floats, Ints
 
 NEGLIGIBLE = 1e-25
@@ -62,10 +62,12 @@ def follow(policy: Floats, model: Any, gamma: float, limit: int, mass: Floats, p
     `mass` and `places` are (2, states): the chances, and the `walk.count` states that have any, now and next.
     """
     probability, next_state, reward, terminated, won = model
-    now, then, reached = U(walk.time % 2), U(1 - walk.time % 2), 0
+    now = unsigned(walk.time % 2)
+    then = unsigned(1 - walk.time % 2)
+    reached = 0
     earned = turnover = wins = alive = 0.0
     for place in range(walk.count):
-        state = U(places[now, place])
+        state = unsigned(places[now, place])
         here, mass[now, state] = mass[now, state], 0.0
         for action in range(policy.shape[1]):
             for way in range(probability.shape[2] if policy[state, action] else 0):
@@ -74,9 +76,9 @@ def follow(policy: Floats, model: Any, gamma: float, limit: int, mass: Floats, p
                 turnover += chance * abs(reward[state, action, way])
                 wins += chance * won[state, action, way]
                 if chance > NEGLIGIBLE and not terminated[state, action, way]:
-                    target = U(next_state[state, action, way])
+                    target = unsigned(next_state[state, action, way])
                     if mass[then, target] == 0:
-                        places[then, U(reached)] = target
+                        places[then, unsigned(reached)] = target
                         reached += 1
                     mass[then, target] += chance
                     alive += chance

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from qlterm.analysis.scoring import Walks, greedy
+from qlterm.analysis.scoring import Walks
 from qlterm.errors import QltermError
-from qlterm.learning.crowd import GoOn, train_alone, train_crowd
+from qlterm.learning.batch import GoOn, train_alone, train_batch
+from qlterm.learning.policies import greedy, greedy_actions, taken
+from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
 from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
 
 BATCH_BYTES = 32 << 20
+LATE = 100  # the last episodes that count as final, unless they are over a fifth
 SUMMARY = ("overall_return", "final_return", "final_steps", "greedy_return", "greedy_success")
 
 
@@ -68,11 +71,11 @@ class Variant:
 
     @property
     def mean_return(self) -> Floats:
-        return self.curves.mean[0]  # type: ignore[no-any-return]
+        return self.curves.mean[RETURNS]  # type: ignore[no-any-return]
 
     @property
     def mean_steps(self) -> Floats:
-        return self.curves.mean[1]  # type: ignore[no-any-return]
+        return self.curves.mean[LENGTHS]  # type: ignore[no-any-return]
 
     @property
     def mean_q(self) -> Floats:
@@ -82,10 +85,10 @@ class Variant:
         """The states that the mean table's greedy policy passes, if every move goes as meant."""
         if (model := self.world.model) is None:
             return ()
-        way = min(self.world.layout.straight, model.reward.shape[2] - 1)
-        walk, state = dict[int, None](), int(model.start.argmax())
+        onward = taken(model.meant, greedy_actions(self.tables))
+        walk, state = dict[int, None](), model.likeliest_start
         while model.live[state] and state not in walk:
-            walk[state], state = None, int(model.next_state[state, self.tables[state].argmax(), way])
+            walk[state], state = None, int(onward[state])
         return tuple(walk)
 
     def summary(self, name: str) -> tuple[float, float]:
@@ -96,6 +99,8 @@ class Variant:
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
+    """One variant of a comparison, before it has run."""
+
     label: str
     varied: dict[str, Any]
     run: Run  # at step 0
@@ -118,7 +123,7 @@ def race(
         for entrant, grid in zip(entrants, grids, strict=True)
     )
     # The compiled loop lets go of the interpreter; a real environment's Python does not.
-    threads = go_on is not None or all(entrant.run.world.model for entrant in entrants)
+    threads = go_on is not None or all(entrant.run.world.dynamics.compiled for entrant in entrants)
     jobs = workers or joblib.parallel.get_active_backend()[1] or -1
     results = joblib.Parallel(jobs, return_as="generator", prefer="threads" if threads else "processes")(batches)
     variants: list[Variant] = []
@@ -145,20 +150,26 @@ def _grid(template: Run, go_on: GoOn | None) -> Ints:
 
 
 def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> Variant:
-    template, model, count = entrant.run, entrant.run.world.model, len(indices)
+    template = entrant.run
+    model = entrant.run.world.model
+    count = len(indices)
     seed = template.settings.seed
-    q, totals, cursors = train_crowd(template, range(seed + indices.start, seed + indices.stop), go_on)
-    summaries, tables = np.full((count, len(SUMMARY)), np.nan), q.sum(axis=0)
-    if model:
-        limit = template.world.max_steps
-        walks = Walks(model, greedy(q), 0.0, limit).until(limit)
-        summaries[:, 3], summaries[:, 4] = walks["gain"], walks["success"]
-    episodes = cursors["episode"]
-    late = episodes - np.minimum(100, -(-episodes // 5))
+    batch = train_batch(template, range(seed + indices.start, seed + indices.stop), go_on)
+    episodes = batch.episodes
+    late = episodes - np.minimum(LATE, -(-episodes // 5))
     # One pass for all: the curve's points, then from 0 to the end, then the late episodes.
     edges = np.hstack([np.tile(np.r_[0, grid], (count, 1)), 0 * episodes, episodes, late, episodes])
-    means = _means(totals, episodes, cursors["shift"], edges)
-    curves, summaries[:, 0], summaries[:, 1:3] = means[:, :, : len(grid)], means[:, 0, -3], means[:, :, -1]
+    means = _means(batch.totals, episodes, batch.shifts, edges)
+    curves = means[:, :, : len(grid)]
+    overall = means[:, :, -3]
+    final = means[:, :, -1]
+    found = {"overall_return": overall[:, RETURNS], "final_return": final[:, RETURNS], "final_steps": final[:, LENGTHS]}
+    if model:
+        limit = template.world.max_steps
+        walks = Walks(model, greedy(batch.q), 0.0, limit).until(limit)
+        found |= {"greedy_return": walks["gain"], "greedy_success": walks["success"]}
+    summaries = np.column_stack([found.get(name, np.full(count, np.nan)) for name in SUMMARY])
+    tables = batch.q.sum(axis=0)
     return Variant(
         entrant.label, entrant.varied, template.world, template.settings, count, grid,
         Moments.of(curves), Moments.of(summaries), tables,

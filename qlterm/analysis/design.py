@@ -9,7 +9,8 @@ from qlterm.analysis.evidence import NEAR, Evidence
 from qlterm.analysis.exact import iterate, payoffs, solve, towards_a_goal
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, offer
-from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.analysis.scoring import Score, score
+from qlterm.learning.policies import greedy
 from qlterm.worlds.model import Model
 from qlterm.worlds.world import MAX_STEPS
 
@@ -114,7 +115,7 @@ def farmed(it: Evidence) -> str:
     paying = running & (model.reward > 0)
     places = len(np.unique(model.next_state[paying]))
     counter = replace(model, reward=paying.astype(np.float64))
-    collected = score(counter, towards_a_goal(model, it.solution.best), 0.0, it.limit).expected_return
+    collected = score(counter, it.solution.policy, 0.0, it.limit).expected_return
     if collected < places + 1 or not _goal_is_worth_less(it):  # it may be passing each just once
         return ""
     return "dawdling" if paying.sum() > running.sum() / 2 else "farming the coin" + "s" * (places > 1)

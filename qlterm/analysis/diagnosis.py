@@ -11,7 +11,9 @@ from qlterm.analysis.evidence import NEAR, Evidence, is_near
 from qlterm.analysis.exact import solve
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, blame, offer, train_on
-from qlterm.analysis.scoring import greedy, score
+from qlterm.analysis.scoring import score
+from qlterm.learning.method import Aim
+from qlterm.learning.policies import greedy
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
 from qlterm.worlds.model import Model
@@ -37,7 +39,7 @@ def _without_a_model(run: Run) -> Finding | None:
         return tables.without_a_model(run)
     if not run.ending:
         return None
-    if not run.cursor["rewarded"] and run.step:
+    if not run.rewarded and run.step:
         return Finding(
             "no-reward", "alarm", f"In {run.step:,} steps nothing has paid, so there was nothing to learn from.",
             "Every reward was 0. Without a model qlterm cannot tell whether none exists, or none was found.",
@@ -49,7 +51,9 @@ def _without_a_model(run: Run) -> Finding | None:
 
 
 def _low_gamma(it: Evidence) -> Finding | None:
-    gamma, wise, path = it.gamma, max(it.auto.gamma, 0.99), it.model.path
+    gamma = it.gamma
+    wise = max(it.auto.gamma, 0.99)
+    path = it.model.path
     if gamma >= it.auto.gamma or path is None or not it.mature:
         return None
     far, faint = solve(it.model, wise, it.limit).score, gamma ** (path - 1)
@@ -78,7 +82,7 @@ def _no_hurry(it: Evidence) -> Finding | None:
         return None
     if it.own.expected_return < -NEAR * abs(it.best.value) or 0 not in it.model.running_rewards:
         return None  # its loop has a cost, even if a rare slip out of it keeps the value finite
-    if it.run.method.preferences or not it.run.cursor["wins"]:
+    if it.run.holds == "policy" or not it.run.wins:
         return None
     if it.model.start @ it.run.q.max(axis=1) < it.best.value - 0.1 * abs(it.best.value):
         return None  # it has not learned what the goal is worth, which is another fault
@@ -93,10 +97,10 @@ def _no_hurry(it: Evidence) -> Finding | None:
 
 def _ties(it: Evidence) -> Finding | None:
     run = it.run
-    stuck = run.q[it.model.start.argmax()]
-    if run.settings.ties != "first" or run.method.preferences or np.ptp(stuck) > 0:
+    stuck = run.q[it.model.likeliest_start]
+    if run.settings.ties != "first" or run.epsilon is None or np.ptp(stuck) > 0:
         return None
-    share, name = run.visits[:, 0].sum() / max(1, run.visits.sum()), run.world.layout.actions[0].name
+    share, name = run.visits[:, 0].sum() / max(1, run.visits.sum()), run.world.view.actions[0].name
     if not (it.over or run.episode >= 100) or share < 1.5 / len(stuck):
         return None
     return Finding(
@@ -109,12 +113,12 @@ def _ties(it: Evidence) -> Finding | None:
 
 def _is_hopeful(it: Evidence) -> bool:
     """Whether it explores by looking for what it has not tried."""
-    return it.run.settings.initial_q >= it.auto.initial_q > 0 or it.run.settings.curious
+    return it.run.settings.initial_q >= it.auto.initial_q > 0 or it.run.has_bonus
 
 
 def _no_reward(it: Evidence) -> Finding | None:
     run = it.run
-    if run.cursor["wins"] or it.model.path is None or (run.episode < 5 and not it.over):
+    if run.wins or it.model.path is None or (run.episode < 5 and not it.over):
         return None
     if design.shuns_the_goal(it) or it.own.success > it.best.success / 2:
         return None
@@ -122,7 +126,7 @@ def _no_reward(it: Evidence) -> Finding | None:
     stuck = it.over or (not _is_hopeful(it) and (chance < 1e-6 or (it.mature and chance * run.episode > 10)))
     return Finding(
         "no-reward", "alarm" if stuck else "calm",
-        f"No {'goal' if run.cursor['rewarded'] else 'reward'} seen yet: a random walk finds one in "
+        f"No {'goal' if run.rewarded else 'reward'} seen yet: a random walk finds one in "
         f"{percent(chance)} of episodes.",
         f"In {run.step:,} steps it has not reached a goal, so it cannot know what one is worth. A random "
         f"walk's exact chance is {chance:.3g} an episode. Where that is small, optimism helps: if untried moves "
@@ -133,8 +137,8 @@ def _no_reward(it: Evidence) -> Finding | None:
 
 def _on_policy(it: Evidence) -> Finding | None:
     """True only if the table is about the best for an explorer, and the optimal policy would serve one worse."""
-    run, epsilon = it.run, float(it.run.cursor["epsilon"])
-    if not (it.over and run.method.on_policy and epsilon) or run.method.preferences:
+    run, epsilon = it.run, it.run.epsilon
+    if not (it.over and run.method.aim is Aim.OWN_VALUES and epsilon):
         return None
     own, best = it.while_exploring(epsilon)
     if not is_near(own, best):
@@ -154,9 +158,9 @@ def _on_policy(it: Evidence) -> Finding | None:
 
 
 def _stopped_exploring(it: Evidence) -> Finding | None:
-    run, epsilon = it.run, float(it.run.cursor["epsilon"])
+    run, epsilon = it.run, it.run.epsilon
     neglected = int(((run.visits < 10) & it.solution.best & it.model.live[:, None]).sum())
-    if not it.mature or epsilon > 0.02 or _is_hopeful(it) or run.method.preferences or not neglected:
+    if not it.mature or epsilon is None or epsilon > 0.02 or _is_hopeful(it) or not neglected:
         return None
     if not (mend := blame(it, Mend("explore again, at ε 0.3", {"epsilon": 0.3, "epsilon_min": 0.3}))):
         return None
@@ -170,7 +174,7 @@ def _stopped_exploring(it: Evidence) -> Finding | None:
 
 def _high_alpha(it: Evidence) -> Finding | None:
     settings = it.run.settings
-    if not (it.mature and it.model.random) or it.run.method.preferences:
+    if not (it.mature and it.model.random) or it.run.holds == "policy":
         return None
     if settings.alpha_visits or settings.alpha < 0.1:
         return None
@@ -216,11 +220,11 @@ def _last_resorts(it: Evidence) -> list[Mend | None]:
     more = train_on(run, it.auto.steps) if it.over else None
     other = afresh(run, "start again with Q-learning", algorithm="q-learning")
     mends = [afresh(run), other if run.settings.algorithm != "q-learning" else None]
-    return [*mends, more] if run.settled or not run.cursor["wins"] else [more, *mends]
+    return [*mends, more] if run.settled or not run.wins else [more, *mends]
 
 
 def _unsettled(run: Run, mend: Mend | None, gap: str = "") -> Finding:
-    if run.marks[0, 0]:
+    if run.watch.earlier.step:
         line, why = "before learning had settled", "The agent's own estimate of what it can earn was still moving."
     else:
         line, why = "too soon to tell if learning had settled", f"It took only {run.step:,} steps."

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from qlterm.analysis.exact import Solution, iterate, payoffs, solve, wrong_arrows
+from qlterm.analysis.exact import Solution, iterate, payoffs, solve
 from qlterm.analysis.finding import amount, percent
-from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.analysis.scoring import Score, score
+from qlterm.learning.policies import greedy, wrong_arrows
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
@@ -67,7 +68,7 @@ class Evidence:
     @cached_property
     def own(self) -> Score:
         """Of the greedy policy."""
-        return self.score(greedy(self.run.q))
+        return self.score(self.run.chances())
 
     @cached_property
     def solution(self) -> Solution:
@@ -94,7 +95,7 @@ class Evidence:
     def while_exploring(self, epsilon: float) -> tuple[Score, Score]:
         """The scores of this table and of the best one, each when that share of its moves is random."""
         best = soft_table(self.model, self.gamma, epsilon)
-        return self.score(greedy(self.run.q, epsilon)), self.score(greedy(best, epsilon))
+        return self.score(self.run.chances(epsilon)), self.score(greedy(best, epsilon))
 
     @property
     def gap(self) -> str:
@@ -130,4 +131,4 @@ class Evidence:
 
     @property
     def wrong_arrows(self) -> int:
-        return int(wrong_arrows(self.model, self.run.q, self.solution.best).sum())
+        return int(wrong_arrows(self.run.q, self.run.policy, self.solution.best).sum())

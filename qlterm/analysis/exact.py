@@ -6,8 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.analysis.bellman import sweep
+from qlterm.analysis.scoring import Score, score
 from qlterm.effort import breathe
+from qlterm.learning.policies import chances, greedy
 from qlterm.worlds.model import Bools, Floats, Ints, Model
 
 MOST_SWEEPS = 100_000  # only γ at or near 1, with rewards that never end, needs as many
@@ -19,7 +21,8 @@ class Solution:
 
     q: Floats  # where values are unbounded, it only ranks the actions
     best: Bools  # the actions that are optimal
-    score: Score  # of the optimal policy whose ties are broken towards a goal
+    policy: Floats  # the chances of the optimal policy whose ties are broken towards a goal
+    score: Score  # of that
     ceiling_return: float  # the most that any policy can expect within the step limit
 
     @property
@@ -61,8 +64,9 @@ class Exact:
         return own >= best - share * abs(best) and self.success >= self.optimal_success * (1 - 10 * share)
 
 
-def exact(model: Model, q: Floats, gamma: float, limit: int) -> Exact:
-    return Exact.of(score(model, greedy(q), gamma, limit), solve(model, gamma, limit))
+def exact(model: Model, policy: Ints, gamma: float, limit: int) -> Exact:
+    """`policy` is an action for each state."""
+    return Exact.of(score(model, chances(policy, model.reward.shape[1]), gamma, limit), solve(model, gamma, limit))
 
 
 def payoffs(model: Model) -> Floats:
@@ -78,8 +82,6 @@ def backup(model: Model, payoff: Floats, values: Floats, gamma: float) -> Floats
 
 
 def _sweep(model: Model, payoff: Floats, order: Ints, gamma: float, epsilon: float, *values: Floats) -> float:
-    from qlterm.analysis.bellman import sweep  # Numba takes a while to import
-
     breathe()
     return sweep(payoff, model.carry, model.next_state, order, float(gamma), float(epsilon), *values)
 
@@ -125,8 +127,9 @@ def solve(model: Model, gamma: float, limit: int) -> Solution:
     top = q.max(axis=1, keepdims=True)
     best = q >= top - 1e-9 * np.abs(top)
     # Among optimal actions, prefer those that win: at γ 1, pacing for ever can tie with winning.
-    optimal = score(model, towards_a_goal(model, best), gamma, limit)
-    return Solution(q, best, optimal, _ceiling(model, payoff, limit, optimal.expected_return))
+    policy = towards_a_goal(model, best)
+    optimal = score(model, policy, gamma, limit)
+    return Solution(q, best, policy, optimal, _ceiling(model, payoff, limit, optimal.expected_return))
 
 
 def _ceiling(model: Model, payoff: Floats, limit: int, reached: float) -> float:
@@ -140,9 +143,3 @@ def _ceiling(model: Model, payoff: Floats, limit: int, reached: float) -> float:
         if change <= 1e-13:
             break
     return max(round(float(model.start @ values), 13), reached)
-
-
-def wrong_arrows(model: Model, q: Floats, best: Bools) -> Bools:
-    """The states in which a table prefers an action that is not optimal. A row of equal values prefers none."""
-    wrong: Bools = ~best[np.arange(len(q)), q.argmax(axis=1)] & model.live & (np.ptp(q, axis=1) > 0)
-    return wrong

@@ -6,7 +6,7 @@ from typing import Any
 
 from qlterm.analysis.evidence import Evidence, is_near
 from qlterm.analysis.finding import Mend, amount, headline, percent
-from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.analysis.scoring import Score, score
 from qlterm.effort import breathe
 from qlterm.learning.run import Run
 from qlterm.worlds.catalog import open_world
@@ -71,7 +71,7 @@ def outcome(it: Evidence, mend: Mend) -> Score | None:
     if it.may_try and mend.label not in it.trials:
         copy = mended(it.run, mend)
         finished = _train_briefly(copy)
-        it.trials[mend.label] = score(it.model, greedy(copy.q), it.gamma, copy.world.max_steps) if finished else None
+        it.trials[mend.label] = score(it.model, copy.chances(), it.gamma, copy.world.max_steps) if finished else None
     return it.trials.get(mend.label)
 
 
@@ -91,7 +91,7 @@ def _was_just_done(run: Run, mend: Mend) -> bool:
         return False
     if mend.afresh:
         return not run.steered and mended(run, mend).settings.unbudgeted == run.settings.unbudgeted and bool(run.ending)
-    return all(getattr(run.settings, name) == value for name, value in mend.changes.items() if name != "steps")
+    return all(run.settings[name] == value for name, value in mend.changes.items() if name != "steps")
 
 
 def _changes_gamma(it: Evidence, mend: Mend) -> bool:

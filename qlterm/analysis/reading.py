@@ -6,7 +6,8 @@ import numpy as np
 
 from qlterm.analysis.evidence import is_near, soft_table
 from qlterm.analysis.exact import backup, payoffs, solve
-from qlterm.analysis.scoring import greedy, score
+from qlterm.analysis.scoring import score
+from qlterm.learning.policies import greedy, greedy_actions, taken
 from qlterm.worlds.model import Bools, Floats, Model, distances
 
 GAMMAS = (0.99, 0.95, 0.9, 1.0, 0.999, 0.995, 0.98, 0.97, 0.85, 0.8, 0.7, 0.6, 0.5)  # of equal fits, the first wins
@@ -56,8 +57,8 @@ def from_values(model: Model, values: Floats, gamma: float, policy: Floats | Non
 
 def on_its_way(model: Model, q: Floats) -> Bools:
     """The states that the greedy policy meets, which a learner knows best. All, if it gets nowhere."""
-    taken = (model.carry > 0) & (greedy(q) > 0)[:, :, None]
-    met = distances(model.start > 0, model.next_state, taken) >= 0
+    followed = (model.carry > 0) & (greedy(q) > 0)[:, :, None]
+    met = distances(model.start > 0, model.next_state, followed) >= 0
     return met if met.sum() >= max(2, model.path or 0) else model.live
 
 
@@ -112,9 +113,12 @@ def _by_bellman(model: Model, q: Floats) -> Reading:
 
     A row's best value = scale × the reward + γ × the next best value − γ ε × (that less the next mean value).
     """
-    rows, best, nothing = np.flatnonzero(model.live), q.max(axis=1), np.zeros(q.shape)
+    rows = np.flatnonzero(model.live)
+    best = q.max(axis=1)
+    nothing = np.zeros(q.shape)
     ahead = [backup(model, nothing, values, 1.0) for values in (best, q.mean(axis=1) - best)]
-    terms = np.column_stack([term[rows, q.argmax(axis=1)[rows]] for term in (payoffs(model), *ahead)])
+    policy = greedy_actions(q)
+    terms = np.column_stack([taken(term, policy)[rows] for term in (payoffs(model), *ahead)])
     fits = [Reading(1.0, 0.0, 1.0, np.inf)]
     for count in (2, 3):
         weights, _, rank, _ = np.linalg.lstsq(terms[:, :count], best[rows], rcond=1e-9)

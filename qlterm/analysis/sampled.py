@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from qlterm.effort import breathe
-from qlterm.worlds.families import is_won
-from qlterm.worlds.model import Floats
+from qlterm.worlds.model import Ints
 from qlterm.worlds.world import World
 
 Result = Literal["won", "lost", "ended", "timed out"]  # it has merely ended where it is not known what a win is
@@ -27,16 +26,20 @@ class Stride(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
+    """What came of some episodes in the real environment."""
+
     episodes: int
     mean_reward: float
     std_reward: float
     success: float | None  # None where it is not known what a win is
 
 
-def walk(world: World, q: Floats | None, seed: int) -> Iterator[Stride]:
-    """Episodes without end of the greedy policy, ties going to the lowest action; with no `q`, at random."""
-    env, numbering, dice = world.seeded(world.env, seed), world.numbering, np.random.default_rng([seed, 1])
-    choices = None if q is None else q.argmax(axis=1).tolist()
+def walk(world: World, policy: Ints | None, seed: int) -> Iterator[Stride]:
+    """Episodes without end of a policy, which is an action for each state; with none, of random moves."""
+    env = world.seeded(world.env, seed)
+    numbering = world.numbering
+    dice = np.random.default_rng([seed, 1])
+    choices = None if policy is None else policy.tolist()
     while True:
         state, gain = numbering.state(env.reset()[0]), 0.0
         yield Stride(state, -1, 0.0, 0, gain, None)
@@ -46,21 +49,28 @@ def walk(world: World, q: Floats | None, seed: int) -> Iterator[Stride]:
             state, reward = numbering.state(observation), float(paid)
             result: Result | None = "timed out" if truncated or time == world.max_steps else None
             if terminated:
-                result = "ended" if not world.has_wins else "won" if is_won(env, reward) else "lost"
+                result = (
+                    "ended" if not world.has_wins else "won" if world.family.is_won(env.unwrapped, reward) else "lost"
+                )
             yield Stride(state, action, reward, time, gain := gain + reward, result)
             if result:
                 break
 
 
-def sample(world: World, q: Floats, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000) -> Sample:
+def sample(world: World, policy: Ints, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000) -> Sample:
     """By default 100 episodes, or 20,000 where there is no model; fewer if they take over `most_steps`."""
     wanted = episodes or (100 if world.model else 20_000)
-    count, wins, mean, squares = 0, 0, 0.0, 0.0
-    for steps, stride in enumerate(walk(world, q, seed)):
+    count = 0
+    wins = 0
+    mean = 0.0
+    squares = 0.0
+    for steps, stride in enumerate(walk(world, policy, seed)):
         if steps % 500 == 0:
             breathe()
         if stride.result:  # Welford's running mean and variance
-            count, wins, gap = count + 1, wins + (stride.result == "won"), stride.gain - mean
+            count = count + 1
+            wins = wins + (stride.result == "won")
+            gap = stride.gain - mean
             mean += gap / count
             squares += gap * (stride.gain - mean)
             if count == wanted or (episodes is None and steps > most_steps):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlterm.analysis.bellman import follow_each
 from qlterm.effort import breathe
 from qlterm.worlds.model import Floats, Model, distances
 
@@ -35,13 +36,6 @@ class Score(NamedTuple):
     value: float  # discounted, without a limit; infinite if it grows or falls without bound
 
 
-def greedy(q: Floats, epsilon: float = 0.0) -> Floats:
-    """The policy that takes the lowest-numbered best action, or with chance ε any, as chances by state and action."""
-    actions = q.shape[-1]
-    policy: Floats = ((1 - epsilon) * np.eye(actions) + epsilon / actions).take(q.argmax(axis=-1), axis=0)
-    return policy
-
-
 class Walks:
     """Policies, each followed through time from the start, with every outcome at once."""
 
@@ -57,8 +51,6 @@ class Walks:
 
     def until(self, time: int) -> Any:
         """The WALK records after that many steps."""
-        from qlterm.analysis.bellman import follow_each  # Numba takes a while to import
-
         while not follow_each(*self._task, time, WORK, self._mass, self._places, self.sums):
             breathe()
         return self.sums.copy()

@@ -11,16 +11,17 @@ from qlterm.analysis.finding import Finding, amount, percent
 from qlterm.analysis.reading import SMALL, is_policy
 from qlterm.analysis.values import EXACT, has_values, policy_is, start_again
 from qlterm.errors import QltermError
+from qlterm.learning.policies import prefers
 from qlterm.learning.presets import highest_value
 from qlterm.learning.run import Run
 from qlterm.worlds.catalog import open_world
-from qlterm.worlds.layout import BlackjackLayout
 from qlterm.worlds.model import Floats
+from qlterm.worlds.views import BlackjackView
 from qlterm.worlds.world import World
 
 
 def without_a_model(run: Run) -> Finding | None:
-    if isinstance(run.world.layout, BlackjackLayout) and run.holds == "q" and (most := np.abs(run.q).max()) > 1.55:
+    if isinstance(run.world.view, BlackjackView) and run.holds == "q" and (most := np.abs(run.q).max()) > 1.55:
         return Finding(
             "impossible", "alarm", f"Values beyond ±1.5 are impossible here, and it reaches {amount(most)}.",
             "It began with such values, or was learned with other rewards, or its update adds what it should not.",
@@ -62,8 +63,10 @@ def same_rows(it: Evidence) -> Finding | None:
 
 def hardly_written(it: Evidence) -> Finding | None:
     """Few rows prefer any action. Where those rows are tells why."""
-    q, live, start = it.run.q, it.model.live, it.model.start > 0
-    written = np.ptp(q, axis=1) > 0
+    q = it.run.q
+    live = it.model.live
+    start = it.model.start > 0
+    written = prefers(q)
     count = int((written & live).sum())
     if count > live.sum() / 5 or it.own.success or it.optimal or it.run.holds != "q" or is_policy(q):
         return None
@@ -92,12 +95,12 @@ def hardly_written(it: Evidence) -> Finding | None:
 
 def written_endings(it: Evidence) -> Finding | None:
     """Rows in which no move is ever made have changed, while others like them have not: so it is no random start."""
-    written = np.ptp(it.run.q[~it.model.live], axis=1) > 0
+    written = prefers(it.run.q[~it.model.live])
     return _written_endings(it) if written.any() and not written.all() and has_values(it) and not it.optimal else None
 
 
 def _written_endings(it: Evidence) -> Finding:
-    states = np.flatnonzero(~it.model.live & (np.ptp(it.run.q, axis=1) > 0))
+    states = np.flatnonzero(~it.model.live & prefers(it.run.q))
     goals = np.intersect1d(states, it.model.next_state[it.model.won & it.model.possible])
     state = it.run.world.numbering.label(int((goals if len(goals) else states)[0]))
     row = f"The goal's own row, {state}," if len(goals) else f"The row of state {state}"
@@ -112,7 +115,7 @@ def other_ice(it: Evidence) -> Finding | None:
     other = None if it.optimal else on_other_ice(it.run.world)
     if other is None or other.model is None:
         return None
-    there = exact(other.model, it.run.q, min(it.gamma, 0.99), other.max_steps)
+    there = exact(other.model, it.run.policy, min(it.gamma, 0.99), other.max_steps)
     if not there.within(0.05) or there.success < it.own.success + 0.25 or it.own.success > it.best.success / 2:
         return None
     here, elsewhere = ("slippery", "firm") if it.model.slippery else ("firm", "slippery")
@@ -162,4 +165,4 @@ def inherited(it: Evidence) -> Finding | None:
     """For a run that went on from such a table. Its own hopes and curiosity are no fault."""
     run = it.run
     hopes = max(run.settings.initial_q, it.auto.initial_q, highest_value(it.model, it.gamma))
-    return impossible(it) if run.steered and not run.settings.curious and run.q.max() > 2 * max(hopes, 0.5) else None
+    return impossible(it) if run.steered and not run.has_bonus and run.q.max() > 2 * max(hopes, 0.5) else None

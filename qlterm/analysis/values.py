@@ -7,7 +7,7 @@ from qlterm.analysis.evidence import NEAR, Evidence, is_near
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, offer
 from qlterm.analysis.reading import LOOSE, fitting_gamma, is_policy, on_its_way, reading_at
-from qlterm.analysis.scoring import greedy
+from qlterm.learning.policies import greedy, taken
 
 EXACT = 0.01  # of the largest optimal value: an error that two decimals can cause
 RIGHT = 0.05  # the relative error of values that count as learned
@@ -31,8 +31,9 @@ def right_values(it: Evidence) -> Finding | None:
         if it.optimal:
             detail = f"None is off by more than {amount(error, 2)}. {policy_is(it)}."
             return Finding("exact", "good", f"{line}: it scores {scored(it.model, it.own)}.", detail)
-        taken = it.solution.q[np.arange(len(it.run.q)), it.run.q.argmax(axis=1)]
-        if (it.solution.q.max(axis=1) - taken).max() > 2 * EXACT * np.abs(it.solution.q).max():
+        if (it.solution.q.max(axis=1) - taken(it.solution.q, it.run.policy)).max() > 2 * EXACT * np.abs(
+            it.solution.q
+        ).max():
             detail = (
                 f"The policy that was handed in {it.gap}. Of its arrows, {it.wrong_arrows} do not follow the values."
             )

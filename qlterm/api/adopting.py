@@ -10,22 +10,22 @@ from qlterm.analysis.reading import fitting_gamma, from_values, is_policy
 from qlterm.analysis.tables import on_other_ice
 from qlterm.api.policy import Policy
 from qlterm.errors import QltermError
+from qlterm.learning.options import checked
+from qlterm.learning.policies import greedy
+from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.learning.run import Holds, Run
-from qlterm.learning.settings import checked
 from qlterm.storage.actions import Columns, action_named, spelled
 from qlterm.storage.fitting import Fitted
-from qlterm.worlds.layout import BlackjackLayout, PlainLayout
 from qlterm.worlds.model import Floats
+from qlterm.worlds.views import BlackjackView, PlainView
 from qlterm.worlds.world import World
-
-USUAL_GAMMA = 0.99
 
 
 class WhichOrderError(QltermError):
     """A table whose columns may not be in the world's order. `orders` are those to offer, the likeliest first."""
 
     def __init__(self, why: str, world: World, likely: Sequence[int] | None) -> None:
-        actions = world.layout.actions
+        actions = world.view.actions
         usual = spelled(range(len(actions)), actions)
         self.why, self.orders = why, [spelled(likely, actions), usual] if likely else [usual]
         if likely:
@@ -54,7 +54,9 @@ def adopt(table: Fitted, world: World, gamma: float | None = None) -> Policy:
 
 def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str]:
     """A table whose best action in each row is the policy's; what it was made from; and a note on that."""
-    numbers, model, beside = table.numbers, world.model, table.policy.numbers if table.policy else None
+    numbers = table.numbers
+    model = world.model
+    beside = table.policy.numbers if table.policy else None
     if table.holds == "values" and model:
         note = "Its policy looks one step ahead of them." if beside is None else "The policy beside them is scored."
         return from_values(model, numbers[:, 0], gamma, beside), "values", f"Read as state values. {note}"
@@ -64,7 +66,7 @@ def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str
         return numbers if beside is None else beside, "policy", "Read as a policy."
     if np.isinf(numbers).any():
         note = "It holds -inf, as for moves that are ruled out. So only its choice of actions is read, not its values."
-        return np.eye(numbers.shape[1])[numbers.argmax(axis=1)], "policy", note
+        return greedy(numbers), "policy", note
     if is_policy(numbers):
         return numbers, "policy", "Each row adds up to 1, so it is read as a policy. Its likeliest actions are scored."
     if beside is not None and (count := int(((beside > 0) & (numbers < numbers.max(axis=1, keepdims=True))).sum())):
@@ -73,14 +75,12 @@ def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str
 
 
 def _on_gaps(table: Fitted, world: World) -> str:
-    needed = world.model.live if world.model else np.isin(range(world.shape[0]), world.layout.page(0))
+    needed = world.model.live if world.model else np.isin(range(world.shape[0]), world.view.page(0))
     gaps = int((needed & ~(table.policy or table).listed).sum())
     if not gaps:
         return ""
     what = (
-        "count as 0"
-        if table.holds == "values" and not table.policy
-        else f"get the action {world.layout.actions[0].name}"
+        "count as 0" if table.holds == "values" and not table.policy else f"get the action {world.view.actions[0].name}"
     )
     return f"The file leaves out {gaps:,} of {needed.sum():,} states, which {what}."
 
@@ -98,22 +98,22 @@ def _check_order(q: Floats, columns: Columns, world: World) -> None:
     if not backed and (order := _other_order(q, world)):
         named = spelled(order, columns.actions)
         raise WhichOrderError(f"The table makes sense only if its actions are in the order {named}.", world, order)
-    if not backed and world.model and (axes := better_axes(world.model, q, world.max_steps, world.layout.shape)):
-        cube = f"q.reshape({world.layout.shape[0]}, {world.layout.shape[1]}, {q.shape[1]}).transpose{axes}"
+    if not backed and world.model and (axes := better_axes(world.model, q, world.max_steps, world.view.shape)):
+        cube = f"q.reshape({world.view.shape[0]}, {world.view.shape[1]}, {q.shape[1]}).transpose{axes}"
         raise QltermError(
             f"The table makes sense only with its axes in another order, as when x comes before y. Save {cube}. "
             f"Or, to score it as it is, add --actions {spelled(usual, columns.actions)}."
         )
     named_actions = [action_named(label, columns.actions) for label in columns.strange]
     contradicted = any(action not in (None, place) for place, action in enumerate(named_actions))
-    if contradicted or (columns.strange and not backed and not isinstance(world.layout, PlainLayout)):
+    if contradicted or (columns.strange and not backed and not isinstance(world.view, PlainView)):
         header = ", ".join(label[:20] for label in columns.strange)
         raise WhichOrderError(f"The header ({header}) does not name this world's actions in known words.", world, None)
 
 
 def _other_order(q: Floats, world: World) -> tuple[int, ...] | None:
     """The table may also be one for the same map with or without slip."""
-    if isinstance(world.layout, BlackjackLayout):
+    if isinstance(world.view, BlackjackView):
         return (1, 0) if hits_high_and_sticks_low(q) else None
     if world.model is None:
         return None

@@ -22,12 +22,18 @@ class Autosave:
         self.path: Path = library.new_autosave()
         self.precious = False  # its map exists nowhere else, so it is kept even before its first step
         self._holder, self._held = source, self._mark(run)
-        self._taken, self._asked, self._lock = 0.0, time.monotonic(), threading.Lock()
+        self._taken = 0.0
+        self._asked = time.monotonic()
+        self._lock = threading.Lock()
 
     @staticmethod
     def _mark(run: Run) -> tuple[object, ...]:
         """Two runs of equal length differ if somebody went back and drove another way."""
-        return run.settings, run.world, *(zlib.crc32(array.tobytes()) for array in (run.q, run.visits, run.cursors))
+        return (
+            run.settings,
+            run.world,
+            *(zlib.crc32(array.tobytes()) for array in (run.q, run.visits, run.arrays.cursor)),
+        )
 
     def holder(self, run: Run) -> Path | None:
         """The file that holds `run` as it is, unless another qlterm has pruned that since."""
@@ -53,7 +59,9 @@ class Autosave:
             wanted = (run.step and not self.holder(run)) or (self.precious and self.holder(run) != self.path)
             if wanted and taken >= self._taken:
                 files.write(self.path, saves.encode(run, Policy(run).headline() if scored else ""))
-                self._holder, self._held, self._taken = self.path, self._mark(run), taken
+                self._holder = self.path
+                self._held = self._mark(run)
+                self._taken = taken
                 library.prune()
             return self._holder == self.path
 

@@ -16,16 +16,17 @@ from typing import Any
 from qlterm.analysis.comparison import Entrant, Variant, race
 from qlterm.api.policy import File
 from qlterm.api.training import split_options
-from qlterm.errors import QltermError
-from qlterm.learning.crowd import GoOn
+from qlterm.errors import QltermError, suggestion
+from qlterm.learning.batch import GoOn
 from qlterm.learning.methods import METHODS
-from qlterm.learning.presets import seeded
+from qlterm.learning.options import seeded
+from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.learning.run import Run
-from qlterm.learning.settings import RULES, SYMBOLS
+from qlterm.learning.settings import SYMBOLS
+from qlterm.schema import check_range
 from qlterm.storage import files
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.names import DEFAULT
-from qlterm.worlds.schema import check_range, suggestion
 from qlterm.worlds.world import World
 
 _BOOK = tomllib.loads(resources.files("qlterm.analysis").joinpath("experiments.toml").read_text("utf-8"))
@@ -36,6 +37,8 @@ MAX_RUNS = 10_000_000
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Variants that race on the same seeds, and their results so far."""
+
     entrants: list[Entrant] = field(repr=False)
     runs: int
     measure: str = "return"  # or "steps": the curve that tells the story
@@ -49,12 +52,9 @@ class Comparison:
     @property
     def unasked(self) -> list[str]:
         """The settings that differ between variants although they were not varied: the preset's doing."""
-        runs = [entrant.run for entrant in self.entrants]
-        return [
-            n
-            for n in RULES
-            if n not in self.entrants[0].varied and n != "patience" and len({getattr(r.settings, n) for r in runs}) > 1
-        ]
+        settings = [entrant.run.settings for entrant in self.entrants]
+        others = [name for name in vars(settings[0]) if name not in (*self.entrants[0].varied, "patience")]
+        return [name for name in others if len({one[name] for one in settings}) > 1]
 
     def updates(self, workers: int | None = None, go_on: GoOn | None = None) -> Iterator["Comparison"]:
         """Run it, yielding the results so far."""
@@ -66,7 +66,14 @@ class Comparison:
         names = ("episode", "runs", "mean_return", "return_band", "mean_steps", "steps_band")
         for variant in self.variants:
             mean, band = variant.curves.mean, variant.curves.band
-            columns = variant.episodes, variant.curves.count[0], mean[0], band[0], mean[1], band[1]
+            columns = (
+                variant.episodes,
+                variant.curves.count[RETURNS],
+                mean[RETURNS],
+                band[RETURNS],
+                mean[LENGTHS],
+                band[LENGTHS],
+            )
             for point in zip(*(column.tolist() for column in columns), strict=True):
                 yield variant.varied | dict(zip(names, point, strict=True))
 
@@ -88,7 +95,7 @@ class Comparison:
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=(8, 4.5), layout="constrained")
-        axes, row = figure.subplots(), int(self.measure == "steps")
+        axes, row = figure.subplots(), LENGTHS if self.measure == "steps" else RETURNS
         for index, variant in enumerate(self.variants):
             mean, band = variant.curves.mean[row], variant.curves.band[row]
             (line,) = axes.plot(variant.episodes, mean, ["-", "--", ":"][index // 10 % 3], label=variant.label)

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Unpack
 
 from qlterm.analysis.finding import percent
-from qlterm.api.adopting import USUAL_GAMMA, WhichOrderError, adopt
+from qlterm.api.adopting import WhichOrderError, adopt
 from qlterm.api.policy import File, Policy, moved, placed
 from qlterm.errors import QltermError, naming
+from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage import saves
 from qlterm.storage.actions import Names
 from qlterm.storage.arrays import MAX_BYTES, Archive
@@ -15,7 +16,7 @@ from qlterm.storage.fitting import Fitted, fit
 from qlterm.storage.sheets import MisfitError
 from qlterm.storage.tables import Table, parse_table
 from qlterm.worlds.catalog import Source, open_world, registered_id, renamed
-from qlterm.worlds.families import family_of
+from qlterm.worlds.families import known_class
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions, adjust, check_names
 from qlterm.worlds.text import read_bytes
@@ -78,7 +79,7 @@ def _hinted(table: Table, options: WorldOptions) -> World | None:
     """The world that a file names, if it is one of Gymnasium's toy-text ones."""
     name = str(table.hints.get("env_id", ""))[:100]
     env_id = registered_id(name)
-    if env_id is None or env_id == GRID or family_of(env_id) is None:
+    if env_id is None or env_id == GRID or known_class(env_id) is None:
         return None
     args = {}
     if env_id.startswith("FrozenLake"):

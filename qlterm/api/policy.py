@@ -16,12 +16,14 @@ from qlterm.analysis.evidence import Evidence
 from qlterm.analysis.exact import Exact, exact
 from qlterm.analysis.finding import Finding, headline
 from qlterm.analysis.sampled import sample
-from qlterm.analysis.scoring import greedy, score
+from qlterm.analysis.scoring import score
 from qlterm.effort import StoppedError, stoppable
 from qlterm.errors import QltermError
 from qlterm.learning.history import History
+from qlterm.learning.options import checked
+from qlterm.learning.policies import greedy_actions
 from qlterm.learning.run import Run
-from qlterm.learning.settings import Settings, checked
+from qlterm.learning.settings import Settings
 from qlterm.storage import files, saves, tables
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.model import Floats
@@ -90,7 +92,7 @@ class Policy:
     def exact(self) -> Exact | None:
         """The greedy policy's exact scores; None for a world without a model."""
         model = self.world.model
-        return exact(model, self.q, self.settings.gamma, self.world.max_steps) if model else None
+        return exact(model, self.run.policy, self.settings.gamma, self.world.max_steps) if model else None
 
     @property
     def value_error(self) -> float | None:
@@ -103,7 +105,7 @@ class Policy:
     def act(self, observation: Any) -> int:
         """The greedy action, the lowest of several."""
         numbering = self.world.numbering
-        return int(self.q[numbering.state(observation)].argmax()) + numbering.first_action
+        return int(greedy_actions(self.q[numbering.state(observation)])) + numbering.first_action
 
     def diagnose(self) -> Finding | None:
         """Why learning stalled or how good the policy is, where there is something to say.
@@ -129,7 +131,7 @@ class Policy:
         if model := self.world.model:
             deadline = cache(lambda: time.monotonic() + HEADLINE_SECONDS)  # from the first breath, after any compiling
             with suppress(StoppedError), stoppable(lambda: time.monotonic() > deadline()):
-                return headline(model, score(model, greedy(self.q), 0.0, self.world.max_steps))
+                return headline(model, score(model, self.run.chances(), 0.0, self.world.max_steps))
         return ""
 
 
@@ -174,7 +176,6 @@ def moved(policy: Policy, world: World, gamma: float | None = None) -> Policy:
         return Policy(run, policy.notes)
     run = policy.run.copy()
     run.world = world
-    run.configure()
     return Policy(run, policy.notes, policy.file)
 
 
@@ -194,6 +195,6 @@ def evaluate(
     if not isinstance(policy, Policy):
         raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
     policy = moved(policy, place := placed(policy, world, options), gamma)
-    found = sample(place, policy.q, counts.get("episodes"), counts.get("seed", 0))
+    found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0))
     scores = policy.exact, policy.settings.gamma, policy.value_error
     return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)

@@ -10,8 +10,8 @@ from qlterm.api.autosave import Autosave
 from qlterm.api.loading import open_policy
 from qlterm.api.policy import File, Policy, moved, placed
 from qlterm.errors import QltermError
+from qlterm.learning.options import checked
 from qlterm.learning.run import Run
-from qlterm.learning.settings import checked
 from qlterm.learning.slices import Slicer
 from qlterm.storage.actions import Names
 from qlterm.storage.fitting import fit

@@ -11,10 +11,12 @@ from qlterm.analysis.comparison import SUMMARY, Variant
 from qlterm.api.comparing import Comparison, check_format, plan
 from qlterm.cli.output import console, emit, progress_bar, say, warn, write_out
 from qlterm.errors import QltermError
+from qlterm.learning.catalog import summary
+from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.storage.files import check_writable
 from qlterm.ui.palette import FLAT
-from qlterm.ui.races import badge, race_chart, race_table
-from qlterm.worlds.schema import literals
+from qlterm.ui.widgets.races import badge, race_chart, race_table
+from qlterm.words import literals
 
 
 def run_compare(
@@ -50,8 +52,8 @@ def _document(variant: Variant) -> dict[str, Any]:
         "episodes": variant.episodes.tolist(),
         "mean_return": variant.mean_return.tolist(),
         "mean_steps": variant.mean_steps.tolist(),
-        "return_band": variant.curves.band[0].tolist(),
-        "steps_band": variant.curves.band[1].tolist(),
+        "return_band": variant.curves.band[RETURNS].tolist(),
+        "steps_band": variant.curves.band[LENGTHS].tolist(),
         "summary": {
             name: dict(zip(("mean", "band"), variant.summary(name), strict=True))
             for name in SUMMARY
@@ -72,4 +74,4 @@ def _report(result: Comparison) -> None:
             "\nThe preset suits its settings to each variant; give them, or --preset gentle, to hold them equal.", "dim"
         )
         for index, variant in enumerate(result.variants):
-            say(f"{badge(index, FLAT)[0]} {variant.settings.summary()}", "dim")
+            say(f"{badge(index, FLAT)[0]} {summary(variant.settings)}", "dim")

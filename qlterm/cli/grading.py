@@ -13,7 +13,7 @@ from qlterm.api.training import split_options
 from qlterm.cli.output import emit, progress_bar, say, warn, write_out
 from qlterm.cli.reports import TONES, decimals, show_arrows, show_exact, show_finding, world_words
 from qlterm.errors import QltermError, printable
-from qlterm.learning.settings import checked
+from qlterm.learning.options import checked
 from qlterm.storage import files
 from qlterm.worlds.catalog import open_world
 

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from qlterm.errors import QltermError
-from qlterm.learning.settings import RULES
-from qlterm.worlds.schema import literal
+from qlterm.learning.catalog import known_settings
+from qlterm.learning.settings import Setting
+from qlterm.words import literal
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path, readable=False)
@@ -65,17 +66,16 @@ world_options = _all(
     click.option("--tiles", metavar="0=.,1=#,...", help="What a map file's own symbols mean: . # S G H or C."),
 )  # fmt: skip
 
-learning_options = _all(
-    *(
-        click.option(
-            f"--{name.replace('_', '-')}",
-            metavar="NAME" if rule.choices else "N" if rule.kind is int else "X",
-            help=rule.help + (f" One of: {', '.join(rule.choices)}." if rule.choices else ""),
-        )
-        for name, rule in RULES.items()
-    )
-)
 
+def _learning_option(name: str, setting: Setting) -> Decorator:
+    if setting.choices:
+        metavar, help = "NAME", f"{setting.help} One of: {', '.join(setting.choices)}."
+    else:
+        metavar, help = "N" if setting.kind is int else "X", setting.help
+    return click.option(f"--{name.replace('_', '-')}", metavar=metavar, help=help, hidden=len(setting.choices) == 1)
+
+
+learning_options = _all(*(_learning_option(name, setting) for name, setting in known_settings().items()))
 screen_options = _all(
     click.option("--speed", default="auto", metavar="auto|max|N", callback=_speed, help="Steps a second."),
     click.option(

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from qlterm.analysis.diagnosis import diagnose
-from qlterm.api.adopting import USUAL_GAMMA
 from qlterm.api.autosave import Autosave
 from qlterm.api.loading import load
 from qlterm.api.policy import Policy, is_export
@@ -17,6 +16,7 @@ from qlterm.api.training import prepare, slices
 from qlterm.cli.output import emit, progress_bar, say, warn
 from qlterm.cli.reports import show_finding, show_training, world_words
 from qlterm.errors import QltermError
+from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
 from qlterm.worlds.catalog import open_world
@@ -57,7 +57,9 @@ def run_train(
 
 
 def _document(policy: Policy, may_try: bool) -> dict[str, Any]:
-    settings, exact, finding = policy.settings, policy.exact, diagnose(policy.run, may_try=may_try)
+    settings = policy.settings
+    exact = policy.exact
+    finding = diagnose(policy.run, may_try=may_try)
     return (
         {"world": policy.world.name, "algorithm": settings.algorithm, "seed": settings.seed}
         | {"gamma": settings.gamma, "max_steps": policy.world.max_steps, "episodes": policy.episodes}

@@ -5,14 +5,13 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from qlterm.analysis.exact import Exact
 from qlterm.analysis.finding import Finding
 from qlterm.api.policy import Policy, evaluate
 from qlterm.cli.output import console, say
 from qlterm.errors import printable
-from qlterm.lab.activities import known_states
+from qlterm.learning.catalog import summary
+from qlterm.learning.policies import prefers
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions
@@ -24,7 +23,7 @@ MARKS = {"hole": "H", "goal": "G", "lure": "$", "wall": "#", "cliff": "C", "void
 def show_training(policy: Policy) -> None:
     run, settings = policy.run, policy.settings
     say(f"{run.method.title} on {policy.world.title}, seed {settings.seed}", "bold")
-    say(settings.summary(), "dim")
+    say(summary(settings), "dim")
     ending = "the table stopped changing" if run.ending == "tolerance" else "the budget was spent"
     say(f"{policy.episodes:,} episodes, {policy.steps:,} steps, {policy.seconds:.2f} s: {ending}.")
     show_arrows(policy)
@@ -39,22 +38,25 @@ def show_training(policy: Policy) -> None:
 
 
 def show_arrows(policy: Policy) -> None:
-    layout, state, known = policy.world.layout, max(policy.run.state, 0), known_states(policy.run)
-    known &= np.ptp(policy.q, axis=1) > 0  # a row of equal values prefers no move
-    page, choices, margin = layout.page(state), policy.q.argmax(axis=1), 3 * bool(layout.row_names)
+    view = policy.world.view
+    state = max(policy.run.state, 0)
+    known = policy.run.known & prefers(policy.q)
+    page = view.page(state)
+    choices = policy.run.policy
+    margin = 3 * bool(view.row_names)
     say()
-    if 2 * layout.shape[1] + 6 > max(console.width, 140) or layout.shape[0] > 70:
+    if 2 * view.shape[1] + 6 > max(console.width, 140) or view.shape[0] > 70:
         say("  (The map is too large to print: `qlterm play` scrolls over it.)\n", "dim")
         return
-    if layout.column_names:
-        say(" " * (2 + margin) + " ".join(name.ljust(1) for name in layout.column_names), "dim")
+    if view.column_names:
+        say(" " * (2 + margin) + " ".join(name.ljust(1) for name in view.column_names), "dim")
     for row, states in enumerate(page):
         glyphs = [
-            MARKS.get(layout.tile(row, column, state).kind) or (layout.actions[choices[at]].glyph if known[at] else "·")
+            MARKS.get(view.tile(row, column, state).kind) or (view.actions[choices[at]].glyph if known[at] else "·")
             for column, at in enumerate(states)
         ]
-        say("  " + (layout.row_names[row].rjust(2) + " " if margin else "") + " ".join(glyphs).rstrip())
-    say(f"  {layout.caption(state)}\n" if layout.caption(state) else "", "dim")
+        say("  " + (view.row_names[row].rjust(2) + " " if margin else "") + " ".join(glyphs).rstrip())
+    say(f"  {view.caption(state)}\n" if view.caption(state) else "", "dim")
 
 
 def show_exact(exact: Exact, policy: Policy) -> None:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from datetime import date
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,6 +10,7 @@ from typing import Any, NoReturn
 from qlterm.api.loading import WhichWorldError, load
 from qlterm.api.training import prepare
 from qlterm.errors import QltermError
+from qlterm.lab.commands import Load, WhichWorld
 from qlterm.lab.lab import Lab
 from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup
@@ -44,10 +44,8 @@ def open_playback(file: Path, world: str | None, speed: float | None, **options:
     except WhichWorldError as error:
         if not sys.stdout.isatty():
             raise
-        from qlterm.ui.dialogs.files import ask_world
-
-        ask = partial(ask_world, error=error, then=Lab.playback, actions=options["actions"])
-        launch(Lab(prepare().run, speed), screen, opening=ask)
+        question = WhichWorld(Load(error.path, actions=options["actions"], play=True), error.fits)
+        launch(Lab(prepare().run, speed), screen, opening=lambda main: main.replied(question))
     lab = Lab(policy.run, speed, source=policy.file)
     lab.playback(speed)
     launch(lab, screen)
@@ -55,8 +53,8 @@ def open_playback(file: Path, world: str | None, speed: float | None, **options:
 
 def open_game(level: str | None, speed: float | None, **screen: Any) -> None:
     from qlterm.game.daily import daily_level
-    from qlterm.game.level import find_level
-    from qlterm.ui.game.campaign import Campaign
+    from qlterm.game.files import find_level
+    from qlterm.ui.screens.game.campaign import Campaign
 
     first = None if level is None else daily_level(date.today()) if level.lower() == "daily" else find_level(level)
     launch(Lab(prepare().run, speed), screen, lambda main: main.app.push_screen(Campaign(first)))

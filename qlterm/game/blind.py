@@ -4,20 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlterm.game.judging import SEEDS, Outcome, learner
-from qlterm.game.level import Level
+from qlterm.game.judging import SEEDS, learner
+from qlterm.game.level import Level, Measure, Outcome, Play
 from qlterm.lab import until
 
 
 class Memory(NamedTuple):
+    """What came of a move, as the player's notebook has it."""
+
     arrival: int
     reward: float
     ended: bool
 
 
-class Blind:
+class Blind(Play):
+    """The player drives, and sees only numbers."""
+
+    measures = {"moves": Measure("moves", less_is_better=True)}
+
     def __init__(self, level: Level) -> None:
-        self.level, self.run = level, learner(level, level.world, {})
+        super().__init__(level)
+        self.run = learner(level, level.world, {})
         template, firsts = self.run.copy(), []
         for run in map(template.reseeded, SEEDS):
             firsts.append(until.reward(run).seek(run, run.settings.last_step)[0].step)
@@ -36,7 +43,7 @@ class Blind:
 
     @property
     def won(self) -> bool:
-        return bool(self.run.cursor["wins"])
+        return bool(self.run.wins)
 
     @property
     def over(self) -> bool:
@@ -51,7 +58,7 @@ class Blind:
         self.last = Memory(report.next_state, report.reward, bool(report.flags))
         self.notes.setdefault(report.state, {})[action] = self.last
         self.trail = [] if report.flags and not self.won else [*self.trail, report.state]
-        if not self.rival.cursor["wins"]:
+        if not self.rival.wins:
             self.rival.advance(1)
 
     def outcome(self) -> Outcome:

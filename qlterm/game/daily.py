@@ -6,8 +6,9 @@ import random
 from dataclasses import replace
 from typing import Any
 
-from qlterm.game.judging import Outcome, learner, trial
-from qlterm.game.level import Level, make_level
+from qlterm.game.files import make_level
+from qlterm.game.judging import learner, trial
+from qlterm.game.level import Level, Outcome
 from qlterm.worlds.maps import solvable
 
 SIZE = 6
@@ -51,7 +52,7 @@ def daily_level(date: datetime.date) -> Level:
 def with_par(level: Level) -> Level:
     """Three stars for matching a good setting on the day's lake; the others lie between that and the start."""
     start = {name: values[0] for name, values in KNOBS.items()}
-    slow, par = (trial(learner(level, level.world, values), "steps")[0] for values in (start, PAR))
+    slow, par = (trial(learner(level, level.world, values), level.measure)[0] for values in (start, PAR))
     return replace(level, stars=[math.ceil(1.03 * par * (slow / par) ** share) for share in (0.6, 0.3, 0)])
 
 

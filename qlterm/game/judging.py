@@ -1,28 +1,22 @@
 """Judge a learner by exact evaluation over 20 seeds, so that luck earns nothing."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from qlterm.analysis.exact import exact
-from qlterm.analysis.scoring import Score, greedy, score
+from qlterm.analysis.scoring import Score, score
 from qlterm.effort import breathe
-from qlterm.game.level import MOST_STEPS, Level
+from qlterm.game.level import MOST_STEPS, Level, Measure
+from qlterm.learning.policies import chances
 from qlterm.learning.run import Run
-from qlterm.worlds.model import Floats, Model
+from qlterm.worlds.model import Ints, Model
 from qlterm.worlds.world import World
 
 SEEDS = range(20)
 PLAIN: dict[str, Any] = {"preset": "gentle", "epsilon_decay": 1, "epsilon_min": 0, "steps": MOST_STEPS}
 NEAR = 0.05  # of the optimal value
 FALL = -50  # a reward this bad is a fall
-
-
-class Outcome(NamedTuple):
-    score: float
-    stars: int
-    remark: str = ""
 
 
 def learner(level: Level, world: World, values: dict[str, Any]) -> Run:
@@ -36,8 +30,8 @@ def _model(world: World) -> Model:
     return world.model
 
 
-def policy_score(world: World, q: Floats) -> Score:
-    return score(_model(world), greedy(q), 0.0, world.max_steps)
+def policy_score(world: World, policy: Ints) -> Score:
+    return score(_model(world), chances(policy, world.shape[1]), 0.0, world.max_steps)
 
 
 def _trained(run: Run) -> Run:
@@ -55,23 +49,30 @@ def _falls(run: Run) -> float:
 
 def _steps(run: Run) -> float:
     """Until the greedy policy is near optimal, looked at each time that the steps have grown by 4%."""
-    model, gamma, limit = _model(run.world), run.settings.gamma, run.world.max_steps
-    while not run.ending and not exact(model, run.q, gamma, limit).within(NEAR):
+    model = _model(run.world)
+    gamma = run.settings.gamma
+    limit = run.world.max_steps
+    while not run.ending and not exact(model, run.policy, gamma, limit).within(NEAR):
         breathe()
         run.advance(max(20, run.step // 25))
     return run.step
 
 
-MEASURE: dict[str, Callable[[Run], float]] = {
-    "wins": lambda run: policy_score(run.world, _trained(run).q).success,
-    "return": lambda run: policy_score(run.world, _trained(run).q).expected_return,
-    "falls": _falls,
-    "steps": _steps,
+def _score(run: Run) -> Score:
+    return policy_score(run.world, _trained(run).policy)
+
+
+OF_A_LEARNER = {
+    "wins": Measure("wins", most=1, of=lambda run: _score(run).success),
+    "return": Measure("mean return", of=lambda run: _score(run).expected_return),
+    "falls": Measure("falls in 100 episodes", less_is_better=True, of=_falls),
+    "steps": Measure("steps to learn", less_is_better=True, of=_steps),
 }
 
 
-def trial(template: Run, measure: str) -> tuple[float, Run]:
+def trial(template: Run, measure: Measure) -> tuple[float, Run]:
     """The mean score, and the run of the seed whose own score is the median: the fair one to show."""
+    assert measure.of is not None
     runs = [template.reseeded(seed) for seed in SEEDS]
-    scores = [MEASURE[measure](run) for run in runs]
+    scores = [measure.of(run) for run in runs]
     return float(np.mean(scores)), runs[np.argsort(scores, kind="stable")[len(runs) // 2]]

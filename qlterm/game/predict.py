@@ -4,15 +4,19 @@ import random
 from typing import NamedTuple
 
 from qlterm.errors import QltermError
-from qlterm.game.judging import Outcome, learner
-from qlterm.game.level import QUESTIONS, Level
-from qlterm.lab.explain import explain_step, figure
+from qlterm.game.judging import learner
+from qlterm.game.level import Level, Measure, Outcome, Play
+from qlterm.lab.explain import explain_step
 from qlterm.learning.run import Run
+from qlterm.words import figure
 
+QUESTIONS = 10
 UPDATES = 7  # each is asked for its new value, and the first few also for which value that is
 
 
 class Question(NamedTuple):
+    """One question, with its answer and the reason for it."""
+
     before: Run
     after: Run  # shown once it is answered
     move: str
@@ -22,9 +26,14 @@ class Question(NamedTuple):
     why: str
 
 
-class Quiz:
+class Quiz(Play):
+    """Questions on the first updates of a real run."""
+
+    measures = {"answers": Measure("right answers", most=QUESTIONS)}
+
     def __init__(self, level: Level, seed: int = 0) -> None:
-        self.level, self.dice = level, random.Random(seed)
+        super().__init__(level)
+        self.dice = random.Random(seed)
         pairs = [self._questions(*update) for update in _updates(level, seed)]
         self.questions = [
             question for turn, pair in enumerate(pairs) for question in pair[turn >= QUESTIONS - UPDATES :]
@@ -39,25 +48,28 @@ class Quiz:
         return Outcome(self.right, self.level.stars_for(self.right))
 
     def _questions(self, before: Run, after: Run) -> list[Question]:
-        last, actions, gamma = after.last, after.world.layout.actions, after.settings.gamma
-        assert last is not None
-        glyph, onward = actions[last.action].glyph, int(before.q[last.next_state].argmax())
+        last = after.last
+        actions = after.world.view.actions
+        gamma = after.settings.gamma
+        assert last is not None and last.update is not None
+        glyph, onward = actions[last.action].glyph, before.policy[last.next_state]
+        update = last.update
         cell = f"Q({last.state},{glyph})"
         move = f"It goes {glyph} from {last.state} to {last.next_state}, and gets a reward of {figure(last.reward)}."
         cells = [
             *(f"Q({last.next_state},{actions[action].glyph})" for action in (onward, last.action)),
             *(f"all of row {last.state}", "none"),
         ]
-        target = last.reward + gamma * last.future
+        target = last.reward + gamma * update.future
         # The usual slips: no step size, no discount, the old value forgotten or counted twice.
-        slips = [target, last.old + last.alpha * (last.reward + last.future - last.old), last.alpha * target]
-        slips += [last.old + last.alpha * target, last.old, last.new / 2, last.new + 0.25, last.new + 0.5]
+        slips = [target, update.old + update.alpha * (last.reward + update.future - update.old), update.alpha * target]
+        slips += [update.old + update.alpha * target, update.old, update.new / 2, update.new + 0.25, update.new + 0.5]
         why = "A step teaches about the move just made, from the state that it left."
         return [
             Question(before, before, move, "Which value changes?", *self._shuffled(cell, cells), why),
             Question(
                 before, after, move, f"What does {cell} become?",
-                *self._shuffled(figure(last.new), [figure(slip) for slip in slips]), explain_step(after)[1],
+                *self._shuffled(figure(update.new), [figure(slip) for slip in slips]), explain_step(after)[1],
             ),
         ]  # fmt: skip
 
@@ -74,9 +86,12 @@ def _updates(level: Level, seed: int) -> list[tuple[Run, Run]]:
         before = run.copy()
         run.advance(1)
         last = run.last
-        assert last is not None
-        asked = sum(after.last is not None and after.last[:2] == last[:2] for _, after in found)
-        if abs(last.new - last.old) > 0.005 and last.state != last.next_state and asked < 2:
+        assert last is not None and last.update is not None
+        asked = sum(
+            after.last is not None and (after.last.state, after.last.action) == (last.state, last.action)
+            for _, after in found
+        )
+        if abs(last.update.new - last.update.old) > 0.005 and last.state != last.next_state and asked < 2:
             found.append((before, run.copy()))
     if len(found) < UPDATES:
         raise QltermError(f"This level's agent changes fewer than {UPDATES} values within its budget.")

@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated
+
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 
 from qlterm.errors import QltermError
-from qlterm.game.judging import Outcome
-from qlterm.game.level import Level
+from qlterm.game.level import Level, Outcome
 from qlterm.storage import files
 from qlterm.worlds.text import read_bytes
 
@@ -14,13 +15,27 @@ VERSION = 1
 NAME = "progress.json"
 
 
-class Record(NamedTuple):
-    stars: int
+class Record(Struct, frozen=True):
+    """A player's best at one level."""
+
+    stars: Annotated[int, Meta(ge=0, le=3)]
     best: float
 
 
+class Stamp(Struct):
+    """What every format of the file has."""
+
+    format: int
+
+
+class Records(Stamp):
+    """Format 1."""
+
+    levels: dict[str, Record]
+
+
 class DamagedError(QltermError):
-    pass
+    """The file is of no format that qlterm ever wrote."""
 
 
 def read(folder: Path | None = None) -> dict[str, Record]:
@@ -30,9 +45,9 @@ def read(folder: Path | None = None) -> dict[str, Record]:
     text = read_bytes(path, 4 << 20)
     try:
         data = json.loads(text)
-        if data["format"] <= VERSION:
-            return {key: Record(range(4)[row["stars"]], float(row["best"])) for key, row in data["levels"].items()}
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        if convert(data, Stamp).format <= VERSION:
+            return convert(data, Records).levels
+    except (ValueError, ValidationError, RecursionError) as error:
         raise DamagedError(f"{NAME} is damaged; it will be set aside when you next earn a star.") from error
     raise QltermError(f"A newer qlterm wrote {NAME}, so this one leaves it alone. Upgrade qlterm.")
 
@@ -50,7 +65,6 @@ def record(level: Level, outcome: Outcome) -> bool:
     old = records.get(level.key)
     if old and (outcome.score >= old.best if level.less_is_better else outcome.score <= old.best):
         return False
-    records[level.key] = Record(max(outcome.stars, old.stars if old else 0), outcome.score)
-    levels = {key: row._asdict() for key, row in records.items()}
-    files.write(path, json.dumps({"format": VERSION, "levels": levels}, indent=1).encode())
+    records[level.key] = Record(max(outcome.stars, old.stars if old else 0), float(outcome.score))
+    files.write(path, json.dumps(to_builtins(Records(VERSION, records)), indent=1).encode())
     return True

@@ -7,20 +7,24 @@ from qlterm.analysis.exact import solve
 from qlterm.analysis.finding import percent
 from qlterm.errors import QltermError
 from qlterm.learning.presets import resolve
+from qlterm.schema import check_range
 from qlterm.worlds.catalog import known_recipe
 from qlterm.worlds.files import world_file
 from qlterm.worlds.grid import SQUARES, legend_of, read_squares
-from qlterm.worlds.layout import COMPASS, Layout
 from qlterm.worlds.maps import LAKE, MAX_SIDE, random_lake
-from qlterm.worlds.schema import check_range
+from qlterm.worlds.views import COMPASS, MapView
 from qlterm.worlds.world import GRID, Recipe, World, build
 
 COIN = "$"
+MOST_REWARD = 1000
+RANGES = {"height": (1, MAX_SIDE), "width": (1, MAX_SIDE), "success_rate": (0, 1)}
 REWARDS = {"goal_reward": "G", "hole_reward": "H", "coin_reward": COIN}
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A grid world, in the terms in which the editor changes it."""
+
     name: str
     rows: tuple[str, ...]
     success_rate: float = 1.0
@@ -36,17 +40,13 @@ class Draft:
         """Of a lake, a grid or the cliff; for any other world, a new lake."""
         recipe, env = world.recipe, world.env.unwrapped
         if recipe.env_id == GRID:
-            args: dict[str, Any] = recipe.args | {"rows": world.layout.rows, "wind": world.layout.wind}
+            args: dict[str, Any] = recipe.args | {"rows": world.view.rows, "wind": world.view.wind}
             args.pop("render_mode", None)
             return cls(world.name, gamma=recipe.gamma, max_steps=recipe.max_steps, labels=recipe.labels, **args)
-        if world.model is None or type(world.layout) is not Layout:
+        if world.model is None or not isinstance(world.view, MapView):
             return cls("lake", tuple(random_lake(6, 1)))
-        rate = float(
-            world.model.probability[
-                world.model.start.argmax(), 0, world.layout.straight if world.model.probability.shape[2] > 1 else 0
-            ]
-        )
-        draft = cls(world.name, world.layout.rows, rate, max_steps=recipe.max_steps, labels=recipe.labels)
+        rate = float(world.model.as_meant(world.model.probability)[world.model.likeliest_start, 0])
+        draft = cls(world.name, world.view.rows, rate, max_steps=recipe.max_steps, labels=recipe.labels)
         if type(env).__name__ == "CliffWalkingEnv":
             return replace(draft, step_reward=-1, tiles={"G": {"reward": 0, "label": "goal"}, "C": {"reward": -99}})
         goal, hole, step = recipe.args.get("reward_schedule", (1, 0, 0))
@@ -57,8 +57,8 @@ class Draft:
         return len(self.rows), len(self.rows[0])
 
     @property
-    def layout(self) -> Layout:
-        return Layout(self.rows, COMPASS, legend_of(read_squares(self.tiles)), self.wind)
+    def view(self) -> MapView:
+        return MapView(self.rows, COMPASS, legend_of(read_squares(self.tiles)), self.wind)
 
     @property
     def lake(self) -> bool:
@@ -88,12 +88,11 @@ class Draft:
                 value = float(given)
             except ValueError:
                 raise QltermError(f"{given} is not a number.") from None
-            span = (1, MAX_SIDE) if name in ("height", "width") else (0, 1) if name == "success_rate" else (-1000, 1000)
-            check_range(name.replace("_", " "), value, *span)
-            if name in ("height", "width"):
-                draft = draft._resized(
-                    *(int(value) if name == side else int(draft.number(side)) for side in ("height", "width"))
-                )
+            check_range(name.replace("_", " "), value, *RANGES.get(name, (-MOST_REWARD, MOST_REWARD)))
+            if name == "height":
+                draft = draft._resized(int(value), draft.shape[1])
+            elif name == "width":
+                draft = draft._resized(draft.shape[0], int(value))
             elif name not in REWARDS:
                 draft = replace(draft, **{name: value})  # type: ignore[arg-type]
             elif value != draft.number(name):
@@ -127,12 +126,10 @@ class Draft:
         """Refused if no goal can be reached."""
         recipe = self.grid_recipe()
         if self.lake:
-            slip = (
-                {"is_slippery": True, "success_rate": self.success_rate}
-                if self.success_rate < 1
-                else {"is_slippery": False}
-            )
-            recipe = replace(recipe, env_id="FrozenLake-v1", args={"desc": list(self.rows)} | slip)
+            slip: dict[str, Any] = {"is_slippery": False}
+            if self.success_rate < 1:
+                slip = {"is_slippery": True, "success_rate": self.success_rate}
+            recipe = replace(recipe, env_id="FrozenLake-v1", args={"desc": list(self.rows)} | slip, limit_by_map=True)
         world = build(replace(recipe, name=f"{self.name}, edited" if known_recipe_name(self.name) else self.name))
         assert world.model is not None
         if world.model.path is None:

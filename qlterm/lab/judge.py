@@ -10,51 +10,52 @@ from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.exact import exact, solve
 from qlterm.analysis.sampled import sample
 from qlterm.effort import StoppedError, stoppable
-from qlterm.lab.snapshot import Verdict
+from qlterm.lab.frame import Judgement
 from qlterm.learning.run import Run
 from qlterm.worlds.world import World
 
+SAMPLED_STEPS = 15_000
+LEAST_REST = 0.4  # seconds between scores while training
 DUTY = 0.05  # the most of training's time that scoring may take
 PATIENCE = 0.3  # seconds of rest before mends are tried, so that stepping through a run does not start on them
 
 
-class Question(NamedTuple):
+class Case(NamedTuple):
     """What tells one table to be judged from another."""
 
     world: World
     gamma: float
+    guest: object  # None for the lab's own run
     edition: int
-    step: int
-    sweep: int | None  # of value iteration, if that is what is on screen
+    age: int
     training: bool
 
 
-def verdict_on(run: Run, question: Question) -> Verdict:
-    """A quick one: its mend is untried."""
-    world, gamma, solving = run.world, run.settings.gamma, question.sweep is not None
-    finding = None if solving else diagnose(run, may_try=False)
-    verdict = Verdict(run, None, None, None, finding, question.edition, solving)
+def quick_judgement(run: Run, case: Case) -> Judgement:
+    """Its mend is untried."""
+    world, gamma = run.world, run.settings.gamma
+    finding = None if case.guest else diagnose(run, may_try=False)
     if model := world.model:
-        best = solve(model, gamma, world.max_steps).best
-        return verdict._replace(exact=exact(model, run.q, gamma, world.max_steps), best=best)
-    if run.blank or question.training or world.source is None:
-        return verdict
-    return verdict._replace(sampled=sample(world.twin(), run.q, most_steps=15_000).mean_reward)
+        scores = exact(model, run.policy, gamma, world.max_steps)
+        return Judgement(finding, scores, solve(model, gamma, world.max_steps).best)
+    if run.blank or case.training or world.source is None:
+        return Judgement(finding)
+    return Judgement(finding, sampled=sample(world.twin(), run.policy, most_steps=SAMPLED_STEPS).mean_reward)
 
 
 class Judge:
-    """Answers the latest question, and drops work that no one is waiting for any more."""
+    """Judges the latest case, and drops work that no one is waiting for any more."""
 
     def __init__(self, deliver: Callable[[Exception | None], None]) -> None:
-        """`deliver` is called when there is news: a verdict, a free judge, or an error."""
-        self.verdict: Verdict | None = None
+        """`deliver` is called when there is news: a judgement, a free judge, or an error."""
+        self._latest: tuple[Case, Judgement] | None = None
         self.compiled = False  # whether scoring can be done without waiting for the compiler
         self.working = False
         self._deliver, self._rest_until = deliver, 0.0
-        self._asked: Question | None = None
-        self._wanted: Question | None = None  # None once it is closed
+        self._asked: Case | None = None
+        self._wanted: Case | None = None  # None once it is closed
         self._moved_on = threading.Event()
-        self._jobs: SimpleQueue[tuple[Run, Question] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Run, Case] | None] = SimpleQueue()
 
     def start(self) -> None:
         threading.Thread(target=self._serve, name="judge", daemon=True).start()
@@ -64,16 +65,27 @@ class Judge:
         self._moved_on.set()
         self._jobs.put(None)
 
-    def consider(self, question: Question, copy: Callable[[], Run]) -> None:
+    def judgement_for(self, now: Case) -> Judgement | None:
+        """The latest, as far as it still applies."""
+        if self._latest is None:
+            return None
+        case, judgement = self._latest
+        if case.world is not now.world or case.guest is not now.guest:
+            return None
+        if case.edition != now.edition:  # its mend may be the very thing that was just done
+            return judgement._replace(finding=None)
+        return judgement._replace(current=case.age == now.age)
+
+    def consider(self, case: Case, copy: Callable[[], Run]) -> None:
         """Have a copy of a run judged: at once when it rests, and now and then while it trains."""
-        self._wanted = question
-        if question == self._asked:
+        self._wanted = case
+        if case == self._asked:
             return
         self._moved_on.set()
-        if not self.working and not (question.training and time.monotonic() < self._rest_until):
-            self.working, self._asked = True, question
+        if not self.working and not (case.training and time.monotonic() < self._rest_until):
+            self.working, self._asked = True, case
             self._moved_on.clear()
-            self._jobs.put((copy(), question))
+            self._jobs.put((copy(), case))
 
     def _serve(self) -> None:
         while job := self._jobs.get():
@@ -87,27 +99,27 @@ class Judge:
             self.working = False
             self._deliver(failure)
 
-    def _judge(self, run: Run, question: Question) -> None:
+    def _judge(self, run: Run, case: Case) -> None:
         def elsewhere() -> bool:
             """A solution, and the score of a table that is a moment old, are still of use in the same world."""
             wanted = self._wanted
-            return wanted is None or (wanted.world, wanted.gamma) != (question.world, question.gamma)
+            return wanted is None or (wanted.world, wanted.gamma) != (case.world, case.gamma)
 
         with stoppable(elsewhere):
             if run.world.model:  # solved once, which is no reason to rest
                 solve(run.world.model, run.settings.gamma, run.world.max_steps)
             start = time.monotonic()
-            verdict = verdict_on(run, question)
-        trying = bool(not question.training and run.world.model and verdict.finding and verdict.finding.mend)
-        self.verdict = verdict._replace(trying=trying)
+            judgement = quick_judgement(run, case)
+        trying = bool(not case.training and run.world.model and judgement.finding and judgement.finding.mend)
+        self._latest = case, judgement._replace(trying=trying)
         self.compiled |= bool(run.world.model)
-        self._rest_until = time.monotonic() + max(0.4, (time.monotonic() - start) / DUTY)
+        self._rest_until = time.monotonic() + max(LEAST_REST, (time.monotonic() - start) / DUTY)
         if not trying:
             return
         self._deliver(None)
         try:
             with stoppable(self._moved_on.is_set):
                 if run.ending or not self._moved_on.wait(PATIENCE):
-                    verdict = verdict._replace(finding=diagnose(run))
+                    judgement = judgement._replace(finding=diagnose(run))
         finally:
-            self.verdict = verdict
+            self._latest = case, judgement

@@ -1,19 +1,31 @@
 """How fast things move on screen."""
 
 import math
+from enum import Enum, auto
 
 import numpy as np
 
 from qlterm.learning.run import Run
 
+SLICE = 0.008  # seconds of work between looks at the keys
 LADDER = (1, 2, 4, 8, 15, 30, 100, 300, 1e3, 1e4, 1e5, 1e6, 1e7, math.inf)
+
+
+class Gait(Enum):
+    """Whether the lab is moving, and how."""
+
+    STILL = auto()
+    PACED = auto()
+    FLAT_OUT = auto()  # to an end or a goal, whatever the pace
 
 
 class Pace:
     """Steps a second: a number, `inf` for all there is, or None to leave it to the activity."""
 
     def __init__(self, speed: float | None = None) -> None:
-        self.speed, self.elapsed, self.owed = speed, 0.0, 1.0
+        self.speed = speed
+        self.elapsed = 0.0
+        self.owed = 1.0
 
     def shift(self, usual: float, faster: bool) -> None:
         now = self.speed or usual
@@ -41,5 +53,6 @@ def demo_speed(run: Run, elapsed: float) -> float:
     if settings.tolerance is not None:
         steps = min(steps, 2 * settings.patience)
     scale = max(steps / 1e5, 0.01)
+    seconds = [0, 4, 10, 22, 30, 35]
     speeds = [4, 8, 150 * scale**0.4, 600 * scale**0.8, 60_000 * scale, 1e10]
-    return math.inf if elapsed > 35 else math.exp(np.interp(elapsed, [0, 4, 10, 22, 30, 35], np.log(speeds)))
+    return math.inf if elapsed > seconds[-1] else math.exp(np.interp(elapsed, seconds, np.log(speeds)))

@@ -12,17 +12,22 @@ MOST_CHECKPOINTS = 256
 
 
 class Checkpoint(NamedTuple):
+    """A copy of the run, from which a replay can start."""
+
     run: Run
     pinned: bool  # a person changed something here, so no replay may pass over it
 
 
 class Timeline:
+    """The checkpoints of one run, thinned to fit in memory."""
+
     def __init__(self, run: Run) -> None:
         self.points = [Checkpoint(run.copy(), True)]
         self.spacing = 20_000
         if run.step and not run.steered:  # a loaded run that nobody steered can be replayed from its start
             start = Run(run.world, vars(run.settings))
-            start.options, start.settings = run.options, run.settings
+            start.options = run.options
+            start.use(run.settings)
             self.points.insert(0, Checkpoint(start, True))
             self.spacing = max(self.spacing, 2 * run.step // self._room(run))
 
@@ -34,7 +39,7 @@ class Timeline:
         """Call this after training, and with `pinned` after any other change. It forgets what lay ahead."""
         while self.points and self.points[-1].run.step >= run.step + (not pinned):
             self.points.pop()
-        if run.world.model and (pinned or run.step >= self.points[-1].run.step + self.spacing):
+        if run.world.dynamics.replayable and (pinned or run.step >= self.points[-1].run.step + self.spacing):
             self.points.append(Checkpoint(run.copy(), pinned))
             self._thin(self._room(run), MEMORY // run.nbytes)
         elif not self.points:
@@ -54,7 +59,7 @@ class Timeline:
 
     def at_episode(self, episode: int) -> Run:
         """Just as that many episodes were over."""
-        return self._replay(MOST, max(episode, 0), lambda run: (run.episode, run.cursor["time"]) <= (episode, 0))
+        return self._replay(MOST, max(episode, 0), lambda run: (run.episode, run.time) <= (episode, 0))
 
     def _replay(self, step: int, episode: int, early_enough: Callable[[Run], bool]) -> Run:
         """A long replay, the first of a loaded run, leaves checkpoints behind for the next."""

@@ -12,13 +12,15 @@ from qlterm.learning.run import Run
 
 @dataclass(frozen=True)
 class Until:
+    """Something to wait for."""
+
     what: str
     met: Callable[[Run], bool]
     leaps: bool = True  # it shows afterwards, so steps can be taken in bulk and the moment found by halving
 
     def seek(self, run: Run, steps: int) -> tuple[Run, bool]:
         """`run`, up to `steps` further on; or a copy of it at the step where this came true."""
-        if steps == 1 or not self.leaps or run.world.model is None:
+        if steps == 1 or not self.leaps or not run.world.dynamics.replayable:
             run.advance(1)
             return run, self.met(run)
         before = run.copy()
@@ -34,15 +36,15 @@ class Until:
 
 def reward(run: Run) -> Until:
     """Where every step costs something, only a goal counts."""
-    wins, model = int(run.cursor["wins"]), run.world.model
+    wins, model = run.wins, run.world.model
     if model and model.path:
-        return Until(f"the {'next' if wins else 'first'} goal", lambda now: bool(now.cursor["wins"] > wins))
+        return Until(f"the {'next' if wins else 'first'} goal", lambda now: now.wins > wins)
     return Until("a reward", lambda now: now.last is not None and now.last.reward > 0, leaps=False)
 
 
 def policy_change(run: Run) -> Until:
-    policy = run.q.argmax(axis=1)
-    return Until("a change of policy", lambda now: not np.array_equal(now.q.argmax(axis=1), policy))
+    policy = run.policy
+    return Until("a change of policy", lambda now: not np.array_equal(now.policy, policy))
 
 
 def visit(run: Run, state: int) -> Until:
@@ -68,7 +70,7 @@ def optimal(run: Run) -> Until:
     if (model := run.world.model) is None:
         raise QltermError("This world has no model, so its optimal policy is not known.")
     until = Until(
-        "an optimal policy", lambda now: exact(model, now.q, now.settings.gamma, now.world.max_steps).within(1e-6)
+        "an optimal policy", lambda now: exact(model, now.policy, now.settings.gamma, now.world.max_steps).within(1e-6)
     )
     if until.met(run):
         raise QltermError("The policy is optimal already.")

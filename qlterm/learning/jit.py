@@ -1,40 +1,24 @@
-"""How qlterm has Numba compile."""
+"""Compile a function. Numba is slow to import, so it loads only when there is something to run."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar, cast
+from functools import cache, wraps
+from typing import Any, cast
 
-from numba import njit
-from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from qlterm.learning.marks import Function
 
 
-class ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache raises on a file that is empty, cut short or cannot be written. That may only cost time."""
+def compile_now(function: Function) -> Function:
+    """Cached on disk, and free of the interpreter lock."""
+    from qlterm.learning.compiler import dispatcher
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, result)
+    return cast(Function, dispatcher(function))
 
 
 def compiled(function: Function) -> Function:
-    """Cached on disk, free of the interpreter lock, and without reference counts: it may not make arrays."""
-    dispatcher = njit(nogil=True, error_model="numpy", _nrt=False)(function)
-    with suppress(RuntimeError):  # neither the install nor the home folder can be written
-        dispatcher._cache = ForgivingCache(function)  # what `cache=True` does, with Numba's class
-    return cast(Function, dispatcher)
+    """As `compile_now`, but not until its first call."""
+    ready = cache(lambda: compile_now(function))
 
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return ready()(*arguments)
 
-def inlined(function: Function) -> Function:
-    """Becomes part of the compiled function that calls it."""
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
+    return cast(Function, call)

@@ -1,60 +1,117 @@
 """The one training loop: for a single step, a billion, a driven move or a step of a real environment."""
 
-import zlib
+from collections import namedtuple
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
+from qlterm.learning.draws import FOR_NOISE, FOR_START, another, normal, uniform, worlds_share
+from qlterm.learning.jit import compile_now
+from qlterm.learning.marks import firsts, inlined, signed, unsigned
+from qlterm.learning.records import (
+    BINS,
+    COLUMNS,
+    FEW_WAYS,
+    LENGTHS,
+    RECENT,
+    RETURNS,
+    TERMINATED,
+    TRUNCATED,
+    WINS,
+    WON,
+    Packed,
+)
+from qlterm.learning.rules import Agent, Step, Update
 
-from qlterm.learning import rules
-from qlterm.learning.acting import GOLDEN, U, another, epsilon_greedy, mix, normal, softmax, uniform
-from qlterm.learning.jit import compiled, inlined
-from qlterm.learning.methods import Method
-from qlterm.learning.records import BINS, RECENT, TERMINATED, TRUNCATED, WON, Agent
-from qlterm.learning.rules import Step, Update
+RESET_DUE = -1
 
-# Numba's cache notices edits to this file only, so the inlined files go into its key.
-SOURCES = zlib.crc32(b"".join((Path(__file__).parent / f"{n}.py").read_bytes() for n in ("acting", "records", "rules")))
+
+class Log(NamedTuple):
+    """Where the loop keeps its place, and what it has done."""
+
+    cursor: Any
+    totals: Any
+    recent: Any
+    report: Any
+
+
+class Stop(NamedTuple):
+    """The loop returns at whichever of these comes first."""
+
+    step: int
+    episode: int
+
+
+class Arrival(NamedTuple):
+    """What came of a move."""
+
+    next_state: Any
+    reward: float
+    flags: int
+
+
+class Build(NamedTuple):
+    """What one loop is compiled for."""
+
+    rule: Callable[..., Any]
+    chooses_first: bool
+    choose: Callable[..., Any]
+    chance: Callable[..., Any]
+    expected: Callable[..., Any]
+    memory: tuple[str, ...]  # the names of its arrays
+    actions: int
+    ways: int  # in which a move can turn out
+    one_die: bool
 
 
 @inlined
-def draw_for(knobs: Any, step: int) -> Any:
-    return mix(knobs.key + U(step) * GOLDEN)
-
-
-@inlined
-def draw_start(starts: Any, draw: Any) -> int:
-    """Bisect `starts`, whose rows are a state and the chance of it or an earlier one."""
-    low, high, chance = 0, len(starts) - 1, uniform(another(draw, 1))
+def first_above(choices: Any, share: Any) -> int:
+    """Bisect records for the first whose threshold lies above `share`, or else the last."""
+    low, high = 0, len(choices) - 1
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if chance < starts[middle, 1] else (middle + 1, high)
-    return int(starts[low, 0])
+        low, high = (low, middle) if share < choices[middle].threshold else (middle + 1, high)
+    return low
 
 
 @inlined
-def roll(bounds: Any, faces: int, draw: Any) -> Any:
-    face = U(0)
-    for bound in range(faces - 1):
-        face += U(np.int64(draw >> U(40)) >= bounds[bound])
-    return face
+def draw_start(world: Packed, draw: Any) -> Any:
+    return unsigned(world.starts[first_above(world.starts, uniform(another(draw, FOR_START)))].state)
 
 
 @inlined
-def close_episode(agent: Agent, totals: Any, recent: Any, gain: float, time: int, flags: int) -> None:
-    cursor, knobs = agent.cursor, agent.knobs
+def look_up(world: Packed, state: Any, action: Any, draw: Any) -> Arrival:
+    """Let a move turn out as the world's table says."""
+    die = world.outcomes[0, 0] if world.one_die else world.outcomes[state, action]
+    share = worlds_share(draw)
+    way = unsigned(0)
+    if len(die) <= FEW_WAYS:
+        for passed in range(len(die) - 1):
+            way += unsigned(share >= die[passed].threshold)
+    else:
+        way = unsigned(first_above(die, share))
+    outcome = world.outcomes[state, action, way]
+    reward = outcome.reward
+    if outcome.noise:
+        reward += outcome.noise * normal(another(draw, FOR_NOISE))
+    return Arrival(unsigned(outcome.next_state), reward, signed(outcome.flags))
+
+
+@inlined
+def close_episode(knobs: Any, log: Log, gain: float, time: int, flags: int) -> None:
+    """Enter it in the history, and let ε decay."""
+    cursor, totals = log.cursor, log.totals
     if cursor.episode >> cursor.shift == BINS:  # the history is full: neighbours merge
         for row in range(BINS):
-            for column in range(3):
+            for column in range(COLUMNS):
                 totals[row, column] = totals[2 * row, column] + totals[2 * row + 1, column] if 2 * row < BINS else 0
         cursor.shift += 1
-    latest, won = totals[U(cursor.episode >> cursor.shift)], (flags & WON) != 0
-    latest[0] += gain
-    latest[1] += time
-    latest[2] += won
-    recent[U(cursor.episode) % U(RECENT)] = gain
+    won = (flags & WON) != 0
+    latest = totals[unsigned(cursor.episode >> cursor.shift)]
+    latest[RETURNS] += gain
+    latest[LENGTHS] += time
+    latest[WINS] += won
+    log.recent[unsigned(cursor.episode) % unsigned(RECENT)] = gain
     cursor.wins += won
     cursor.episode += 1
     if cursor.epsilon > knobs.epsilon_min and knobs.epsilon_decay < 1:
@@ -64,91 +121,134 @@ def close_episode(agent: Agent, totals: Any, recent: Any, gain: float, time: int
 
 @inlined
 def note(report: Any, step: Step, explored: bool, flags: int, update: Update) -> None:
-    """In the order of `Report`'s fields."""
-    report[0], report[1], report[2], report[3] = step.state, step.action, explored, step.next_state
-    report[4], report[5], report[6], report[7] = step.reward, flags, update.state, update.action
-    report[8], report[9], report[10] = update.old, update.alpha, update.paid
-    report[11], report[12], report[13] = update.future, update.new, update.detail
+    report.state = step.state
+    report.action = step.action
+    report.explored = explored
+    report.driven = False
+    report.next_state = step.next_state
+    report.reward = step.reward
+    report.flags = flags
+    report.changed_state = update.state
+    report.changed_action = update.action
+    report.old = update.old
+    report.alpha = update.alpha
+    report.paid = update.paid
+    report.future = update.future
+    report.new = update.new
 
 
 @inlined
-def train(agent: Agent, act: Any, rule: Any, looks_ahead: bool, logs: Any, world: Any, until: Any, real: Any) -> int:
-    """Train `until` a step or an episode. Returns the next action, or -1 if a reset is due.
+def train(
+    agent: Agent, choose: Any, rule: Any, chooses_first: bool, log: Log, world: Packed, stop: Stop, real: Arrival
+) -> int:
+    """Train until `stop`. Returns the next action, or RESET_DUE.
 
-    A world with no outcomes has no model: the caller steps the real environment and hands in what came
-    of it as `real`, one step a call.
+    For a world that is not compiled, the caller steps the environment and hands in what came of it as `real`,
+    one step a call.
     """
-    (totals, recent, report), (outcomes, bounds, starts) = logs, world
-    last_step, last_episode = until
-    knobs, cursor, modelled = agent.knobs, agent.cursor, outcomes.shape[2] > 0
-    count, time, gain, rewarded, epsilon = cursor.step, cursor.time, cursor.gain, cursor.rewarded, cursor.epsilon
-    next_state, reward, flags, draw = U(real[0]), real[1], real[2], draw_for(knobs, count)
-    state = U(cursor.state if cursor.state >= 0 else draw_start(starts, draw))
-    action, explored = U(cursor.action), cursor.explored != 0
+    knobs, cursor = agent.knobs, log.cursor
+    compiled = world.outcomes.shape[2] > 0
+    # What changes at every step is held in variables, which the processor keeps in registers.
+    count, time = cursor.step, cursor.time
+    gain, rewarded = cursor.gain, cursor.rewarded
+    epsilon = cursor.epsilon
+    draw = another(knobs.key, count)
+    state = unsigned(cursor.state) if cursor.state >= 0 else draw_start(world, draw)
+    action, explored = unsigned(cursor.action), cursor.explored != 0
     if cursor.action < 0:
-        action, explored = act(agent, state, epsilon, draw)
-    last_step = last_step if cursor.episode < last_episode else count
+        action, explored = choose(agent, state, epsilon, draw)
 
+    last_step = stop.step if cursor.episode < stop.episode else count
     while count < last_step:
-        if modelled:
-            outcome = outcomes[state, action, roll(bounds, outcomes.shape[2], draw)]
-            next_state, reward, flags = U(outcome.next_state), outcome.reward, np.int64(outcome.flags)
-            if outcome.noise:
-                reward += outcome.noise * normal(another(draw, 2))
-        count, time, gain, rewarded = count + 1, time + 1, gain + reward, rewarded | (reward != 0)
+        # Move.
+        next_state, reward, flags = look_up(world, state, action, draw) if compiled else real
+        count += 1
+        time += 1
+        gain += reward
+        rewarded |= reward != 0
         agent.visits[state, action] += 1
-        terminated, over = (flags & TERMINATED) != 0, flags != 0 or time >= knobs.max_steps
-        next_draw, next_action, next_explored = draw_for(knobs, count), action, explored
-        if looks_ahead:
-            next_action, next_explored = act(agent, next_state, epsilon, next_draw)
-        step = Step(state, action, reward, next_state, next_action, terminated, over, epsilon, draw)
+        terminated = (flags & TERMINATED) != 0
+        over = flags != 0 or time >= knobs.max_steps
+
+        # Learn.
+        next_draw = another(knobs.key, count)
+        next_action, next_explored = action, explored
+        if chooses_first:
+            next_action, next_explored = choose(agent, next_state, epsilon, next_draw)
+        step = Step(state, action, reward, next_state, next_action, terminated, over, time, epsilon, draw)
         update = rule(agent, step)
 
+        # Keep the books.
         if over:
-            close_episode(agent, totals, recent, gain, time, flags)
-            time, gain, epsilon, flags = 0, 0.0, cursor.epsilon, flags if terminated else TRUNCATED
-            last_step = last_step if cursor.episode < last_episode else count
+            close_episode(knobs, log, gain, time, flags)
+            time, gain = 0, 0.0
+            epsilon = cursor.epsilon
+            flags = flags if terminated else TRUNCATED
+            last_step = last_step if cursor.episode < stop.episode else count
         if count == last_step:
-            note(report, step, explored, flags, update)
+            note(log.report, step, explored, flags, update)
 
+        # Choose.
         draw = next_draw
-        state = U(draw_start(starts, draw)) if over else next_state
-        if looks_ahead and not over:
+        state = draw_start(world, draw) if over else next_state
+        if chooses_first and not over:
             action, explored = next_action, next_explored
         else:
-            action, explored = act(agent, state, epsilon, draw)
+            action, explored = choose(agent, state, epsilon, draw)
 
-    due = not modelled and time == 0 and count > cursor.step
-    cursor.step, cursor.time, cursor.gain, cursor.rewarded = count, time, gain, rewarded
-    cursor.state, cursor.action, cursor.explored = np.int64(state), np.int64(action), explored
-    return -1 if due else int(np.int64(action))
+    reset_due = not compiled and time == 0 and count > cursor.step
+    cursor.step, cursor.time = count, time
+    cursor.gain, cursor.rewarded = gain, rewarded
+    cursor.state = signed(state)
+    cursor.action, cursor.explored = signed(action), explored
+    return RESET_DUE if reset_due else signed(action)
 
 
 @cache
-def compiled_loop(method: Method, actions: int, faces: int) -> Callable[..., int]:
-    """`train` for one method and shape of world, compiled on its first call and cached on disk.
+def _named(names: tuple[str, ...]) -> Any:
+    """One class for the same names, so that what was compiled for one world serves the next."""
+    return namedtuple("Memory", names)
 
-    `faces` are those of the world's die. The arrays of LOOPED come with a first axis of agents.
+
+@cache
+def _giving_unsigned(choose: Callable[..., Any]) -> Callable[..., Any]:
+    """A way of acting may give its action as any kind of whole number."""
+
+    @inlined
+    def chosen(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
+        action, explored = choose(agent, state, epsilon, draw)
+        return unsigned(action), explored
+
+    return chosen
+
+
+@cache
+def compiled_loop(build: Build) -> Callable[..., int]:
+    """`train` for many agents at once, compiled on its first call and cached on disk.
+
+    It takes `Arrays` with a first axis of agents, the arrays of `Packed`, and the parts of a stop and an arrival.
     """
-    rule, looks_ahead, sources = getattr(rules, method.rule), method.looks_ahead, SOURCES
-    act, sizes = softmax if method.preferences else epsilon_greedy, (actions, actions, actions, actions, faces)
+    rule, chooses_first = build.rule, build.chooses_first
+    choose = _giving_unsigned(build.choose)
+    chance, expected = build.chance, build.expected
+    sizes = (build.actions, build.actions, build.actions, build.ways)
+    named = _named(build.memory)
+    one_die = build.one_die
 
     def loop(  # type: ignore[no-untyped-def]
-        q, visits, twins, moves, pairs, knobs, cursors, totals, recent, report, outcomes, bounds, starts,
-        last_step, last_episode, next_state, reward, flags,
+        q, visits, knobs, cursor, totals, recent, report, memory,
+        outcomes, starts, last_step, last_episode, next_state, reward, flags,
     ):  # fmt: skip
-        _, action = sources, -1
         # Past this test the sizes are constants, so the compiler unrolls every loop over actions and outcomes.
-        if (q.shape[2], visits.shape[2], twins.shape[3], outcomes.shape[1], outcomes.shape[2]) != sizes:
+        if (q.shape[2], visits.shape[2], outcomes.shape[1], outcomes.shape[2]) != sizes:
             raise ValueError("These arrays are not the shape that the loop was compiled for.")
+        world, stop = Packed(outcomes, starts, one_die), Stop(last_step, last_episode)
+        real = Arrival(unsigned(next_state), reward, flags)
+        action = RESET_DUE
         for n in range(len(q)):
-            agent = Agent(q[n], visits[n], twins[n], moves[n], pairs[n], knobs[n, 0], cursors[n, 0])
-            logs, real = (totals[n], recent[n], report[n]), (next_state, reward, flags)
-            action = train(
-                agent, act, rule, looks_ahead, logs, (outcomes, bounds, starts), (last_step, last_episode), real
-            )
+            agent = Agent(q[n], visits[n], named(*firsts(memory, n)), knobs[n, 0], chance, expected)
+            log = Log(cursor[n, 0], totals[n], recent[n], report[n, 0])
+            action = train(agent, choose, rule, chooses_first, log, world, stop, real)
         return action
 
-    # Each variant gets its own cache files: two processes that add to one index can mix up its entries.
-    loop.__qualname__ = f"{method.rule}_{actions}_{faces}"
-    return compiled(loop)
+    return compile_now(loop)

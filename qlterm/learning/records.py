@@ -1,47 +1,68 @@
 """The plain arrays through which Python and the compiled loop talk."""
 
 import hashlib
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qlterm.worlds.model import Floats, Ints
-from qlterm.worlds.world import World
+from qlterm.learning.allocation import record
+from qlterm.learning.catalog import own_settings
+from qlterm.learning.draws import SCALE
+from qlterm.learning.rules import Update
+from qlterm.learning.settings import Settings
+from qlterm.worlds.model import Floats, Ints, Model
 
-TERMINATED, WON, TRUNCATED = 1, 2, 4  # the bits of an outcome's `flags`
-SCALE = 1 << 24  # chances are compared as 24-bit whole numbers
+# The bits of an outcome's `flags`.
+TERMINATED = 1
+WON = 2
+TRUNCATED = 4
+
 BINS = 1024  # rows of the history; neighbours merge when it is full
-RECENT = 100
+COLUMNS = 3  # of the history, each a sum over a row's episodes:
+RETURNS = 0
+LENGTHS = 1
+WINS = 2
+RECENT = 100  # the latest returns that are kept singly
+FEW_WAYS = 8  # outcomes of a move, which it is quicker to count through than to bisect
 
-# A run's arrays, in the order in which the loop takes them.
-LOOPED = ("q", "visits", "twins", "moves", "pairs", "knobs", "cursors", "totals", "recent", "report")
-
-OUTCOME = np.dtype([("reward", "f8"), ("next_state", "u4"), ("noise", "f4"), ("flags", "u4")], align=True)
-MOVE = np.dtype([("state", "u4"), ("action", "u4"), ("next_state", "u4"), ("flags", "u4"), ("reward", "f8")])
-RATES = ("alpha", "alpha_visits", "gamma", "epsilon", "epsilon_min", "epsilon_decay", "curiosity")
-KNOBS = np.dtype(
-    [(name, "f8") for name in RATES]
-    + [(name, "i8") for name in ("random_ties", "planning_steps", "max_steps")]
-    + [("key", "u8")]
+OUTCOME = record(
+    ("reward", "f8"),
+    ("next_state", "u4"),
+    ("noise", "f4"),
+    ("flags", "u4"),
+    ("threshold", "u4"),  # the chance of this outcome or an earlier one, out of SCALE
 )
-CURSOR = np.dtype(
-    [
-        ("step", "i8"),
-        ("episode", "i8"),
-        ("state", "i8"),  # -1 between episodes
-        ("action", "i8"),  # -1 until it is chosen
-        ("explored", "i8"),
-        ("time", "i8"),  # steps into the episode
-        ("gain", "f8"),  # the episode's rewards so far
-        ("epsilon", "f8"),
-        ("origin", "i8"),  # the episode in which ε's schedule began
-        ("wins", "i8"),
-        ("rewarded", "i8"),  # whether any reward but 0 was seen
-        ("stored", "i8"),  # entries in the method's memory
-        ("shift", "i8"),  # a row of the history sums 2**shift episodes
-    ]
+START = record(("state", "i8"), ("threshold", "f8"))  # the chance of this state or an earlier one
+CURSOR = record(
+    ("step", "i8"),
+    ("episode", "i8"),
+    ("state", "i8"),  # -1 between episodes
+    ("action", "i8"),  # -1 until it is chosen
+    ("explored", "i8"),
+    ("time", "i8"),  # steps into the episode
+    ("gain", "f8"),  # the episode's rewards so far
+    ("epsilon", "f8"),
+    ("origin", "i8"),  # the episode in which ε's schedule began
+    ("wins", "i8"),
+    ("rewarded", "i8"),  # whether any reward but 0 was seen
+    ("shift", "i8"),  # a row of the history sums 2**shift episodes
 )
+REPORT = record(
+    ("state", "i8"),  # -1 before the first step
+    ("action", "i8"),
+    ("explored", "?"),
+    ("driven", "?"),
+    ("next_state", "i8"),
+    ("reward", "f8"),
+    ("flags", "i8"),
+    ("changed_state", "i8"),  # -1 if the table did not change
+    ("changed_action", "i8"),
+    *((name, "f8") for name in ("old", "alpha", "paid", "future", "new")),
+)
+RATES = ("alpha", "alpha_visits", "gamma", "epsilon", "epsilon_min", "epsilon_decay")
 
 
 class Report(NamedTuple):
@@ -49,30 +70,48 @@ class Report(NamedTuple):
 
     state: int
     action: int
-    explored: int
+    explored: bool
+    driven: bool  # a person chose it
     next_state: int
     reward: float
     flags: int
-    changed_state: int  # -1 while a method waits for the episode's end
-    changed_action: int
-    old: float
-    alpha: float
-    paid: float
-    future: float
-    new: float
-    detail: float  # Double Q's table, the moves that an episode's end updated, or REINFORCE's baseline
+    update: Update | None
 
 
-class Agent(NamedTuple):
-    """All that a rule may read or change. What a method does not use is empty."""
+def read_report(report: NDArray[Any]) -> Report | None:
+    values = report.item()
+    split = Report._fields.index("update")
+    update = Update._make(values[split:])
+    last = Report._make([*values[:split], update if update.state >= 0 else None])
+    return last if last.state >= 0 else None
 
-    q: Floats  # (states, actions)
-    visits: Ints  # (states, actions)
-    twins: Floats  # Double Q's (2, states, actions); in column 0, REINFORCE's baselines and their counts
-    moves: Any  # MOVE records: this episode, or Dyna-Q's latest outcomes of each pair
-    pairs: Ints  # Dyna-Q: row 0 lists the pairs tried, row 1 counts their tries; REINFORCE's scratch
-    knobs: Any
-    cursor: Any
+
+def write_report(last: Report | None) -> NDArray[Any]:
+    report = np.zeros(1, REPORT)
+    report[["state", "changed_state"]] = -1, -1
+    if last:
+        *step, update = last
+        values = (*step, *(update or ()))
+        for name, value in zip(REPORT.names or (), values, strict=False):
+            report[name] = value
+    return report
+
+
+class Arrays(NamedTuple):
+    """All of one agent that the loop reads or writes, in the order in which it takes them."""
+
+    q: Floats
+    visits: Ints
+    knobs: NDArray[Any]
+    cursor: NDArray[Any]
+    totals: Floats
+    recent: Floats
+    report: NDArray[Any]
+    memory: tuple[NDArray[Any], ...]
+
+    def each(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Arrays":
+        *own, memory = self
+        return Arrays._make([*map(change, own), tuple(map(change, memory))])
 
 
 def key_of(seed: int) -> int:
@@ -80,20 +119,48 @@ def key_of(seed: int) -> int:
     return int.from_bytes(hashlib.blake2b(seed.to_bytes(8), digest_size=8).digest())
 
 
-@lru_cache(maxsize=4)
-def pack(world: World) -> tuple[Any, Ints, Floats]:
-    """A world as the loop reads it: outcomes by (state, action, face), the die, and the starts.
+def knobs_of(settings: Settings, max_steps: int) -> NDArray[Any]:
+    """The settings as one record. A choice becomes its place among the choices."""
+    knobs = {(name, "f8"): settings[name] for name in RATES}
+    knobs["random_ties", "i8"] = settings.ties == "random"
+    knobs["max_steps", "i8"] = max_steps
+    knobs["key", "u8"] = key_of(settings.seed)
+    for name, setting in own_settings(settings).items():
+        value = setting.choices.index(settings[name]) if setting.choices else settings[name]
+        knobs[name, "f8" if setting.kind is float else "i8"] = value
+    return np.array([tuple(knobs.values())], record(*knobs))
 
-    One die serves all moves, so the loop can roll it before it knows the move. A draw shows the face whose
-    number is how many of the die's bounds it reaches. A start is a state, and the chance of it or an earlier one.
+
+class Packed(NamedTuple):
+    """A world as the loop reads it."""
+
+    outcomes: NDArray[Any]  # (states, actions, ways); with no ways, the real environment is stepped
+    starts: NDArray[Any]
+    one_die: bool  # all moves have the same thresholds
+
+
+@lru_cache(maxsize=4)
+def pack(table: Model | None, actions: int) -> Packed:
+    """Each move has thresholds of its own, on the same bits of the draw.
+
+    Where a few thresholds serve all moves, as on ice, each is given all of those. That picks the same outcomes,
+    and the loop can roll the die before it knows the move, which makes it two thirds faster.
     """
-    if (model := world.model) is None:
-        return np.zeros((1, world.shape[1], 0), OUTCOME), np.zeros(0, np.int64), np.array([[0.0, 1.0]])
-    below = np.rint(model.probability.cumsum(axis=2) * SCALE).astype(np.int64)
-    bounds = np.unique(below[(below > 0) & (below < SCALE)])
-    ways = np.stack([(below <= bound).sum(axis=2) for bound in (0, *bounds)], axis=2)
-    fields = model.reward, model.next_state, model.noise, model.terminated * TERMINATED + model.won * WON
-    packed, starts = np.zeros(ways.shape, OUTCOME), np.flatnonzero(model.start)
-    for name, values in zip(OUTCOME.names or (), fields, strict=True):
-        packed[name] = np.take_along_axis(values, ways, axis=2)
-    return packed, bounds, np.column_stack([starts, model.start[starts].cumsum()])
+    if table is None:
+        return Packed(np.zeros((1, actions, 0), OUTCOME), np.array([(0, 1.0)], START), one_die=True)
+    outcomes = np.zeros(table.reward.shape, OUTCOME)
+    outcomes["reward"] = table.reward
+    outcomes["next_state"] = table.next_state
+    outcomes["noise"] = table.noise
+    outcomes["flags"] = table.terminated * TERMINATED + table.won * WON
+    outcomes["threshold"] = thresholds = np.rint(table.probability.cumsum(axis=2) * SCALE)
+    inner = np.unique(thresholds[(thresholds > 0) & (thresholds < SCALE)])
+    if one_die := len(inner) < FEW_WAYS:
+        ways = np.stack([(thresholds[:, :, :-1] <= lowest).sum(axis=2) for lowest in (0, *inner)], axis=2)
+        outcomes = np.take_along_axis(outcomes, ways, axis=2).view(OUTCOME)
+        outcomes["threshold"] = [*inner, SCALE]
+    states = np.flatnonzero(table.start)
+    starts = np.zeros(len(states), START)
+    starts["state"] = states
+    starts["threshold"] = table.start[states].cumsum()
+    return Packed(outcomes, starts, one_die)

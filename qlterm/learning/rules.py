@@ -1,33 +1,45 @@
-"""The update rules, each written once. Sections are those of Sutton and Barto, 2nd edition.
+"""What update rules are made of. The rules themselves are in `methods/`, one to a file.
 
 A rule takes the agent and one step, changes the table, and returns the numbers that it used.
 """
 
-import math
 from typing import Any, NamedTuple
 
-import numpy as np
+from qlterm.learning.draws import pick
+from qlterm.learning.marks import inlined, signed, tabulated, unsigned
 
-from qlterm.learning.acting import U, another, best_value, choose, softmax_total, uniform
-from qlterm.learning.jit import inlined
-from qlterm.learning.records import TERMINATED, Agent
-from qlterm.worlds.model import Floats
+FEW = 6  # actions, among which a choice is looked up in a table
+TURNS = 60  # every number up to FEW divides this, so each member of a set gets as many turns
+
+
+class Agent(NamedTuple):
+    """All that a rule or a way of acting may read or change."""
+
+    q: Any  # (states, actions)
+    visits: Any  # (states, actions); the step being learned from is counted already
+    memory: Any  # the arrays that the method and the way of acting declared, by name
+    knobs: Any  # alpha, gamma and their own settings, by name
+    chance: Any  # the two functions of the way of acting: see `Explorer`
+    expected: Any
 
 
 class Step(NamedTuple):
+    """One move of the agent, and what came of it."""
+
     state: Any
     action: Any
     reward: float
     next_state: Any
-    next_action: Any  # only for a method that looks ahead
+    next_action: Any  # only for a method that `chooses_first`
     terminated: bool
     over: bool  # terminated, or cut off by the step limit
+    time: int  # steps into the episode, this one included
     epsilon: float
     draw: Any
 
 
 class Update(NamedTuple):
-    """new = old + alpha * (paid + gamma * future - old), at a state that is -1 if nothing changed."""
+    """One change to the table: new = old + alpha * (paid + gamma * future - old)."""
 
     state: int
     action: int
@@ -36,14 +48,9 @@ class Update(NamedTuple):
     paid: float
     future: float
     new: float
-    detail: float
 
 
-WAITING = Update(-1, 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-BASELINE_SAMPLES = 50  # REINFORCE's baseline is a mean of about this many latest returns
-NOVELTY = 30  # tries of a move after which its bonus for being new has halved
-FORGETTING = 1e-4  # times α and curiosity: the share of a curious REINFORCE's preferences that an update takes away
-LARGEST_STEP = 0.1  # and the most that one update moves them
+NO_UPDATE = Update(state=-1, action=0, old=0.0, alpha=0.0, paid=0.0, future=0.0, new=0.0)
 
 
 @inlined
@@ -56,128 +63,70 @@ def step_size(agent: Agent, state: Any, action: Any) -> float:
 
 
 @inlined
-def nudge(agent: Agent, table: Floats, move: Any, future: float, detail: float = 0.0) -> Update:
-    """Move a value part of the way towards the reward plus the discounted future."""
-    old, alpha = table[move.state, move.action], step_size(agent, move.state, move.action)
+def nudge(agent: Agent, table: Any, move: Any, future: float) -> Update:
+    """Take a move's value part of the way towards its reward plus the discounted future."""
+    old = table[move.state, move.action]
+    alpha = step_size(agent, move.state, move.action)
     new = old + alpha * (move.reward + agent.knobs.gamma * future - old)
     table[move.state, move.action] = new
-    return Update(int(np.int64(move.state)), int(np.int64(move.action)), old, alpha, move.reward, future, new, detail)
-
-
-@inlined
-def q_learning(agent: Agent, step: Step) -> Update:
-    """Section 6.5."""
-    return nudge(agent, agent.q, step, 0.0 if step.terminated else best_value(agent.q, step.next_state))
-
-
-@inlined
-def sarsa(agent: Agent, step: Step) -> Update:
-    """Section 6.4."""
-    return nudge(agent, agent.q, step, 0.0 if step.terminated else agent.q[step.next_state, step.next_action])
-
-
-@inlined
-def expected_sarsa(agent: Agent, step: Step) -> Update:
-    """Section 6.6."""
-    total = 0.0
-    for action in range(agent.q.shape[1]):
-        total += agent.q[step.next_state, action]
-    best = best_value(agent.q, step.next_state)
-    expected = (1 - step.epsilon) * best + step.epsilon / agent.q.shape[1] * total
-    return nudge(agent, agent.q, step, 0.0 if step.terminated else expected)
-
-
-@inlined
-def double_q(agent: Agent, step: Step) -> Update:
-    """Section 6.7. The agent acts on the mean of the two tables."""
-    draw = another(step.draw, 3)
-    coin = draw & U(1)
-    mine, other = agent.twins[coin], agent.twins[U(1) - coin]
-    favourite = choose(mine, step.next_state, False, agent.knobs.random_ties, draw)
-    update = nudge(agent, mine, step, 0.0 if step.terminated else other[step.next_state, favourite], float(coin))
-    agent.q[step.state, step.action] = (update.new + other[step.state, step.action]) / 2
-    return update
+    return Update(signed(move.state), signed(move.action), old, alpha, move.reward, future, new)
 
 
 @inlined
 def remember(move: Any, step: Step) -> None:
-    move.state, move.action, move.reward, move.next_state = (step.state, step.action, step.reward, step.next_state)
-    move.flags = TERMINATED if step.terminated else 0
+    """Copy a step into a record with the fields of `Sizes.move`."""
+    move.state = step.state
+    move.action = step.action
+    move.reward = step.reward
+    move.next_state = step.next_state
+    move.terminated = step.terminated
 
 
 @inlined
-def dyna_q(agent: Agent, step: Step) -> Update:
-    """Section 8.2. In a random world the model holds each pair's latest outcomes, not just the last."""
-    update = q_learning(agent, step)
-    tried, tries, depth = agent.pairs[0], agent.pairs[1], len(agent.moves) // agent.q.size
-    pair = np.int64(step.state) * agent.q.shape[1] + np.int64(step.action)
-    if tries[pair] == 0:
-        tried[agent.cursor.stored] = pair
-        agent.cursor.stored += 1
-    remember(agent.moves[pair * depth + tries[pair] % depth], step)
-    tries[pair] += 1
-    for plan in range(agent.knobs.planning_steps):
-        draw = another(step.draw, 3 + plan)
-        pair = tried[int(uniform(draw) * agent.cursor.stored)]
-        move = agent.moves[pair * depth + int(uniform(draw << U(40)) * min(tries[pair], depth))]
-        nudge(agent, agent.q, move, 0.0 if move.flags else best_value(agent.q, move.next_state))
-    return update
+def best_of(table: Any, state: Any, actions: int) -> float:
+    best: float = table[state, 0]
+    for action in range(1, actions):
+        best = table[state, action] if table[state, action] > best else best
+    return best
 
 
 @inlined
-def finished_episode(agent: Agent, step: Step) -> int:
-    """Note the step. Returns the number of moves to learn from: none until the episode is over.
+def best_value(table: Any, state: Any) -> float:
+    return best_of(table, state, table.shape[1])
 
-    A return holds only what was really paid, so a hopeful table cannot draw these methods to far places. A bonus
-    for new moves can. Without it they learn to jump into the nearest hole wherever steps cost something.
+
+@inlined
+def best_action(agent: Agent, table: Any, state: Any, draw: Any) -> Any:
+    """Ties go as the settings say."""
+    return best_or_any(agent, table, state, False, draw)
+
+
+@tabulated(1 << FEW, TURNS)
+def member(bits: int, turn: int) -> int:
+    """Of a set of a few actions, written as bits, each member in turn."""
+    actions = [action for action in range(FEW) if bits >> action & 1] or [0]
+    return actions[turn % len(actions)]
+
+
+@inlined
+def best_or_any(agent: Agent, table: Any, state: Any, any_will_do: bool, draw: Any) -> Any:
+    """One of the best actions, or of all: a random one, or the first.
+
+    With few actions this takes no branch, for a coin toss is the worst case of a processor's branch predictor.
     """
-    moves: int = agent.cursor.stored + 1
-    remember(agent.moves[moves - 1], step)
-    if agent.knobs.curiosity > 0:
-        earlier_tries = agent.visits[step.state, step.action] - 1
-        agent.moves[moves - 1].reward += agent.knobs.curiosity * NOVELTY / (NOVELTY + earlier_tries)
-    agent.cursor.stored = 0 if step.over else moves
-    return moves if step.over else 0
-
-
-@inlined
-def monte_carlo(agent: Agent, step: Step) -> Update:
-    """Section 5.4, on every visit."""
-    update, moves = WAITING, finished_episode(agent, step)
-    future = 0.0 if step.terminated else best_value(agent.q, step.next_state)
-    for time in range(moves - 1, -1, -1):
-        update = nudge(agent, agent.q, agent.moves[time], future, float(moves))
-        future = update.paid + agent.knobs.gamma * future
-    return update
-
-
-@inlined
-def reinforce(agent: Agent, step: Step) -> Update:
-    """Section 13.4, with each state's mean return as its baseline and, as is usual, without the factor γ^t.
-
-    Only a state's first visit in an episode counts. Otherwise a state that the agent lingers in learns
-    far faster than the rest, and on the cliff it learns never to leave the start.
-    With curiosity, a step has a limit and preferences fade. Otherwise the bonus, or one very bad episode,
-    would harden them for good.
-    """
-    theta, baseline, samples, first = agent.q, agent.twins[0, :, 0], agent.twins[1, :, 0], agent.pairs[0]
-    update, moves = WAITING, finished_episode(agent, step)
-    keeps = max(0.0, 1 - FORGETTING * agent.knobs.alpha * agent.knobs.curiosity)
-    limit = LARGEST_STEP if agent.knobs.curiosity > 0 else math.inf
-    for time in range(moves - 1, -1, -1):
-        first[agent.moves[time].state] = time
-    gain = 0.0 if step.terminated else baseline[step.next_state]
-    for time in range(moves - 1, -1, -1):
-        move, future = agent.moves[time], gain
-        state, action, gain = (np.int64(move.state), np.int64(move.action), move.reward + agent.knobs.gamma * gain)
-        if first[state] == time:
-            samples[state] = min(samples[state] + 1, BASELINE_SAMPLES)
-            baseline[state] += (gain - baseline[state]) / samples[state]
-            old, alpha, best = theta[state, action], agent.knobs.alpha, best_value(theta, state)
-            total, push = softmax_total(theta, state, best), min(max(alpha * (gain - baseline[state]), -limit), limit)
-            for other in range(theta.shape[1]):
-                chance = math.exp(theta[state, other] - best) / total
-                theta[state, other] = keeps * (theta[state, other] + push * ((other == action) - chance))
-            new = theta[state, action]
-            update = Update(int(state), int(action), old, alpha, move.reward, future, new, baseline[state])
-    return update
+    actions = agent.q.shape[1]  # which the compiler knows, as it does not know the width of a table in memory
+    best = best_of(table, state, actions)
+    at_random = unsigned(any_will_do | (agent.knobs.random_ties != 0))
+    if actions <= FEW:
+        candidates = unsigned(any_will_do) * unsigned((1 << actions) - 1)
+        for action in range(actions):
+            candidates |= unsigned(table[state, action] >= best) << unsigned(action)
+        return unsigned(member(candidates, pick(draw, TURNS) * at_random))
+    chosen, count = unsigned(0), 0
+    for action in range(actions):
+        count += any_will_do | (table[state, action] == best)
+    skip = signed(pick(draw, count) * at_random)
+    for action in range(actions):
+        chosen = unsigned(action) if skip >= 0 else chosen
+        skip -= any_will_do | (table[state, action] == best)
+    return chosen

@@ -1,73 +1,98 @@
-"""What can be set about learning. Options, the tuning dialog, validation and saves all derive from this."""
+"""What can be set about any learning. Options, the tuning dialog, validation and saves all derive from this."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from numbers import Real
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, make_dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
-
-from qlterm.errors import QltermError
-from qlterm.learning.methods import METHODS
-from qlterm.worlds.schema import suggestion
 
 Options = Mapping[str, Any]  # the settings that a user gave; the preset fills in the rest
 PRESETS = ("auto", "classic", "gentle")
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
-ELSEWHERE = {"learning_rate": "alpha", "lr": "alpha", "discount": "gamma", "method": "algorithm"}
-BUDGET = ("episodes", "steps", "tolerance", "patience")  # the settings that only decide when to stop
+NO_BUDGET: dict[str, Any] = {"episodes": None, "steps": None, "tolerance": None, "patience": 1}
+BUDGET = tuple(NO_BUDGET)  # the settings that only decide when to stop
 MOST = 2**62
 
 
-class Rule(NamedTuple):
+class Setting(NamedTuple):
     """What a setting means, and the values that it takes."""
 
     label: str
     help: str
-    kind: type
+    kind: type = float  # or int; or str, with `choices`
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()
+    default: Any = None  # where the preset says nothing, and in a save from before there was such a setting
+    ladder: Sequence[float] = ()  # what the arrow keys step through, if the usual shares or counts do not suit
 
 
-def _setting(*rule: Any, **more: Any) -> Any:
-    return field(metadata={"rule": Rule(*rule, **more)})
+def _setting(label: str, help: str, **more: Any) -> Any:
+    return field(metadata={"setting": Setting(label, help, **more)})
 
 
 @dataclass(frozen=True)
 class Settings:
-    algorithm: str = _setting("Method", "How the table learns.", str, choices=tuple(METHODS))
+    """The value of every setting. `settings_of` adds a field for each that a method or a way of acting declares."""
+
+    algorithm: str = _setting("Method", "How the table learns.", kind=str, default="q-learning")
+    exploration: str = _setting("Acting", "How a move is chosen in training.", kind=str, default="epsilon")
     preset: str = _setting(
-        "Preset", "Fills in what you leave open: auto suits the world, the others copy tutorials.", str,
+        "Preset",
+        "Fills in what you leave open: auto suits the world, the others copy tutorials.",
+        kind=str,
         choices=PRESETS,
-    )  # fmt: skip
-    alpha: float = _setting("α step size", "How far each update moves a value towards its target.", float)
+        default="auto",
+    )
+    alpha: float = _setting("α step size", "How far each update moves a value towards its target.")
     alpha_visits: float = _setting(
-        "α halves after", "Tries of a move after which its α has halved; 0 keeps α constant.", float, 0, 1e12
+        "α halves after",
+        "Tries of a move after which its α has halved; 0 keeps α constant.",
+        high=1e12,
+        default=0.0,
+        ladder=(0, 1, 5, 20, 50, 200, 1000),
     )
-    gamma: float = _setting("γ discount", "What a reward is worth for each step that it lies ahead.", float)
-    epsilon: float = _setting("ε exploration", "The chance of a random move, before any decay.", float)
-    epsilon_min: float = _setting("ε at least", "The floor under the chance of a random move.", float)
-    epsilon_decay: float = _setting("ε decay", "Multiplies ε after each episode; 1 keeps it constant.", float)
+    gamma: float = _setting(
+        "γ discount",
+        "What a reward is worth for each step that it lies ahead.",
+        ladder=(0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1),
+    )
+    epsilon: float = _setting("ε exploration", "The chance of a random move, before any decay.")
+    epsilon_min: float = _setting("ε at least", "The floor under the chance of a random move.")
+    epsilon_decay: float = _setting(
+        "ε decay", "Multiplies ε after each episode; 1 keeps it constant.", ladder=(0.9, 0.99, 0.995, 0.999, 0.9999, 1)
+    )
     initial_q: float = _setting(
-        "Q at first", "What untried moves are thought to be worth; high hopes make it explore.", float,
-        -1e9, 1e9,
-    )  # fmt: skip
+        "Q at first",
+        "What untried moves are thought to be worth; high hopes make it explore.",
+        low=-1e9,
+        high=1e9,
+        default=0.0,
+        ladder=(-100, -10, -1, 0, 0.5, 1, 2, 10, 100),
+    )
     ties: str = _setting(
-        "Ties", "Which of several equally good moves is taken in training.", str, choices=("random", "first")
+        "Ties",
+        "Which of several equally good moves is taken in training.",
+        kind=str,
+        choices=("random", "first"),
+        default="random",
     )
-    planning_steps: int = _setting(
-        "Planning steps", "Remembered moves that Dyna-Q replays after each real one.", int, 0, 10_000
-    )
-    curiosity: float = _setting(
-        "Curiosity", "What Monte Carlo and REINFORCE add to the reward of a new move; it fades with each try.", float,
-        0, 1e9,
-    )  # fmt: skip
-    episodes: int | None = _setting("Episodes", "Stop after this many episodes.", int, 0, MOST)
-    steps: int | None = _setting("Steps", "Stop after this many steps.", int, 0, MOST)
+    episodes: int | None = _setting("Episodes", "Stop after this many episodes.", kind=int, high=MOST)
+    steps: int | None = _setting("Steps", "Stop after this many steps.", kind=int, high=MOST)
     tolerance: float | None = _setting(
-        "Tolerance", "Stop once the table no longer changes by more than this.", float, 0, 1e9
+        "Tolerance",
+        "Stop once the table no longer changes by more than this.",
+        high=1e9,
+        ladder=(1e-12, 1e-9, 1e-6, 1e-4, 1e-3, 1e-2),
     )
-    patience: int = _setting("Patience", "Steps for which the tolerance must hold.", int, 1, MOST)
-    seed: int = _setting("Seed", "The same seed gives the same table.", int, 0, MOST)
+    patience: int = _setting("Patience", "Steps for which the tolerance must hold.", kind=int, low=1, high=MOST)
+    seed: int = _setting("Seed", "The same seed gives the same table.", kind=int, high=MOST, ladder=range(100))
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle cannot find a class that `settings_of` made."""
+        return settings_of, (vars(self),)
 
     @property
     def last_step(self) -> int:
@@ -82,22 +107,14 @@ class Settings:
         return self.epsilon, self.epsilon_min, self.epsilon_decay
 
     @property
-    def curious(self) -> bool:
-        """Whether the rewards that it learns from hold a bonus for new moves."""
-        return self.curiosity > 0 and METHODS[self.algorithm].memory == "episode"
+    def fading(self) -> bool:
+        """Whether ε falls from episode to episode."""
+        return self.epsilon_decay < 1 and self.epsilon > self.epsilon_min
 
     @property
     def unbudgeted(self) -> "Settings":
         """Without what only decides when to stop."""
-        return replace(self, episodes=None, steps=None, tolerance=None, patience=1)
-
-    def summary(self) -> str:
-        """The numbers that shape learning, in one line."""
-        alpha = f"α {self.alpha:g}" + (f", halving after {self.alpha_visits:g} tries" if self.alpha_visits else "")
-        fading = self.epsilon_decay < 1 and self.epsilon > self.epsilon_min
-        epsilon = f"ε {self.epsilon:g}" + (f" to {self.epsilon_min:g} by ×{self.epsilon_decay:.7g}" if fading else "")
-        curiosity = f" · curiosity {self.curiosity:g}" if self.curious else ""
-        return f"{self.preset}: {alpha} · γ {self.gamma:g} · {epsilon} · Q starts at {self.initial_q:g}{curiosity}"
+        return replace(self, **NO_BUDGET)
 
     def later(self, step: int, episode: int) -> "Settings":
         """With the budget counted from that point."""
@@ -108,37 +125,14 @@ class Settings:
         )
 
 
-RULES: dict[str, Rule] = {setting.name: setting.metadata["rule"] for setting in fields(Settings)}
+COMMON: dict[str, Setting] = {common.name: common.metadata["setting"] for common in fields(Settings)}
 
 
-def checked(options: Options) -> dict[str, Any]:
-    """The options that are not None, each as its proper type. Text is read as a person would type it."""
-    for name in options:
-        if name not in RULES:
-            raise QltermError(f"{name} is not a setting. {suggestion(ELSEWHERE.get(name, name), RULES)}")
-    given = {name: _check(name, value) for name, value in options.items() if value is not None}
-    if given.get("epsilon_min", 0) > given.get("epsilon", 1):
-        raise QltermError(f"epsilon-min ({given['epsilon_min']}) cannot exceed epsilon ({given['epsilon']}).")
-    return given
+def settings_of(values: Mapping[str, Any]) -> Settings:
+    """With a field for each of the values that is not a common setting."""
+    return _with_fields(*sorted(values.keys() - COMMON.keys()))(**values)
 
 
-def _check(name: str, value: Any) -> Any:
-    rule, spelled = RULES[name], name.replace("_", "-")
-    if rule.choices:
-        if (choice := str(value).strip().lower().replace("_", "-")) not in rule.choices:
-            raise QltermError(f"{value} is not a choice for {spelled}. {suggestion(choice, rule.choices)}")
-        return choice
-    number = _number(value) if isinstance(value, str) else value
-    if isinstance(number, bool) or not isinstance(number, Real) or not rule.low <= float(number) <= rule.high:
-        span = f"from {rule.low:,.0f} " + ("up" if rule.high == MOST else f"to {rule.high:,.0f}")
-        raise QltermError(f"{spelled} must be a number {span}, not {value}.")
-    if rule.kind is int and number % 1:
-        raise QltermError(f"{spelled} must be a whole number, not {value}.")
-    return rule.kind(number)
-
-
-def _number(text: str) -> float | None:
-    try:
-        return int(text) if text.strip().isdecimal() else float(text)
-    except ValueError:
-        return None
+@cache
+def _with_fields(*names: str) -> type[Settings]:
+    return make_dataclass("Settings", names, bases=(Settings,), frozen=True)

@@ -7,6 +7,8 @@ from qlterm.learning.settings import MOST
 
 
 class Slicer:
+    """Learns how many steps fit into a slice of time."""
+
     def __init__(self, seconds: float) -> None:
         self.seconds, self.size = seconds, 1
 

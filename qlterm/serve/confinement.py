@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from qlterm.errors import QltermError
-from qlterm.lab.desk import UNFINISHED, Desk
+from qlterm.lab.workspace import UNFINISHED, Workspace
 from qlterm.serve.limits import Limits
 from qlterm.storage import library
 from qlterm.worlds.catalog import open_world
@@ -18,7 +18,9 @@ TOY_TEXT = re.compile(r"(?i)(FrozenLake(8x8)?|CliffWalking(Slippery)?|Taxi|Black
 
 
 @dataclass(frozen=True)
-class VisitorDesk(Desk):
+class VisitorWorkspace(Workspace):
+    """Takes no path and no module: only plain names, in the visitor's own folder."""
+
     def to_write(self, name: str, suffix: str = "") -> Path:
         if not re.fullmatch(r"\w[\w .+-]{0,79}", name.strip()):
             raise QltermError("On this shared machine a name is letters, digits, spaces, - and _, with no folder.")
@@ -54,10 +56,10 @@ def guard_write(limits: Limits, path: Path, size: int) -> None:
     full = QltermError(
         f"Sorry, your folder is full ({limits.megabytes:g} MB or {limits.files} saves). Save over an old file."
     )
-    saved = sizes(room / VisitorDesk.folder)
+    saved = sizes(room / VisitorWorkspace.folder)
     unasked = target.name.startswith(UNFINISHED) and target.suffix in (".map", ".toml")
     share, count = (0.8, 2 * limits.files) if unasked else (0.75, limits.files)
-    if target.parent == room / VisitorDesk.folder and (
+    if target.parent == room / VisitorWorkspace.folder and (
         sum(saved) > share * limits.megabytes * 1e6 or len(saved) > count
     ):
         raise full

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
+    """What the server allows. The host sets the first two by options."""
+
     visitors: int = 40  # at once
     idle_minutes: float = 30
     side: int = 32  # of a map, in tiles

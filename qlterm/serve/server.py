@@ -11,7 +11,7 @@ import asyncssh
 
 from qlterm.errors import QltermError, printable
 from qlterm.game import progress
-from qlterm.serve.door import Door, Doorman, Ticket, host_key, new_passphrase, read_keys
+from qlterm.serve.auth import Auth, Login, Ticket, host_key, new_passphrase, read_keys
 from qlterm.serve.forks import fork
 from qlterm.serve.limits import Limits
 from qlterm.serve.session import VARIABLES, Channel, Session
@@ -36,13 +36,19 @@ def _stars(folder: Path) -> int:
 
 
 class Server:
-    def __init__(self, door: Door, limits: Limits) -> None:
-        self.door, self.limits, self.closing = door, limits, False
+    """Holds the seats, one for each visitor's folder."""
+
+    def __init__(self, auth: Auth, limits: Limits) -> None:
+        self.auth = auth
+        self.limits = limits
+        self.closing = False
         self.sessions: dict[Path, Session] = {}
         self.roster = ""
 
     async def greet(self, channel: Channel) -> None:
-        farewell, status, connection = "", 0, channel.get_extra_info("connection")
+        farewell = ""
+        status = 0
+        connection = channel.get_extra_info("connection")
         connection.set_extra_info(greeted=True)
         try:
             farewell = await self._seat(channel)
@@ -87,7 +93,7 @@ class Server:
             raise QltermError("Sorry, the server is closing.")
         if len(self.sessions.keys() - {ticket.folder}) >= self.limits.visitors:
             raise QltermError(f"Sorry, all {self.limits.visitors} seats are taken. Please try again in a while.")
-        if not ticket.folder.exists() and len(list(self.door.folder.glob("*"))) >= self.limits.folders:
+        if not ticket.folder.exists() and len(list(self.auth.folder.glob("*"))) >= self.limits.folders:
             raise QltermError("Sorry, this server has no room for new visitors. Please tell its host.")
 
     async def _welcome(self, channel: Channel, name: str, ticket: Ticket) -> bool:
@@ -125,18 +131,20 @@ def _say(channel: Channel, text: str) -> None:
 
 async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits: Limits) -> None:
     folder = (home() / "serve").resolve()
-    door = Door(
+    auth = Auth(
         folder / "visitors",
         read_keys(keys) if keys else None,
         None if keys_only else new_passphrase(),
         3 * limits.visitors + 10,
     )
-    server, key, stop = Server(door, limits), host_key(folder), asyncio.Event()
+    server = Server(auth, limits)
+    key = host_key(folder)
+    stop = asyncio.Event()
     print("Starting the engine…", flush=True)
     fork("ready").join()
     try:
         listener = await asyncssh.listen(
-            host, port, server_factory=lambda: Doorman(door), process_factory=server.greet, server_host_keys=[key],
+            host, port, server_factory=lambda: Login(auth), process_factory=server.greet, server_host_keys=[key],
             config=None, encoding=None, line_editor=False, accept_env=VARIABLES,
             sftp_factory=None, allow_scp=False, agent_forwarding=False, x11_forwarding=False, gss_host=None,
             # The default, 10, would turn away most of a class that logs in together.
@@ -149,7 +157,7 @@ async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup ignores SIGHUP
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    _invite(host, listener.get_port(), door, key)
+    _invite(host, listener.get_port(), auth, key)
     while not stop.is_set():
         with suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), 2)
@@ -158,10 +166,10 @@ async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits
     await server.close()
 
 
-def _invite(host: str, port: int, door: Door, key: asyncssh.SSHKey) -> None:
+def _invite(host: str, port: int, auth: Auth, key: asyncssh.SSHKey) -> None:
     address = socket.getfqdn() if host in ("", "0.0.0.0", "::") else host
     lines = ["", f"Visitors type:  ssh -p {port} {address}"]
-    lines += [f"Passphrase:     {door.passphrase}"] * bool(door.passphrase)
+    lines += [f"Passphrase:     {auth.passphrase}"] * bool(auth.passphrase)
     lines += [f"Host key:       {key.get_fingerprint()}", ""]
     if host in ("127.0.0.1", "localhost", "::1"):
         lines.append("Only this machine can connect; --host 0.0.0.0 opens it to your network.")

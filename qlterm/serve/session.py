@@ -33,9 +33,16 @@ async def readable(descriptor: int) -> None:
 
 
 class Session:
+    """One visitor, from the start of their app to its end."""
+
     def __init__(self, channel: Channel, name: str, folder: Path, limits: Limits) -> None:
-        self.channel, self.name, self.folder, self.limits = channel, name, folder, limits
-        self.farewell, self.dismissed, self.over = "", asyncio.Event(), asyncio.Event()
+        self.channel = channel
+        self.name = name
+        self.folder = folder
+        self.limits = limits
+        self.farewell = ""
+        self.dismissed = asyncio.Event()
+        self.over = asyncio.Event()
 
     def dismiss(self, farewell: str) -> None:
         self.farewell = self.farewell or farewell

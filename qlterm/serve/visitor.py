@@ -15,21 +15,22 @@ from qlterm.api.loading import load
 from qlterm.api.training import prepare
 from qlterm.effort import brake
 from qlterm.errors import QltermError
+from qlterm.lab.frame import Notice
 from qlterm.lab.lab import Lab
-from qlterm.lab.snapshot import Notice
-from qlterm.serve.confinement import VisitorDesk, guard_write
+from qlterm.serve.confinement import VisitorWorkspace, guard_write
 from qlterm.serve.limits import Limits
 from qlterm.storage import files, library
 from qlterm.ui.launch import run_app
 from qlterm.ui.setup import Setup, colour_depth
 
-SCREENS = ("driver", "compare", "editor", "game.campaign", "dialogs.advice", "dialogs.tune", "dialogs.worlds")
+SCREENS = ("compare", "editor", "game.campaign", "dialogs.advice", "dialogs.tune", "dialogs.worlds")
 MOST_MEMORY = 2 << 30
 
 
 def warm_up() -> None:
     for name in SCREENS:
-        importlib.import_module(f"qlterm.ui.{name}")
+        importlib.import_module(f"qlterm.ui.screens.{name}")
+    importlib.import_module("qlterm.ui.terminal.driver")
     for slippery in (False, True):
         policy = prepare(slippery=slippery)
         policy.run.warm_up()
@@ -57,9 +58,9 @@ def visit(terminal: str, folder: Path, environment: dict[str, str], limits: Limi
         lab.notice = Notice("Welcome back! This is your run, as you left it.", "good")
     lab.keeps_all = True
     language = environment.get("LC_ALL") or environment.get("LANG") or "utf"
-    desk = VisitorDesk(workers=1, side=limits.side)
+    workspace = VisitorWorkspace(workers=1, side=limits.side)
     brake.hold(limits.cpu)
-    run_app(lab, Setup(desk, "utf" not in language.lower(), colours=colour_depth(), slow=True))
+    run_app(lab, Setup(workspace, "utf" not in language.lower(), colours=colour_depth(), slow=True))
 
 
 def _take(terminal: str) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.worlds.layout import Action
 from qlterm.worlds.model import Floats
+from qlterm.worlds.views import Action
 
 ARROWS = "←→↑↓<>^⬅➡⬆⬇"
 SYNONYMS = [

@@ -5,7 +5,7 @@ import re
 
 from qlterm.errors import QltermError
 from qlterm.storage.actions import ARROWS, is_action_word
-from qlterm.storage.sheets import Line, Sheet, counts
+from qlterm.storage.sheets import Sheet, SheetRow, counts
 
 NUMBER = re.compile(r"(?i)[-+]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)|true|false")
 TUPLE = re.compile(r"\((?:[-\d, ]|True|False)+\)")
@@ -27,7 +27,7 @@ def parse_sheet(text: str) -> Sheet:
         texts = [_unbracketed(line, indexed=texts[0].startswith(",")) for line in texts]
     separator = max(SEPARATORS, key=lambda mark: _data_found(_probe(texts), mark))
     filled = ((number, line) for number, line in enumerate(texts, 1) if line.strip(f'{SEPARATORS}-:=+"'))
-    lines = [Line(number, cells) for number, line in filled if (cells := _cells(line, separator))]
+    lines = [SheetRow(number, cells) for number, line in filled if (cells := _cells(line, separator))]
     is_data = _is_data if any(map(_is_data, lines)) else _is_moves
     if (first := next((index for index, line in enumerate(lines) if is_data(line)), None)) is None:
         raise QltermError(NO_TABLE)
@@ -51,14 +51,14 @@ def parse_sheet(text: str) -> Sheet:
 def drawn_policy(text: str) -> tuple[str, list[list[str]] | None]:
     """A text without the policy that is drawn in it beside numbers, and that policy's rows."""
     lines = text.split("\n", MAX_LINES)
-    drawn = [bool(DRAWN.fullmatch(line)) and _is_moves(Line(0, line.split())) for line in lines]
+    drawn = [bool(DRAWN.fullmatch(line)) and _is_moves(SheetRow(0, line.split())) for line in lines]
     rest = "\n".join("" if picture else line for line, picture in zip(lines, drawn, strict=True))
     if sum(drawn) < 2 or not re.search(r"\d\.\d*[\s,;]+-?\d+\.", rest):
         return text, None
     return rest, [line.split() for line, picture in zip(lines, drawn, strict=True) if picture]
 
 
-def _is_damaged_row(line: Line, width: int) -> bool:
+def _is_damaged_row(line: SheetRow, width: int) -> bool:
     """One as wide as the table that begins with a number or a state must not pass for a header or a note."""
     return len(line.cells) == width > 1 and bool(NUMBER.fullmatch(line.cells[0]) or TUPLE.fullmatch(line.cells[0]))
 
@@ -90,12 +90,12 @@ def _state(parts: list[str]) -> str:
     return f"({','.join(parts)})" if len(parts) > 1 else "".join(parts)
 
 
-def _is_data(line: Line) -> bool:
+def _is_data(line: SheetRow) -> bool:
     """Mostly numbers, states and actions, unlike a title, a header or a note."""
     return not line.cells[0].startswith("#") and 2 * _count_data(line.cells) > len(line.cells)
 
 
-def _is_moves(line: Line) -> bool:
+def _is_moves(line: SheetRow) -> bool:
     """A row of a policy that is written in arrows or words, with a letter on each hole and goal."""
     moves = sum(map(is_action_word, line.cells))
     return moves > 0 and moves + sum(len(cell) == 1 and not is_action_word(cell) for cell in line.cells) == len(
@@ -114,7 +114,7 @@ def _data_found(lines: list[str], separator: str) -> float:
     """A line that splits cleanly into several data counts for more than any that half does."""
     split = [_cells(line, separator) for line in lines]
     numbers = sum((_count_data(cells) / len(cells)) ** 2 for cells in split if _count_data(cells) > 1)
-    return numbers or sum(len(cells) > 1 and _is_moves(Line(0, cells)) for cells in split) / 1000
+    return numbers or sum(len(cells) > 1 and _is_moves(SheetRow(0, cells)) for cells in split) / 1000
 
 
 def _cells(line: str, separator: str) -> list[str]:

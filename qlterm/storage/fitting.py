@@ -14,9 +14,9 @@ from qlterm.storage.pickles import plain
 from qlterm.storage.sheets import Listed, MisfitError, Sheet
 from qlterm.storage.states import Key, are_states, blackjack_order, counted_from_0, integers, state_of
 from qlterm.storage.tables import Table
-from qlterm.worlds.layout import BlackjackLayout
 from qlterm.worlds.model import Bools, Floats
 from qlterm.worlds.spaces import MAX_CELLS
+from qlterm.worlds.views import BlackjackView
 from qlterm.worlds.world import World
 
 SINGLE = int | float | str | None
@@ -36,7 +36,9 @@ class Fitted:
 
 def fit(table: Table, world: World, actions: Names | None = None) -> Fitted:
     """`actions` names the file's columns, in their order."""
-    content, hint, columns = table.content, table.hints.get("holds"), Columns(world.layout.actions, actions)
+    content = table.content
+    hint = table.hints.get("holds")
+    columns = Columns(world.view.actions, actions)
     if isinstance(content, Sheet):
         content, hint = content.read(world, columns), hint or content.holds
     if isinstance(content, dict):
@@ -110,8 +112,8 @@ def _numbers(array: Any) -> Floats:
 
 def _from_array(array: Any, world: World) -> Any:
     """(states, actions); or (states,) if there is one entry for each state."""
-    (states, actions), flat = world.shape, isinstance(world.layout, BlackjackLayout)
-    by_parts = [shape for shape in (world.numbering.sizes, world.layout.shape) if np.prod(shape) == states]
+    (states, actions), flat = world.shape, isinstance(world.view, BlackjackView)
+    by_parts = [shape for shape in (world.numbering.sizes, world.view.shape) if np.prod(shape) == states]
     if array.shape == world.shape:
         return blackjack_order(_numbers(array), world) if flat else _numbers(array)
     if array.shape in [(*shape, actions) for shape in by_parts]:
@@ -161,7 +163,7 @@ def _choices(words: list[str], columns: Columns) -> Any:
 
 
 def _names(world: World) -> str:
-    return ", ".join(action.name for action in world.layout.actions)
+    return ", ".join(action.name for action in world.view.actions)
 
 
 def _from_dict(rows: dict[Any, Any], world: World, columns: Columns) -> tuple[Any, Bools]:
@@ -170,7 +172,7 @@ def _from_dict(rows: dict[Any, Any], world: World, columns: Columns) -> tuple[An
     if not rows:
         raise QltermError("The table is empty.")
     if len(rows) == count and all(isinstance(row, dict | list) and len(row) > count for row in rows.values()):
-        named = all(action_named(key, world.layout.actions) is not None for key in rows)
+        named = all(action_named(key, world.view.actions) is not None for key in rows)
         if named or all(len(row) == states for row in rows.values()):
             rows = _transposed(rows)  # as pandas writes JSON
     keys = counted_from_0([integers(key[0] if _names_action(key) else key) for key in rows], world)
@@ -180,7 +182,9 @@ def _from_dict(rows: dict[Any, Any], world: World, columns: Columns) -> tuple[An
     singles = all(isinstance(row, SINGLE) for row in rows.values())
     if singles and not any(map(_names_action, rows)) and are_states(keys, world):
         return _single_entries(keys, _array(list(rows.values())), world)
-    q, given, column_of = np.zeros(world.shape), np.zeros(world.shape, bool), cache(columns.of)
+    q = np.zeros(world.shape)
+    given = np.zeros(world.shape, bool)
+    column_of = cache(columns.of)
     for key, (whole_key, row) in zip(keys, rows.items(), strict=True):
         if isinstance(row, SINGLE):
             key, row = (key, {whole_key[1]: row}) if _names_action(whole_key) else (key[:-1], {key[-1]: row})

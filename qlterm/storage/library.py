@@ -16,6 +16,8 @@ TABLES = (".npz", ".npy", ".pkl", ".pickle", ".csv", ".tsv", ".json", ".txt", ".
 
 
 class Entry(NamedTuple):
+    """One line of the load dialog."""
+
     path: Path
     shelf: str
     modified: float
@@ -75,8 +77,7 @@ def _describe(entry: Entry) -> Entry:
         with entry.path.open("rb") as file:
             if file.read(2) == b"PK" and saves.is_save(archive := Archive(file)):
                 about = saves.describe(archive)
-                episodes = int(about["cursor"]["episode"])
-                return entry._replace(world=str(about["title"]), episodes=episodes, score=str(about["score"]))
+                return entry._replace(world=about.title, episodes=about.cursor.episode, score=about.score)
     except (OSError, *saves.FAULTS):
         return entry._replace(world="(cannot be read)")
     return entry._replace(world="(a table to import)")

@@ -2,42 +2,58 @@
 
 import io
 import json
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from types import ModuleType
 from typing import Any
 
 import gymnasium
+import msgspec
 import numpy as np
 
 from qlterm.errors import QltermError
 from qlterm.learning import records
-from qlterm.learning.run import ARRAYS, Run
-from qlterm.learning.settings import MOST, RULES, Settings, checked
+from qlterm.learning.allocation import restore
+from qlterm.learning.catalog import known_settings, own_settings
+from qlterm.learning.memory import Array, Count, Number
+from qlterm.learning.options import checked
+from qlterm.learning.presets import defaults
+from qlterm.learning.run import Run
+from qlterm.learning.settings import COMMON, Settings, settings_of
+from qlterm.learning.stopping import Watch
+from qlterm.storage import format_1
 from qlterm.storage.arrays import Archive
-from qlterm.worlds.spaces import Numbering
-from qlterm.worlds.world import MAX_STEPS, Recipe, World, absent, build
+from qlterm.storage.description import Description, Position
+from qlterm.worlds.world import World, absent, build
 
-VERSION = 2
-STORED = [name for name in ARRAYS if name != "cursors"]
-FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+VERSION = 3
+# Each reader, by the format that it gives. It is run on every save of a lower one.
+MIGRATIONS: dict[int, ModuleType] = {3: format_1}
+FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, msgspec.MsgspecError)
 
 
 def encode(run: Run, score: str) -> bytes:
-    """`score` is for listings, which read nothing but the description."""
     world, file = run.world, io.BytesIO()
-    about = {
-        "title": world.title,
-        "score": score,
-        "world": asdict(world.recipe),
-        "spaces": asdict(world.numbering),
-        "max_steps": world.max_steps,
-        "options": run.options,
-        "settings": asdict(run.settings),
-        "cursor": dict(zip(records.CURSOR.names or (), run.cursor.item(), strict=True)),
-        "calm_since": run.calm_since,
-        "steered": run.steered,
-    }
-    arrays = {name: getattr(run, name) for name in STORED}
-    np.savez_compressed(file, qlterm_format=VERSION, about=json.dumps(about), map=world.layout.rows, **arrays)
+    used = {*COMMON, *own_settings(run.settings), *run.options}
+    about = Description(
+        title=world.title,
+        score=score,
+        world=world.recipe,
+        spaces=world.numbering,
+        max_steps=world.max_steps,
+        options=run.options,
+        settings={name: value for name, value in vars(run.settings).items() if name in used},
+        cursor=Position(**{name: run.cursor[name].item() for name in Position.__struct_fields__}),
+        last=run.last,
+        calm_since=run.watch.calm_since,
+        marks=(run.watch.earlier, run.watch.later),
+        steered=run.steered,
+    )
+    arrays: dict[str, Any] = {f"memory.{name}": array for name, array in run.memory.items()}
+    arrays |= {"q": run.q, "visits": run.visits, "totals": run.totals, "recent": run.recent, "anchor": run.watch.anchor}
+    text = json.dumps(msgspec.to_builtins(about))
+    np.savez_compressed(file, qlterm_format=VERSION, about=text, map=world.view.rows, **arrays)
     return file.getvalue()
 
 
@@ -45,89 +61,101 @@ def is_save(archive: Archive) -> bool:
     return "qlterm_format" in archive
 
 
-def describe(archive: Archive) -> dict[str, Any]:
-    try:
-        version = int(archive["qlterm_format"])
-        about = dict(json.loads(archive["about"].item())) if version <= VERSION else {}
-        if version == 1:
-            about = _from_format_1(about, archive)
-    except FAULTS as error:
-        raise _damaged(error) from error
+def describe(archive: Archive) -> Description:
+    """Without reading any large array."""
+    with _reading():
+        readers, about = _readers(archive), _stored_description(archive)
+        for reader in readers:
+            about = reader.description(about, archive)
+        return msgspec.convert(about, Description)
+
+
+def _arrays(archive: Archive) -> Mapping[str, Any]:
+    about, arrays = _stored_description(archive), archive
+    for reader in _readers(archive):
+        about, arrays = reader.description(about, archive), reader.arrays(about, arrays)
+    return arrays
+
+
+def _readers(archive: Archive) -> list[ModuleType]:
+    version = int(archive["qlterm_format"])
     if version > VERSION:
         raise QltermError(f"A newer qlterm saved this (format {version}; this one reads {VERSION}). Upgrade qlterm.")
-    return about
+    return [reader for gives, reader in MIGRATIONS.items() if version < gives]
 
 
-def _from_format_1(about: dict[str, Any], archive: Archive) -> dict[str, Any]:
-    about["settings"]["curiosity"] = 0.0
-    if about["score"].startswith("about"):  # the mean of the last episodes of training, which is not the policy's
-        about["score"] = ""
-    if about["world"]["args"].pop("max_episode_steps", None):
-        about["world"]["max_steps"] = about["max_steps"]
-    if Recipe(**about["world"]).draws_its_map:  # the lake that was drawn is only in the picture
-        about["world"]["args"]["desc"] = archive["map"].tolist()
-    return about
+def _stored_description(archive: Archive) -> dict[str, Any]:
+    return dict(json.loads(archive["about"].item()))
 
 
 def saved_world(archive: Archive) -> World:
     """The world in a save; only its spaces, if it cannot be made here, or not on a file's word alone."""
     about = describe(archive)
-    try:
-        recipe, limit = Recipe(**about["world"]), about["max_steps"]
-        _require(all(isinstance(text, str) for text in recipe.labels.values()), "world")
+    recipe = about.world
+    with _reading():
         _require(recipe.labels.keys() <= {"name", "about"}, "world")
-        _require(isinstance(recipe.name, str) and type(limit) is int and 0 < limit <= MAX_STEPS, "world")
         if recipe.env_id not in gymnasium.registry or (recipe.foreign and recipe.args):
-            spaces = about["spaces"] | {key: tuple(about["spaces"][key]) for key in ("sizes", "starts")}
-            _require(Numbering(**spaces).shape == archive["q"].shape, "spaces")
-            return absent(recipe, Numbering(**spaces), limit)
+            _require(about.spaces.shape == archive["q"].shape, "spaces")
+            return absent(recipe, about.spaces, about.max_steps)
         world = build(recipe)
-        return world if world.max_steps == limit else build(replace(recipe, max_steps=limit))
-    except FAULTS as error:
-        raise _damaged(error) from error
+        return world if world.max_steps == about.max_steps else build(replace(recipe, max_steps=about.max_steps))
 
 
 def decode(archive: Archive, world: World) -> Run:
+    """The compiled loop checks no index, so every one that a file can set is checked here."""
     about = describe(archive)
-    try:
-        values: dict[str, Any] = dict.fromkeys(("episodes", "steps", "tolerance")) | checked(about["settings"])
-        settings = Settings(**values)
-        run = Run(world, {name: getattr(settings, name) for name in RULES})
-        run.options, run.settings = {"seed": settings.seed} | checked(about["options"]), settings
-        run.calm_since, run.steered = int(about["calm_since"]), bool(about["steered"])
-        run.cursors[0] = tuple(about["cursor"][name] for name in records.CURSOR.names or ())
-        for name in STORED:
-            stored, fresh = archive[name], getattr(run, name)
-            _require(stored.dtype == fresh.dtype and (stored.shape == fresh.shape or name == "moves"), name)
-            setattr(run, name, stored.copy())
-        _check(run)
-    except FAULTS as error:
-        raise _damaged(error) from error
-    run.configure()
+    with _reading():
+        settings, arrays = _settings(about), _arrays(archive)
+        _check_position(about, world)
+        run = Run(world, vars(settings))
+
+        def array(name: str, declared: Array) -> Any:
+            restored = restore(declared, arrays[name])
+            _require(restored is not None, name)
+            return restored
+
+        run.use(settings)
+        run.options = {"seed": settings.seed} | checked(about.options)
+        run.q = array("q", Array(Number(), world.shape))
+        run.visits = array("visits", Array(Count(), world.shape))
+        run.totals = array("totals", Array(Number(), run.totals.shape))
+        run.recent = array("recent", Array(Number(), run.recent.shape))
+        run.memory = {name: array(f"memory.{name}", declared) for name, declared in run.declared_memory().items()}
+        run.watch = Watch(array("anchor", Array(Number(), world.shape)), about.calm_since, *about.marks)
+        run.report = records.write_report(about.last)
+        run.steered = about.steered
+        for name, value in msgspec.structs.asdict(about.cursor).items():
+            run.cursor[name] = value
     return run
 
 
-def _check(run: Run) -> None:
-    """The compiled loop checks no index, so every one that a file can set is checked here."""
-    cursor, moves, (states, actions) = run.cursor, run.moves, run.world.shape
-    _require(all(np.isfinite(a).all() for a in (run.q, run.twins, run.totals, run.recent, run.report)), "table")
-    _require(-1 <= cursor["state"] < states and -1 <= cursor["action"] < actions, "position")
-    _require(0 <= cursor["time"] < run.world.max_steps and 0 <= cursor["epsilon"] <= 1, "position")
-    _require(0 <= cursor["shift"] < 52 and 0 <= run.episode <= records.BINS << int(cursor["shift"]), "history")
-    _require(run.episode <= run.step < MOST and run.visits.min() >= 0 and run.settings.patience > 0, "history")
-    _require(moves.ndim == 1 and (moves["action"] < actions).all(), "memory")
-    _require((moves["state"] < states).all() and (moves["next_state"] < states).all(), "memory")
-    _require(run.settings.steps is not None or run.settings.episodes is not None, "budget")
-    if last := run.last:
-        _require(max(last.state, last.next_state, last.changed_state) < states and last.next_state >= 0, "step")
-        _require(0 <= last.action < actions and 0 <= last.changed_action < actions, "step")
-    if run.method.memory == "episode":
-        _require(len(moves) >= run.world.max_steps and 0 <= cursor["stored"] <= cursor["time"], "memory")
-    if run.method.memory == "model":
-        tried, tries = run.pairs
-        _require(len(moves) >= run.q.size and tries.min() >= 0, "memory")
-        _require(np.array_equal(np.sort(tried[: cursor["stored"]]), np.flatnonzero(tries)), "memory")
-        _require(cursor["stored"] == np.count_nonzero(tries), "memory")
+def _settings(about: Description) -> Settings:
+    known = known_settings()
+    lacking = [f"the setting {name}" for name in about.settings if name not in known]
+    for name, noun in {"exploration": "way of acting", "algorithm": "method"}.items():
+        if name in about.settings and about.settings[name] not in known[name].choices:
+            lacking.append(f"the {noun} {about.settings[name]}")
+    if lacking:
+        raise QltermError(
+            f"This save uses {lacking[-1]:.60}, which this qlterm does not have. Upgrade qlterm, or import the file "
+            'that adds it. The table alone is np.load(path)["q"].'
+        )
+    settings = settings_of(defaults() | checked(about.settings))
+    open_ended = {"episodes", "steps", "tolerance"}
+    _require(all(value is not None for name, value in vars(settings).items() if name not in open_ended), "settings")
+    _require(settings.steps is not None or settings.episodes is not None, "budget")
+    return settings
+
+
+def _check_position(about: Description, world: World) -> None:
+    cursor, last = about.cursor, about.last
+    states, actions = world.shape
+    _require(cursor.state < states and cursor.action < actions and cursor.time < world.max_steps, "position")
+    _require(cursor.episode <= min(cursor.step, records.BINS << cursor.shift), "history")
+    if last:
+        _require(0 <= last.next_state < states and np.isfinite([last.reward, *(last.update or ())]).all(), "step")
+        for move in (last, last.update or last):
+            _require(0 <= move.state < states and 0 <= move.action < actions, "step")
 
 
 def _require(sound: Any, part: str) -> None:
@@ -135,5 +163,11 @@ def _require(sound: Any, part: str) -> None:
         raise ValueError(f"bad {part}")
 
 
-def _damaged(error: Exception) -> QltermError:
-    return QltermError(str(error) if isinstance(error, QltermError) else f"This save is damaged ({error!s:.60}).")
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except QltermError:
+        raise
+    except FAULTS as error:
+        raise QltermError(f"This save is damaged ({error!s:.60}).") from error

@@ -25,7 +25,7 @@ class MisfitError(QltermError):
         self.found = found
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     """A row's cells, and where in the file it is."""
 
     number: int
@@ -41,7 +41,7 @@ class Sheet:
     """Rows of text cells, all of one width."""
 
     header: list[str]  # as wide as the rows, or empty
-    rows: list[Line]
+    rows: list[SheetRow]
 
     def read(self, world: World, columns: Columns) -> Any:
         """An array, or a dict by state. Which columns are an index depends on the world."""
@@ -63,7 +63,7 @@ class Sheet:
         if not states or not (actions or values) or len(actions) > 1 or len(values) > 1:
             return self
         places = states + actions + values
-        rows = [Line(row.number, [row.cells[place] for place in places]) for row in self.rows]
+        rows = [SheetRow(row.number, [row.cells[place] for place in places]) for row in self.rows]
         return Sheet([self.header[place] for place in places], rows) if len(self.header) <= len(places) + 1 else self
 
     @property
@@ -72,17 +72,17 @@ class Sheet:
         heading = self._by_headings().header[-1] if self.header else ""
         return "policy" if ACTION_HEADING.fullmatch(heading) else "values" if VALUE_HEADING.fullmatch(heading) else None
 
-    def _without_numbering(self, world: World) -> list[Line]:
+    def _without_numbering(self, world: World) -> list[SheetRow]:
         """pandas' own header goes, unless it can be a row of whole numbers."""
         rows = self.rows
         if len(rows) > 1 and counts(rows[0].cells):
             whole = all(cell.lstrip("-").isdecimal() for row in rows for cell in row.cells)
-            one_too_many = len(rows) == world.shape[0] + 1 or (len(rows) - 1, len(rows[0].cells)) == world.layout.shape
+            one_too_many = len(rows) == world.shape[0] + 1 or (len(rows) - 1, len(rows[0].cells)) == world.view.shape
             if one_too_many or not (whole or len(rows) == world.shape[0]):
                 return rows[1:]
         return rows
 
-    def _by_action_column(self, rows: list[Line], world: World) -> Listed | None:
+    def _by_action_column(self, rows: list[SheetRow], world: World) -> Listed | None:
         """A line for each state and action, with its value; or, with one line for each state, a policy."""
         place = self._action_column(rows, world)
         if place is None:
@@ -99,8 +99,8 @@ class Sheet:
             return Listed({state: _as_choice(*row) for state, row in table.items()})
         return table
 
-    def _action_column(self, rows: list[Line], world: World) -> int | None:
-        actions, width = world.layout.actions, len(rows[0].cells)
+    def _action_column(self, rows: list[SheetRow], world: World) -> int | None:
+        actions, width = world.view.actions, len(rows[0].cells)
         for place in range(max(1, width - 2), width):
             cells = [row.cells[place] for row in rows]
             if not all(_is_key(cell) for row in rows for cell in row.cells[:place]):
@@ -113,13 +113,13 @@ class Sheet:
                 return place
         return None
 
-    def _one_for_each_state(self, rows: list[Line], world: World) -> Any:
+    def _one_for_each_state(self, rows: list[SheetRow], world: World) -> Any:
         """State values or a policy: in a column, in a row, laid out as the map is, or after each state's name."""
         height, width = len(rows), len(rows[0].cells)
         first = [row.cells[0] for row in rows]
-        if (height, width - 1) == world.layout.shape and counts(first) and (self.header or height < world.shape[0]):
+        if (height, width - 1) == world.view.shape and counts(first) and (self.header or height < world.shape[0]):
             return [row.cells[1:] for row in rows]
-        if (height, width) == world.layout.shape or (1 in (height, width) and height * width == world.shape[0]):
+        if (height, width) == world.view.shape or (1 in (height, width) and height * width == world.shape[0]):
             return [row.cells for row in rows]
         keys = self._in_order(range(width - 1))
         if len(keys) not in (1, 2 if world.numbering.scalar else len(world.numbering.sizes)):
@@ -131,7 +131,7 @@ class Sheet:
             return None
         return Listed({_state(row, keys): row.cells[-1] for row in rows})
 
-    def _a_row_for_each_state(self, rows: list[Line], world: World, places: list[int] | None) -> Any:
+    def _a_row_for_each_state(self, rows: list[SheetRow], world: World, places: list[int] | None) -> Any:
         (states, actions), width = world.shape, len(rows[0].cells)
         first = [row.cells[0] for row in rows]
         values = places or list(range(max(0, width - actions), width))
@@ -185,11 +185,11 @@ def _as_choice(label: str) -> str:
     return f"action {label}" if label.isdecimal() else label
 
 
-def _state(row: Line, keys: Sequence[int]) -> str:
+def _state(row: SheetRow, keys: Sequence[int]) -> str:
     return " ".join(row.cells[key] for key in keys)
 
 
-def _numbers(row: Line, places: list[int]) -> list[float]:
+def _numbers(row: SheetRow, places: list[int]) -> list[float]:
     numbers = []
     for place in places:
         try:
@@ -200,14 +200,14 @@ def _numbers(row: Line, places: list[int]) -> list[float]:
     return numbers
 
 
-def _by_state(rows: list[Line], keys: Sequence[int], places: list[int]) -> Listed:
+def _by_state(rows: list[SheetRow], keys: Sequence[int], places: list[int]) -> Listed:
     table = Listed()
     for row in rows:
         _enter(table, _state(row, keys), _numbers(row, places), row)
     return table
 
 
-def _enter(table: dict[str, Any], key: str, value: Any, row: Line) -> None:
+def _enter(table: dict[str, Any], key: str, value: Any, row: SheetRow) -> None:
     if key in table:
         raise QltermError(f"Line {row.number} repeats an earlier line's {key[:20]}.")
     table[key] = value

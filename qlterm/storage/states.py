@@ -9,8 +9,8 @@ import numpy as np
 
 from qlterm.errors import QltermError
 from qlterm.storage.sheets import MisfitError
-from qlterm.worlds.layout import Layout
 from qlterm.worlds.model import Floats
+from qlterm.worlds.views import MapView
 from qlterm.worlds.world import World
 
 Key = tuple[int, ...]
@@ -32,8 +32,8 @@ def state_of(key: Key, world: World) -> int:
     try:
         if len(key) == len(numbering.sizes):
             return numbering.state(key[0] if numbering.scalar else key)
-        if len(key) == 2 and type(world.layout) is Layout:
-            return int(np.ravel_multi_index(key, world.layout.shape))
+        if len(key) == 2 and isinstance(world.view, MapView):
+            return int(np.ravel_multi_index(key, world.view.shape))
     except ValueError:
         pass
     raise MisfitError(f"The table does not fit {world.title}, which has no state {','.join(map(str, key))}.")
@@ -53,9 +53,9 @@ def are_states(keys: Collection[Key], world: World) -> bool:
     """
     if all(len(key) <= len(world.numbering.sizes) for key in keys):
         return True
-    if type(world.layout) is not Layout or any(len(key) != 2 for key in keys):
+    if not isinstance(world.view, MapView) or any(len(key) != 2 for key in keys):
         return False
-    rows, columns = world.layout.shape
+    rows, columns = world.view.shape
     if not all(0 <= row < rows and 0 <= column < columns for row, column in keys):
         return False
     live = np.flatnonzero(world.model.live) if world.model else range(rows * columns)
@@ -65,7 +65,7 @@ def are_states(keys: Collection[Key], world: World) -> bool:
 def blackjack_order(flat: Floats, world: World) -> Floats:
     """People flatten (sum, dealer, ace) in any order: take the one in which no impossible hand has values."""
     sizes, impossible = world.numbering.sizes, np.ones(len(flat), bool)
-    hands = world.layout.page(0)
+    hands = world.view.page(0)
     impossible[hands[hands >= 0]] = False
     fits: list[Floats] = []
     for order in permutations(range(3)):

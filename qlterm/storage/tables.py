@@ -16,7 +16,7 @@ from qlterm.errors import QltermError
 from qlterm.storage.arrays import DAMAGED, Archive, read_npy
 from qlterm.storage.delimited import MAX_LINES, drawn_policy, parse_sheet
 from qlterm.storage.pickles import Inert, plain, unpickle
-from qlterm.storage.sheets import Line, Sheet
+from qlterm.storage.sheets import Sheet, SheetRow
 from qlterm.worlds.model import Floats
 from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.text import as_text
@@ -120,7 +120,7 @@ def _unframed(content: Any) -> Any:
             raise ValueError
     except (TypeError, ValueError, LookupError) as error:
         raise QltermError("The columns, index and data of this frame differ in size.") from error
-    return Sheet([*map(_cell, header)], [Line(number, [*map(_cell, row)]) for number, row in enumerate(rows, 1)])
+    return Sheet([*map(_cell, header)], [SheetRow(number, [*map(_cell, row)]) for number, row in enumerate(rows, 1)])
 
 
 def _cell(value: Any) -> str:
@@ -192,6 +192,6 @@ def export(q: Floats, world: World, suffix: str) -> bytes:
     if suffix != ".csv":
         raise QltermError(f"A table is exported as {', '.join(FORMATS)}; end the name with one of them.")
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["state", *(action.name for action in world.layout.actions)])
+    writer.writerow(["state", *(action.name for action in world.view.actions)])
     writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(q.tolist()))
     return text.getvalue().encode()

@@ -1,1 +1,1 @@
-"""Screens and widgets: they draw snapshots and send commands."""
+"""Screens and widgets: they draw frames and send commands."""

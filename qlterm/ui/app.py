@@ -1,22 +1,22 @@
-"""The app: its theme, its keys' way to the screens, and its way out."""
+"""The app: the way of keys to its screens, and its way out."""
 
 from collections.abc import Callable
 from typing import Any
 
 from textual import events
 from textual.screen import Screen
-from textual.theme import Theme
 
 from qlterm.errors import printable
 from qlterm.lab.lab import Lab
-from qlterm.ui.main import Main
-from qlterm.ui.page import Page
-from qlterm.ui.palette import THEMES, palette_for
+from qlterm.ui.screens.main import Main
+from qlterm.ui.screens.page import Page
+from qlterm.ui.screens.shell import Shell
 from qlterm.ui.setup import Setup
-from qlterm.ui.terminal import TerminalApp
 
 
-class Qlterm(TerminalApp):
+class Qlterm(Shell):
+    """Opens on the main screen, and keeps the run and any unfinished map when it ends."""
+
     CSS_PATH = "app.tcss"
     TITLE = "qlterm"
     ALLOW_SELECT = False
@@ -25,35 +25,20 @@ class Qlterm(TerminalApp):
     def __init__(self, lab: Lab, setup: Setup | None = None, opening: Callable[[Main], object] | None = None) -> None:
         """`opening` is done as soon as the main screen is there."""
         super().__init__(setup or Setup())
-        self.bench, self.opening = Main(lab, self.setup), opening
-        self.farewell = self.souvenir = ""  # printed once the terminal is restored
+        self.main, self.opening = Main(lab, self.setup), opening
+        self.farewell = ""  # printed once the terminal is restored
         self._leaving = False
         self.on_leaving: Callable[[], object] = lambda: None
-        self.dress(self.setup.theme)
 
     def get_default_screen(self) -> Screen[Any]:
-        return self.bench
-
-    def dress(self, look: str) -> None:
-        self.look, self.palette = look, palette_for(look, self.setup.colours)
-        # Without colours to spare, the painter turns these into the terminal's own.
-        name = "dark" if self.palette.flat else look
-        paper, inks = THEMES[name].background, THEMES[name].inks
-        self.register_theme(
-            Theme(
-                f"qlterm-{look}", inks["accent"], foreground=inks["text"], dark=name == "dark",
-                background=paper, surface=paper, panel=paper,
-                variables={"border-blurred": THEMES[name].frame, "text-muted": inks["muted"]},
-            )
-        )  # fmt: skip
-        self.theme = f"qlterm-{look}"
+        return self.main
 
     def on_mount(self) -> None:
         if self.opening:
-            self.opening(self.bench)
+            self.opening(self.main)
 
     def on_ready(self) -> None:
-        self.bench.start()  # only after the first picture, which importing Numba would hold up
+        self.main.start()  # only after the first picture, which importing Numba would hold up
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent) and not self.screen_stack:  # it was queued as the app shut down
@@ -70,7 +55,7 @@ class Qlterm(TerminalApp):
             if self._leaving:
                 return
             if isinstance(page := self.screen, Page):
-                await page._mounted_event.wait()
+                await self.until_mounted(page)
                 if page.press(key):
                     return
         await super().on_event(event)
@@ -82,7 +67,7 @@ class Qlterm(TerminalApp):
         pass
 
     def keep_unfinished_map(self) -> None:
-        self.farewell = f"{self.farewell}\n{printable(self.setup.desk.keep_unfinished())}".strip()
+        self.farewell = f"{self.farewell}\n{printable(self.setup.workspace.keep_unfinished())}".strip()
 
     def on_unmount(self) -> None:
         self.keep_unfinished_map()  # after a crash too
@@ -91,7 +76,7 @@ class Qlterm(TerminalApp):
         """Autosave and exit. If that fails, say so first, unless there is no one to ask."""
         if self._leaving:
             return
-        worker = self.bench.worker
+        worker = self.main.worker
         if not worker.close(force=force):
             while len(self.screen_stack) > 1:
                 self.pop_screen()

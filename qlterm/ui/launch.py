@@ -41,5 +41,5 @@ def run_app(lab: Lab, setup: Setup, opening: Callable[[Any], object] | None = No
         if number := getattr(signal, name, None):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(app.leave, True))
     app.run(loop=loop)
-    app.bench.worker.close(force=True)
+    app.main.worker.close(force=True)
     end()

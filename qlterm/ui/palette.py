@@ -14,12 +14,16 @@ SHADES = 9  # few, because every change of colour costs bytes
 
 @dataclass(frozen=True, eq=False)
 class Shade:
+    """The styles of a tile's text: for what matters, and for the rest."""
+
     ink: Style
     faint: Style
 
 
 @dataclass(frozen=True, eq=False)
 class Palette:
+    """A theme's colours as styles, at one depth of colour."""
+
     text: Style
     bold: Style
     muted: Style
@@ -141,7 +145,9 @@ def palette_for(name: str, depth: int) -> Palette:
         return FLAT
     theme, stops = THEMES[name], THEMES[name].ramp.split()
     if depth == 256:
-        ramp, bands, checker = _numbered(theme.ramp_256), _numbered(theme.bands_256), 0.0
+        ramp = _numbered(theme.ramp_256)
+        bands = _numbered(theme.bands_256)
+        checker = 0.0
     else:
         ramp = [_mix(low, high, third / 3) for low, high in pairwise(stops) for third in range(3)] + stops[-1:]
         bands, checker = [_mix(theme.background, ink, 0.2) for ink in theme.series.split()], 0.06

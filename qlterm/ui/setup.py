@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from qlterm.effort import brake
-from qlterm.lab.desk import Desk
+from qlterm.lab.workspace import Workspace
 from qlterm.ui.glyphs import STAND_INS
 
 TRUE_COLOUR = 1 << 24
@@ -14,7 +14,9 @@ TRUE_COLOUR = 1 << 24
 
 @dataclass(frozen=True)
 class Setup:
-    desk: Desk = field(default_factory=Desk)
+    """What an app is given to work with."""
+
+    workspace: Workspace = field(default_factory=Workspace)
     ascii_only: bool = False
     theme: str = "dark"
     colours: int = TRUE_COLOUR  # or 256, 16 or 0
@@ -24,10 +26,10 @@ class Setup:
     def detect(cls, saves: Path, ascii_only: bool, theme: str, link: str) -> "Setup":
         remote = any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"))
         slow = remote if link == "auto" else link == "slow"
-        return cls(Desk(saves.expanduser()), ascii_only or not _shows_glyphs(), theme, colour_depth(), slow)
+        return cls(Workspace(saves.expanduser()), ascii_only or not _shows_glyphs(), theme, colour_depth(), slow)
 
     @property
-    def frame(self) -> float:
+    def interval(self) -> float:
         """Seconds between pictures. On a shared machine, drawing them is most of the load."""
         return 1 / 4.5 if brake.share < 1 else 1 / 6 if self.slow else 1 / 15
 

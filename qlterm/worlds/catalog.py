@@ -9,23 +9,23 @@ from typing import Unpack
 
 import gymnasium
 
-from qlterm.errors import QltermError, naming
+from qlterm.errors import QltermError, naming, suggestion
+from qlterm.schema import check_range
 from qlterm.worlds.files import lake_recipe, read_recipe
 from qlterm.worlds.maps import MAX_SIDE, random_lake
 from qlterm.worlds.names import BUILT_IN, DATA
 from qlterm.worlds.options import WorldOptions, adjust, check_names
-from qlterm.worlds.schema import check_range, suggestion
 from qlterm.worlds.world import Recipe, World, build
 from qlterm.worlds.wrapping import Env
 
 Source = str | os.PathLike[str] | Env | World
 
 GYMNASIUM = {
-    "frozenlake": ("FrozenLake-v1", {"is_slippery": False}),
-    "frozenlake-8x8": ("FrozenLake8x8-v1", {"is_slippery": False}),
-    "cliff": ("CliffWalking-v1", {}),
-    "taxi": ("Taxi-v4", {}),
-    "blackjack": ("Blackjack-v1", {}),
+    "frozenlake": Recipe("frozenlake", "FrozenLake-v1", {"is_slippery": False}, limit_by_map=True),
+    "frozenlake-8x8": Recipe("frozenlake-8x8", "FrozenLake8x8-v1", {"is_slippery": False}),
+    "cliff": Recipe("cliff", "CliffWalking-v1"),
+    "taxi": Recipe("taxi", "Taxi-v4"),
+    "blackjack": Recipe("blackjack", "Blackjack-v1"),
 }
 
 
@@ -52,7 +52,7 @@ def open_world(source: Source, **options: Unpack[WorldOptions]) -> World:
 def known_recipe(name: str) -> Recipe | None:
     """The world of a name that is not a path."""
     if (short := name.lower()) in GYMNASIUM:
-        return Recipe(short, *GYMNASIUM[short])
+        return GYMNASIUM[short]
     if short in BUILT_IN:
         return read_recipe(DATA / f"{short}.toml")
     if short.partition(":")[0] == "random":

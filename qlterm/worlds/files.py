@@ -5,18 +5,33 @@ import re
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from qlterm.errors import QltermError
+from qlterm.schema import Keys, read_keys
 from qlterm.worlds.maps import LAKE, parse_map, solvable
 from qlterm.worlds.mazes import HINT, ask_about_digits, parse_maze, read_tiles
-from qlterm.worlds.schema import check_keys, check_range
 from qlterm.worlds.text import as_text, parse_toml, read_bytes
 from qlterm.worlds.world import GRID, Recipe
 
 MAX_BYTES = 1 << 20
-GRID_KEYS = {"step_reward": float, "success_rate": float, "wind": list, "tiles": dict}
-WORLD_KEYS = {"name": str, "about": str, "map": str, "gamma": float, "max_steps": int} | GRID_KEYS
+GRID_KEYS = ("step_reward", "success_rate", "wind", "tiles")  # those that go to GridEnv, which checks their ranges
+
+
+class WorldFile(Keys, kw_only=True, frozen=True):
+    """The keys of a world file. docs/worlds.md says what each means."""
+
+    name: str = ""
+    about: str = ""
+    map: str
+    gamma: Annotated[float, Meta(ge=0, le=1)] | None = None
+    max_steps: int | None = None
+    step_reward: float = 0.0
+    success_rate: float = 1.0
+    wind: list[Any] = []
+    tiles: dict[str, Any] = {}
 
 
 def lake_recipe(name: str, rows: list[str]) -> Recipe:
@@ -24,19 +39,18 @@ def lake_recipe(name: str, rows: list[str]) -> Recipe:
         raise QltermError("The map has no G: mark the goal. F is floor.")
     if not solvable(rows):
         raise QltermError("There is no path from S to G: every way is closed.")
-    return Recipe(name, "FrozenLake-v1", {"desc": rows, "is_slippery": False})
+    return Recipe(name, "FrozenLake-v1", {"desc": rows, "is_slippery": False}, limit_by_map=True)
 
 
 def grid_recipe(name: str, data: dict[str, Any]) -> Recipe:
     """From the keys of a world file."""
-    check_keys(data, WORLD_KEYS, required=["map"])
-    check_range("gamma", data.get("gamma", 1), 0, 1)
-    for letter in data.get("tiles", {}):
-        if letter != letter.upper() and letter in data["map"] and letter.upper() in (*data["map"], *data["tiles"]):
+    file = read_keys(data, WorldFile)
+    for letter in file.tiles:
+        if letter != letter.upper() and letter in file.map and letter.upper() in (*file.map, *file.tiles):
             raise QltermError(f"{letter} and {letter.upper()} would be one tile, as case does not count. Rename one.")
-    args = {"rows": _grid_rows(data["map"])} | {key: data[key] for key in GRID_KEYS if key in data}
+    args = {"rows": _grid_rows(file.map)} | {key: data[key] for key in GRID_KEYS if key in data}
     labels: dict[str, str] = {key: data[key] for key in ("name", "about") if key in data}
-    return Recipe(data.get("name", name), GRID, args, data.get("max_steps"), data.get("gamma"), labels)
+    return Recipe(data.get("name", name), GRID, args, file.max_steps, file.gamma, labels)
 
 
 def _grid_rows(picture: str) -> list[str]:

@@ -1,27 +1,27 @@
 """Our own grid environment: walls, cliffs, wind, slip and noisy rewards. docs/worlds.md has the format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import gymnasium
 import numpy as np
+from msgspec import Meta
+from msgspec.structs import asdict, replace
 
 from qlterm.errors import QltermError, printable
-from qlterm.worlds.layout import COMPASS, LETTERS, Layout, Tile
+from qlterm.schema import Keys, check_range, read_keys
 from qlterm.worlds.maps import check_rows
-from qlterm.worlds.schema import check_keys, check_range
+from qlterm.worlds.views import COMPASS, LETTERS, MapView, Tile
 
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # left, down, right, up, as on Gymnasium's lakes
 MAX_REWARD = 1_000_000
 
 
-@dataclass(frozen=True)
-class Square:
+class Square(Keys, frozen=True):
     """What happens on entering a tile."""
 
-    reward: float = 0.0
-    noise: float = 0.0
+    reward: Annotated[float, Meta(ge=-MAX_REWARD, le=MAX_REWARD)] = 0.0
+    noise: Annotated[float, Meta(ge=0, le=MAX_REWARD)] = 0.0
     ends: bool = False
     goal: bool = False
     label: str = ""
@@ -40,10 +40,7 @@ def read_squares(tiles: dict[str, Any]) -> dict[str, Square]:
     for letter, given in tiles.items():
         if len(letter) != 1 or letter in ".# " or not isinstance(given, dict):
             raise QltermError(f"tiles.{letter} must be a table named by one letter, such as [tiles.A].")
-        check_keys(given, {"reward": float, "noise": float, "ends": bool, "goal": bool, "label": str})
-        square = replace(SQUARES.get(letter.upper(), Square()), **given)
-        check_range("reward", square.reward, -MAX_REWARD, MAX_REWARD)
-        check_range("noise", square.noise, 0, MAX_REWARD)
+        square = read_keys(asdict(SQUARES.get(letter.upper(), Square())) | given, Square)
         squares[letter.upper()] = replace(square, ends=square.ends or square.goal)
     return squares
 
@@ -66,10 +63,14 @@ class GridEnv(gymnasium.Env[int, int]):
         check_rows(rows, "".join(self.squares))
         check_range("step_reward", step_reward, -MAX_REWARD, MAX_REWARD)
         check_range("success_rate", success_rate, 0, 1)
-        self.rows, self.columns, self.letters = tuple(rows), len(rows[0]), "".join(rows)
+        self.rows = tuple(rows)
+        self.columns = len(rows[0])
+        self.letters = "".join(rows)
         if wind and (len(wind) != self.columns or any(type(w) is not int or abs(w) > 9 for w in wind)):
             raise QltermError(f"wind needs a whole number from -9 to 9 for each of {self.columns} columns.")
-        self.wind, self.step_reward, self.render_mode = tuple(wind), step_reward, render_mode
+        self.wind = tuple(wind)
+        self.step_reward = step_reward
+        self.render_mode = render_mode
         self.starts = [state for state, letter in enumerate(self.letters) if letter == "S"]
         self.initial_state_distrib = np.bincount(self.starts, minlength=len(self.letters)) / len(self.starts)
         self.observation_space = gymnasium.spaces.Discrete(len(self.letters))  # type: ignore[assignment]
@@ -83,7 +84,7 @@ class GridEnv(gymnasium.Env[int, int]):
         if self.letters[state] in "#C" or self.squares[self.letters[state]].ends:
             return [[(1.0, state, 0.0, True)]] * len(MOVES)
         ends = [self._arrive(state, *move) for move in MOVES]
-        return [[(p, *ends[(action + turn) % 4]) for turn, p in self.turns] for action in range(len(MOVES))]
+        return [[(p, *ends[(action + turn) % len(MOVES)]) for turn, p in self.turns] for action in range(len(MOVES))]
 
     def _arrive(self, state: int, down: int, right: int) -> tuple[int, float, bool]:
         """Where a move ends, its mean reward, and whether it ends the episode."""
@@ -104,8 +105,8 @@ class GridEnv(gymnasium.Env[int, int]):
         """One field of `Square` for each state."""
         return np.array([getattr(self.squares[letter], name) for letter in self.letters])
 
-    def layout(self) -> Layout:
-        return Layout(self.rows, COMPASS, legend_of(self.squares), self.wind if any(self.wind) else ())
+    def view(self) -> MapView:
+        return MapView(self.rows, COMPASS, legend_of(self.squares), self.wind if any(self.wind) else ())
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, Any]:
         super().reset(seed=seed)

@@ -26,6 +26,8 @@ QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 
 class Row(NamedTuple):
+    """A row of a map, and the line of the file that it was on."""
+
     line: int
     tiles: str
 

@@ -21,7 +21,7 @@ COMMENT = re.compile(r"""(?<=[\]"'])(,|(?=\s))\s{0,40}#\s[^"'\]]{0,200}$""")  # 
 POINT_ZERO = re.compile(r"(?<=\d)\.0*(?:e\+00)?(?!\d)")  # NumPy prints the symbol 1 as 1. or 1.000e+00
 
 
-class Row(NamedTuple):
+class MazeRow(NamedTuple):
     """The symbols of one row, and where in the file it is."""
 
     line: int
@@ -82,17 +82,17 @@ def ask_about_digits(text: str) -> None:
         )
 
 
-def _rows(lines: list[str]) -> list[Row]:
+def _rows(lines: list[str]) -> list[MazeRow]:
     """Each line as symbols: the cells of a spreadsheet or a list, or else its characters."""
     rows, plain = [], textwrap.dedent("\n".join(line[: 40 * MAX_SIDE] for line in lines)).split("\n")
     for number, line in enumerate(lines, 1):
         line = COMMENT.sub("", line)
         if quoted := QUOTED_ROW.findall(line):
-            rows += [Row(number, list(row)) for row in quoted]
+            rows += [MazeRow(number, list(row)) for row in quoted]
         elif re.search(r"[,;\[\]]|\S\t|\d[. ]+[-\d]", line):
-            rows += [Row(number, _cells(part)) for part in re.split(r"(?<=])[\s,]*+(?=\[)", line)]
+            rows += [MazeRow(number, _cells(part)) for part in re.split(r"(?<=])[\s,]*+(?=\[)", line)]
         else:
-            rows.append(Row(number, list(plain[number - 1])))
+            rows.append(MazeRow(number, list(plain[number - 1])))
     return rows
 
 
@@ -102,10 +102,10 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() or BLANK for cell in re.split(r"[,;\t]", line)] if re.search(r"[,;\t]", line) else line.split()
 
 
-def _block(rows: list[Row], known: Mapping[str, str]) -> list[Row]:
+def _block(rows: list[MazeRow], known: Mapping[str, str]) -> list[MazeRow]:
     """From the first line of tiles to the last. One that is mostly tiles stays in, so that its fault is told."""
 
-    def is_tiles(row: Row) -> bool:
+    def is_tiles(row: MazeRow) -> bool:
         marks = [symbol for symbol in row.symbols if symbol != BLANK]
         return 3 * sum(mark in known for mark in marks) >= 2 * len(marks) > 0
 
@@ -113,22 +113,22 @@ def _block(rows: list[Row], known: Mapping[str, str]) -> list[Row]:
     return rows[found[0] : found[-1] + 1] if found else []
 
 
-def _tidied(block: list[Row]) -> list[Row]:
+def _tidied(block: list[MazeRow]) -> list[MazeRow]:
     """Without the blanks that are only layout."""
     filled = [row for row in block if set(row.symbols) - {BLANK}]
     width = max((len("".join(s[:1] for s in row.symbols).rstrip()) for row in filled), default=0)
-    block = [Row(row.line, row.symbols[:width]) for row in block]
+    block = [MazeRow(row.line, row.symbols[:width]) for row in block]
     if len(filled) < len(block) and [row.line for row in filled] == [row.line for row in block[::2]]:
         block = block[::2]  # a blank line after each row
     margin = min((len(row.symbols) - len("".join(row.symbols).lstrip()) for row in block), default=0)
     if margin > 0 and all(set(row.symbols[:margin]) <= {BLANK} for row in block):  # indented under a title
-        block = [Row(row.line, row.symbols[margin:]) for row in block]
+        block = [MazeRow(row.line, row.symbols[margin:]) for row in block]
     if len(block) > 1 and all(set(row.symbols[1::2]) <= {BLANK} for row in block) and len(block[0].symbols) > 2:
-        block = [Row(row.line, row.symbols[::2]) for row in block]  # a space after each tile
+        block = [MazeRow(row.line, row.symbols[::2]) for row in block]  # a space after each tile
     return block
 
 
-def _is_maze(rows: list[Row], drawn: set[str]) -> bool:
+def _is_maze(rows: list[MazeRow], drawn: set[str]) -> bool:
     """Unlike a lake with a slip of the finger, or with a line of # above it."""
     if "F" not in drawn:
         return bool(drawn & {*WALLS, "."}) and bool(drawn & {"S", "G"})

@@ -27,6 +27,20 @@ class Model:
     terminated: Bools
     won: Bools  # the move ends the episode at a goal
     start: Floats
+    intended: Ints  # (states, actions): which outcome is the move going as it was meant to
+
+    def as_meant(self, outcomes: NDArray[Any]) -> NDArray[Any]:
+        """Of one of the arrays above, the entry of each move's intended outcome."""
+        return np.take_along_axis(outcomes, self.intended[:, :, None], axis=2)[:, :, 0]
+
+    @cached_property
+    def meant(self) -> Ints:
+        """The state to which each move leads if it goes as meant."""
+        return self.as_meant(self.next_state)
+
+    @cached_property
+    def likeliest_start(self) -> int:
+        return int(self.start.argmax())
 
     @cached_property
     def carry(self) -> Floats:
@@ -105,18 +119,20 @@ def distances(sources: Bools, targets: Ints, passable: Bools) -> Ints:
     return steps
 
 
-def read_model(env: Any, goals: Bools | None, noise: Floats | None = None) -> Model:
-    """Read a toy-text environment's `P`. `goals` and `noise` are by the state arrived in.
+def read_model(env: Any, goals: Bools | None = None, noise: Floats | None = None, intended: int | None = None) -> Model:
+    """Read a toy-text environment's `P` and `initial_state_distrib`.
 
-    Without `goals`, every end of an episode is a win.
+    `goals` and `noise` are by the state arrived in; without `goals`, every end of an episode is a win.
+    `intended` is the place in a move's list of the outcome that was meant; without it, that is the likeliest.
     """
     states, actions = len(env.P), len(env.P[0])
     moves = [env.P[state][action] for state in range(states) for action in range(actions)]
-    counts = np.fromiter(map(len, moves), np.int64)
-    table = np.zeros((len(moves), counts.max(), 4))
+    counts = np.fromiter(map(len, moves), np.int64).reshape(states, actions)
     listed = np.fromiter(chain.from_iterable(chain.from_iterable(moves)), np.float64)
-    table[np.arange(counts.max()) < counts[:, None]] = listed.reshape(-1, 4)
-    probability, arrival, reward, ended = table.T.swapaxes(1, 2).reshape(4, states, actions, -1).copy()
+    parts = len(moves[0][0])  # an outcome is a chance, a next state, a reward, and whether the episode ends
+    table = np.zeros((states, actions, counts.max(), parts))
+    table[np.arange(counts.max()) < counts[:, :, None]] = listed.reshape(-1, parts)
+    probability, arrival, reward, ended = np.moveaxis(table, -1, 0).copy()
     next_state, terminated = arrival.astype(np.int64), ended > 0
     entered = next_state != np.arange(states)[:, None, None]
     return Model(
@@ -127,4 +143,5 @@ def read_model(env: Any, goals: Bools | None, noise: Floats | None = None) -> Mo
         terminated=terminated,
         won=terminated if goals is None else terminated & goals[next_state],
         start=np.asarray(env.initial_state_distrib, np.float64),
+        intended=probability.argmax(axis=2) if intended is None else np.minimum(intended, counts - 1),
     )

@@ -5,20 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+from gymnasium.envs.toy_text import BlackjackEnv
 
-from qlterm.errors import QltermError
-from qlterm.worlds.families import family_of
+from qlterm.errors import QltermError, suggestion
+from qlterm.schema import check_range
+from qlterm.worlds.families import FAMILIES, known_class
 from qlterm.worlds.grid import GridEnv
-from qlterm.worlds.schema import check_range, suggestion
 from qlterm.worlds.world import MAX_STEPS, Recipe
 
-# The argument that makes moves random, and the one that says how often they still succeed.
-SLIP_ARGS: dict[type | None, tuple[str, str | None]] = {
-    FrozenLakeEnv: ("is_slippery", "success_rate"),
-    CliffWalkingEnv: ("is_slippery", None),
-    TaxiEnv: ("is_rainy", "rainy_probability"),
-}
+USUAL_RATE = 0.8  # of success, in a firm grid that is made slippery
 # Gymnasium takes each of these chances without a word, and uses it only while its switch is on.
 SWITCH_OF = {"success_rate": "is_slippery", "rainy_probability": "is_rainy", "fickle_probability": "fickle_passenger"}
 SWITCHES = (*SWITCH_OF.values(), "natural", "sab")
@@ -88,14 +83,14 @@ def _step_limit(max_steps: int | None, given: dict[str, Any]) -> int | None:
 
 def _implied(recipe: Recipe, given: dict[str, Any]) -> dict[str, Any]:
     """The switches without which the given arguments of a known environment would do nothing."""
-    family, implied = family_of(recipe.env_id), {}
+    kind, implied = known_class(recipe.env_id), {}
     for name, value in given.items():
         if name in SWITCHES and value not in (True, False):
             raise QltermError(f"{name} is true or false, not {value!r}.")
-        if name in SWITCH_OF and family is not GridEnv:
+        if name in SWITCH_OF and kind is not GridEnv:
             check_range(name, value, 0, 1)
             implied[SWITCH_OF[name]] = True
-    if family is BlackjackEnv and given.get("natural"):
+    if kind is BlackjackEnv and given.get("natural"):
         implied["sab"] = False
     if given.get("map_name") and recipe.args.get("desc") and "desc" not in given:
         raise QltermError(f"{recipe.name} has a map of its own, so map_name would do nothing.")
@@ -103,16 +98,17 @@ def _implied(recipe: Recipe, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_slip(recipe: Recipe, slippery: bool, rate: float | None, given: dict[str, Any]) -> dict[str, Any]:
-    family = family_of(recipe.env_id)
-    if family is GridEnv:
+    kind = known_class(recipe.env_id)
+    if kind is GridEnv:
         own = recipe.args.get("success_rate", 1)
-        usual = 1 if not slippery else own if own < 1 else 0.8
+        usual = 1 if not slippery else own if own < 1 else USUAL_RATE
         return recipe.args | {"success_rate": usual if rate is None else rate}
-    if family not in SLIP_ARGS:
+    slip = FAMILIES[kind].slip if kind else None
+    if slip is None:
         if slippery:
             raise QltermError(f"{recipe.name} cannot be made slippery; --env-arg passes it its own arguments.")
         return recipe.args
-    switch, dial = SLIP_ARGS[family]
+    switch, dial = slip
     if rate is not None and dial is None:
         raise QltermError(f"{recipe.name} has no success-rate: it is either firm or --slippery.")
     asked = {switch: slippery} | ({dial: rate} if dial and rate is not None else {})

@@ -9,7 +9,9 @@ from typing import Any
 from qlterm.errors import QltermError
 
 MAX_UNPACKED = 32 << 20
-MAX_ROWS, MAX_COLUMNS, MAX_SHEETS = 100_000, 300, 50
+MAX_ROWS = 100_000
+MAX_COLUMNS = 300
+MAX_SHEETS = 50
 
 
 def is_workbook(data: bytes) -> bool:

@@ -10,21 +10,22 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+from gymnasium.envs.toy_text import BlackjackEnv, FrozenLakeEnv
 
 from qlterm.errors import QltermError
-from qlterm.worlds import layout as layouts
-from qlterm.worlds.families import family_of, has_wins
-from qlterm.worlds.grid import GridEnv
-from qlterm.worlds.layout import Layout
+from qlterm.schema import check_range
+from qlterm.worlds.dynamics import Dynamics
+from qlterm.worlds.families import FAMILIES, UNKNOWN, Family, family_of, known_class
 from qlterm.worlds.maps import LAKE, check_rows
-from qlterm.worlds.model import Model, read_model
-from qlterm.worlds.schema import check_range
+from qlterm.worlds.model import Model
 from qlterm.worlds.spaces import Numbering, number
+from qlterm.worlds.views import PlainView, View
 from qlterm.worlds.wrapping import Env, bare, core, time_limit
 
 GRID = "qlterm/Grid-v0"
 MAX_STEPS = 1_000_000
+LEAST_LIMIT = 1000
+LAKE_LIMIT = 100  # Gymnasium's own for the 4x4 lake
 UNSEEN_LIMIT = 100_000  # high, because an environment may have a limit of its own inside `step`
 
 gymnasium.register(GRID, entry_point="qlterm.worlds.grid:GridEnv")
@@ -40,16 +41,17 @@ class Recipe:
     max_steps: int | None = None  # None leaves it to the registration, or else to the world's size
     gamma: float | None = None  # the discount that the world was designed for
     labels: dict[str, str] = field(default_factory=dict)  # a world file's own `name` and `about`
+    limit_by_map: bool = False  # a lake's own map decides its step limit, in place of the registration's 100
 
     @property
     def foreign(self) -> bool:
         """Whether this is a user's or a third party's environment, which may do anything with its arguments."""
-        return family_of(self.env_id) is None
+        return known_class(self.env_id) is None
 
     @property
     def draws_its_map(self) -> bool:
         """Whether Gymnasium would make another lake of it each time."""
-        if family_of(self.env_id) is not FrozenLakeEnv:
+        if known_class(self.env_id) is not FrozenLakeEnv:
             return False
         args = gymnasium.registry[str(self.env_id)].kwargs | self.args
         return args.get("desc") is None and args.get("map_name", "4x4") is None
@@ -73,10 +75,12 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """An environment as qlterm works with it: numbered, pictured, and with what is known of how it moves."""
+
     recipe: Recipe
     numbering: Numbering
-    layout: Layout
-    model: Model | None  # None unless it is known to be the truth
+    view: View
+    dynamics: Dynamics
     max_steps: int
     source: Env | None = field(repr=False)  # None for a save whose environment was not passed again
     note: str = ""  # for the user, on how their choice was understood
@@ -88,6 +92,15 @@ class World:
     @property
     def shape(self) -> tuple[int, int]:
         return self.numbering.shape
+
+    @property
+    def model(self) -> Model | None:
+        """The table by which it can be solved; None unless that is known to be the truth."""
+        return self.dynamics.model
+
+    @cached_property
+    def family(self) -> Family:
+        return UNKNOWN if self.source is None else family_of(self.source)
 
     @property
     def env(self) -> Env:
@@ -102,21 +115,13 @@ class World:
     @cached_property
     def title(self) -> str:
         """The name, and whatever sets this world apart from others of that name."""
-        args, slippery = self.recipe.args, bool(self.model and self.model.slippery)
-        if isinstance(self.source and self.source.unwrapped, FrozenLakeEnv | CliffWalkingEnv) and self.model:
-            traits = ["slippery" if slippery else "firm"]
-        else:
-            traits = ["rainy"] * bool(args.get("is_rainy")) + ["fickle"] * bool(args.get("fickle_passenger"))
-        if slippery and "success_rate" in args:
-            traits = [f"slips {1 - args['success_rate']:.0%}"]
-        if args.get("natural") and args.get("sab") is False:
-            traits = ["a natural pays 1.5"]
+        traits = self.family.traits(self.recipe.args, self.model)
         return f"{self.name} ({', '.join(traits)})" if traits else self.name
 
     @cached_property
     def has_wins(self) -> bool:
         """Whether it is known what a win is here."""
-        return self.source is not None and has_wins(self.source)
+        return self.source is not None and self.family.knows_wins(self.source)
 
     def is_like(self, other: "World") -> bool:
         """Whether this is the same world made again, as far as can be told."""
@@ -177,65 +182,46 @@ def build(recipe: Recipe, env: Env | None = None, note: str = "") -> World:
     """The world of a recipe, or of a user's own `env`."""
     env = recipe.make() if env is None else env
     numbering = number(env.observation_space, env.action_space)
-    model = _model(core(env))
-    max_steps = recipe.max_steps
-    if max_steps is None:
-        sized = "desc" in recipe.args and recipe.env_id == "FrozenLake-v1" and not recipe.name.endswith("-v1")
-        max_steps = min((None if sized else time_limit(env)) or _step_limit(model, 100 if sized else 1000), MAX_STEPS)
+    inner = core(env)
+    dynamics = FAMILIES.get(type(inner), UNKNOWN).dynamics(inner)
+    max_steps = _usual_limit(recipe, env, dynamics.model) if recipe.max_steps is None else recipe.max_steps
     check_range("max-steps", max_steps, 1, MAX_STEPS)
-    layout = _layout(env, numbering)
+    view = _own_view(env) or PlainView.of(numbering)
     if recipe.draws_its_map:  # from here on it names the one that was drawn
-        recipe = replace(recipe, args=recipe.args | {"desc": list(layout.rows)})
-    return World(recipe, numbering, layout, model, max_steps, bare(env, max_steps), note)
+        recipe = replace(recipe, args=recipe.args | {"desc": list(view.rows)})
+    return World(recipe, numbering, view, dynamics, max_steps, bare(env, max_steps), note)
 
 
 def absent(recipe: Recipe, numbering: Numbering, max_steps: int) -> World:
     """A world of which only the spaces are known."""
-    return World(recipe, numbering, _plain(numbering), None, max_steps, None)
+    return World(recipe, numbering, PlainView.of(numbering), Dynamics(), max_steps, None)
 
 
-def _step_limit(model: Model | None, least: int) -> int:
-    """Room for a careful walk, which on ice is many times the shortest. Gymnasium's two lakes get their own."""
+def _usual_limit(recipe: Recipe, env: Env, model: Model | None) -> int:
+    if recipe.limit_by_map and "desc" in recipe.args:
+        return _roomy_limit(model, LAKE_LIMIT)
+    return min(time_limit(env) or _roomy_limit(model, LEAST_LIMIT), MAX_STEPS)
+
+
+def _roomy_limit(model: Model | None, least: int) -> int:
+    """Room for a careful walk, which on ice is many times the shortest."""
     if model is None:
         return UNSEEN_LIMIT
     if model.path is None:
         return least
-    steps = model.path * (10 if not model.slippery else 14 if model.path <= 14 else 25)
-    return min(max(least, 100 * math.ceil(steps / 100)), MAX_STEPS)
+    if not model.slippery:
+        detour = 10
+    elif model.path <= 14:  # so that the maps of Gymnasium's two lakes get its own limits, 100 and 200
+        detour = 14
+    else:
+        detour = 25
+    in_hundreds = 100 * math.ceil(model.path * detour / 100)
+    return min(max(least, in_hundreds), MAX_STEPS)
 
 
-def _model(env: Any) -> Model | None:
-    """`P` is trusted only where `step` is known to follow it: a subclass or wrapper may do anything."""
-    kind = type(env)
-    if kind is FrozenLakeEnv:
-        if not np.isfinite(env.initial_state_distrib).all():
-            raise QltermError("The map has no S: mark the tile on which the agent starts.")
-        return read_model(env, env.desc.ravel() == b"G")
-    if kind is GridEnv:
-        return read_model(env, env.by_state("goal"), env.by_state("noise").astype(np.float64))
-    if kind is CliffWalkingEnv or (kind is TaxiEnv and not env.fickle_passenger):
-        return read_model(env, None)
-    return None
-
-
-def _layout(wrapped: Env, numbering: Numbering) -> Layout:
-    env: Any = wrapped.unwrapped
-    if (wrapped.observation_space, wrapped.action_space) != (env.observation_space, env.action_space):
-        return _plain(numbering)
-    if isinstance(env, GridEnv):
-        return env.layout()
-    if isinstance(env, FrozenLakeEnv | TaxiEnv):
-        picture = [row.tobytes().decode("latin-1") for row in np.asarray(env.desc)]
-        if isinstance(env, TaxiEnv):
-            return layouts.taxi_layout(picture)
-        if numbering.shape == (np.size(env.desc), 4):
-            return Layout(tuple("".join(t if t in LAKE else "F" for t in row) for row in picture), layouts.COMPASS)
-    if isinstance(env, CliffWalkingEnv):
-        rows = ("F" * 12,) * 3 + ("S" + "C" * 10 + "G",)
-        return Layout(rows, (layouts.UP, layouts.RIGHT, layouts.DOWN, layouts.LEFT))
-    return layouts.blackjack_layout() if isinstance(env, BlackjackEnv) else _plain(numbering)
-
-
-def _plain(numbering: Numbering) -> Layout:
-    first = numbering.first_action
-    return layouts.plain_layout(numbering.sizes, range(first, first + numbering.actions))
+def _own_view(env: Env) -> View | None:
+    """None where a wrapper has changed the states or the actions."""
+    inner = env.unwrapped
+    if (env.observation_space, env.action_space) != (inner.observation_space, inner.action_space):
+        return None
+    return family_of(env).view(inner)

@@ -3,7 +3,8 @@ import pytest
 
 from qlterm.analysis.exact import exact, solve
 from qlterm.analysis.sampled import sample
-from qlterm.analysis.scoring import greedy, score
+from qlterm.analysis.scoring import score
+from qlterm.learning.policies import greedy
 from qlterm.worlds.catalog import open_world
 from tests.reference import FIRM_LAKE
 
@@ -52,11 +53,13 @@ def test_ties_break_towards_the_goal(gamma):
 
 def test_an_endless_loop_has_no_value_at_gamma_1():
     world = open_world("cliff")
-    looping = exact(world.model, np.zeros(world.shape), 1.0, 50)
+    looping = exact(world.model, np.zeros(world.shape[0], int), 1.0, 50)
     assert (looping.value, looping.expected_return, looping.success, looping.optimal_value) == (None, -50, 0, -13)
 
 
 def test_exact_scores_agree_with_the_real_environment():
     world = open_world("FrozenLake-v1", max_steps=30)
     q = solve(world.model, 0.99, 30).q
-    assert sample(world, q, 4000).success == pytest.approx(score(world.model, greedy(q), 0.99, 30).success, abs=0.025)
+    assert sample(world, q.argmax(axis=1), 4000).success == pytest.approx(
+        score(world.model, greedy(q), 0.99, 30).success, abs=0.025
+    )

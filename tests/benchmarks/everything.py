@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import qlterm
-from qlterm.game.level import find_level, level_files
-from qlterm.game.workshop import WORKSHOPS
+from qlterm.game.files import find_level, level_files
+from qlterm.game.kinds import KINDS
 from qlterm.lab.lab import Lab
 from qlterm.learning.methods import METHODS
 from qlterm.learning.run import Run
@@ -110,8 +110,8 @@ def main(folder: Path):
 def slowest_verdict():
     times = []
     for level in map(find_level, level_files()):
-        if level.kind in WORKSHOPS:
-            play = WORKSHOPS[level.kind](level)
+        if level.kind in KINDS:
+            play = KINDS[level.kind](level)
             play.apply(level.solution)
             play.attempt()
             times.append(seconds(play.attempt))

@@ -8,10 +8,10 @@ from qlterm import QltermError
 from qlterm.game import progress
 from qlterm.game.blind import Blind
 from qlterm.game.daily import daily_level, share_line, with_par
-from qlterm.game.judging import Outcome
-from qlterm.game.level import find_level, level_files
+from qlterm.game.files import find_level, level_files
+from qlterm.game.kinds import KINDS
+from qlterm.game.level import Outcome
 from qlterm.game.predict import Quiz
-from qlterm.game.workshop import WORKSHOPS
 
 LEVELS = list(level_files())
 
@@ -26,7 +26,7 @@ def stars_at_start_and_solved(level):
         idle, play = Quiz(level), Quiz(level)
         idle.answers, play.answers = [0] * 10, [question.right for question in play.questions]
         return idle.outcome().stars, play.outcome().stars
-    play = WORKSHOPS[level.kind](level)
+    play = KINDS[level.kind](level)
     start = play.attempt().outcome.stars
     play.apply(level.solution)
     return start, play.attempt().outcome.stars
@@ -45,8 +45,8 @@ def test_nor_is_the_daily_lake(day):
 
 def test_the_daily_lake_depends_on_the_date_alone():
     level = daily_level(datetime.date(2027, 1, 1))
-    assert level.world.layout.rows == daily_level(datetime.date(2027, 1, 1)).world.layout.rows
-    assert level.world.layout.rows != daily_level(datetime.date(2027, 1, 2)).world.layout.rows
+    assert level.world.view.rows == daily_level(datetime.date(2027, 1, 1)).world.view.rows
+    assert level.world.view.rows != daily_level(datetime.date(2027, 1, 2)).world.view.rows
     assert share_line(level, Outcome(1234, 2)) == "qlterm daily lake 2027-01-01: 1,234 steps ★★☆"
 
 
@@ -57,12 +57,12 @@ def test_the_quiz_asks_about_real_updates():
 
 def test_one_star_on_black_ice_beats_the_learner():
     level = find_level("5")
-    remark = WORKSHOPS["paint"](level).attempt().outcome.remark
+    remark = KINDS["paint"](level).attempt().outcome.remark
     assert int(remark.split("wins ")[1].split("%")[0]) < 100 * level.stars[0]
 
 
 def test_taking_all_coins_away_earns_nothing():
-    play = WORKSHOPS["rewards"](find_level("Coin Loop"))
+    play = KINDS["rewards"](find_level("Coin Loop"))
     play.values["coin"] = 0
     assert play.attempt().outcome.stars == 0
 

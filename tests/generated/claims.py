@@ -48,7 +48,7 @@ class Case:
         self.best_gain, self.best_wins, self.best_cut = oracle.outcome(self.best)
         self.unbounded = self.gamma == 1 and oracle.unbounded(self.best)
         self.shortfall = oracle.shortfall(self.q, self.gamma)
-        self.epsilon = float(policy.run.cursor["epsilon"])
+        self.epsilon = policy.run.epsilon or 0.0
 
     @property
     def optimal(self):
@@ -58,8 +58,7 @@ class Case:
 
     @property
     def best_for_an_explorer(self):
-        method = self.policy.run.method
-        if not method.on_policy or method.preferences:
+        if self.policy.settings.algorithm not in ("sarsa", "expected-sarsa", "monte-carlo"):
             return False
         return self.oracle.shortfall(self.q, self.gamma, self.epsilon) <= NEAR + SLACK
 

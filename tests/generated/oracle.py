@@ -14,7 +14,7 @@ class Oracle:
         self.limit, self.start = world.max_steps, env.initial_state_distrib
         self.goes_on = np.zeros((states, actions, states))
         self.pays, self.wins = np.zeros((states, actions)), np.zeros((states, actions))
-        letters = "".join(world.layout.rows)
+        letters = "".join(world.view.rows)
         for state, action in np.ndindex(states, actions):
             for chance, arrival, reward, ended in env.P[state][action]:
                 self.pays[state, action] += chance * reward

@@ -17,10 +17,11 @@ from qlterm import QltermError, effort
 from qlterm.api import autosave
 from qlterm.api.training import prepare
 from qlterm.game import progress
-from qlterm.game.judging import Outcome
-from qlterm.game.level import find_level
-from qlterm.lab import until
+from qlterm.game.files import find_level
+from qlterm.game.level import Outcome
+from qlterm.lab.commands import Choose, Do, RunUntil, Save
 from qlterm.lab.draft import Draft
+from qlterm.lab.frame import Mode
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Worker
 from qlterm.storage import library
@@ -57,17 +58,17 @@ def judges():
 
 def test_the_solved_table_is_the_one_that_is_saved_played_and_scored():
     with working(Lab(prepare(seed=0).run)) as worker:
-        for command in (Lab.sweeps, Lab.finish):
+        for command in (Do("sweeps"), Do("finish")):
             worker.send(command)
-        wait_for(lambda: "Solved" in worker.snapshot.scene.lines[0])
-        wait_for(lambda: (verdict := worker.snapshot.verdict) and verdict.exact.success == 1)
-        for command in (lambda lab: lab.save(Path("solved.npz")), Lab.playback, Lab.episode):
+        wait_for(lambda: "Solved" in worker.frame.scene.lines[0])
+        wait_for(lambda: (verdict := worker.frame.judgement) and verdict.exact.success == 1)
+        for command in (Save(Path("solved.npz"), replace=False), Do("playback"), Do("episode")):
             worker.send(command)
-        wait_for(lambda: worker.snapshot.scene.tally == "won 1 of 1")
-        worker.send(Lab.playback)
-        wait_for(lambda: worker.snapshot.scene.mode == "SOLVING")
-        worker.send(Lab.sweeps)
-        wait_for(lambda: (verdict := worker.snapshot.verdict) and verdict.exact.success == 0)
+        wait_for(lambda: worker.frame.scene.tally == "won 1 of 1")
+        worker.send(Do("playback"))
+        wait_for(lambda: worker.frame.mode is Mode.SOLVING)
+        worker.send(Do("sweeps"))
+        wait_for(lambda: (verdict := worker.frame.judgement) and verdict.exact.success == 0)
         assert worker.lab.run.blank
     assert qlterm.load("solved.npz").q == pytest.approx(FIRM_LAKE, abs=1e-8)
 
@@ -77,22 +78,22 @@ def test_saving_does_not_wait_for_analysis_and_analysis_stops(monkeypatch):
     others = judges()
     with working(endless_lab()) as worker:
         worker.lab.scored = True
-        worker.send(Lab.step)
+        worker.send(Do("step"))
         wait_for(library.autosaves)
-        worker.send(lambda lab: lab.save(Path("asked.npz")))
+        worker.send(Save(Path("asked.npz"), replace=False))
         wait_for(Path("asked.npz").exists)
-        worker.send(lambda lab: lab.run_until(until.optimal))
-        assert worker.snapshot.verdict is None
+        worker.send(RunUntil("optimal"))
+        assert worker.frame.judgement is None
     wait_for(lambda: set(judges()) <= set(others))
     assert qlterm.load(library.latest_autosave()).steps == 1
 
 
 def test_a_new_world_is_judged_without_waiting_for_the_old_one():
     with working(endless_lab()) as worker:
-        worker.send(Lab.step)
-        wait_for(lambda: worker.snapshot.run.step == 1)
-        worker.send(lambda lab: lab.choose(open_world("frozenlake")))
-        wait_for(lambda: worker.snapshot.verdict)
+        worker.send(Do("step"))
+        wait_for(lambda: worker.frame.progress.step == 1)
+        worker.send(Choose("frozenlake"))
+        wait_for(lambda: worker.frame.judgement)
 
 
 def test_the_brake_counts_the_work_of_every_thread(monkeypatch):

@@ -36,8 +36,8 @@ def test_the_default_run_is_a_demo_of_half_a_minute_and_then_plays_back():
     assert 25 < work(lab) < 35
     assert lab.run.q.tobytes() == qlterm.train(seed=0).q.tobytes()
     lab.episode()
-    scene = lab.snapshot().scene
-    assert (scene.mode, list(scene.trail), scene.tally) == ("PLAYBACK", WALK, "won 1 of 1")
+    scene = lab.frame().scene
+    assert (lab.frame().status, list(scene.trail), scene.tally) == ("PLAYBACK", WALK, "won 1 of 1")
 
 
 def test_steps_pauses_and_playback_change_nothing():
@@ -72,12 +72,12 @@ def test_a_set_speed_is_kept():
 def test_playback_of_nothing_is_random_and_a_loop_times_out():
     lab = lab_of()
     lab.playback()
-    assert "random walker" in lab.snapshot().scene.lines[1]
+    assert "random walker" in lab.frame().scene.lines[1]
     lab.leave()
     lab.step()
     lab.playback()
     lab.episode()
-    assert lab.snapshot().scene.tally == "won 0 of 1 · 1 timed out"
+    assert lab.frame().scene.tally == "won 0 of 1 · 1 timed out"
 
 
 @pytest.mark.parametrize("algorithm", [name for name in METHODS if name != "reinforce"])
@@ -86,7 +86,7 @@ def test_the_explanation_adds_up(algorithm):
     for _ in range(30):
         lab.episode()
         work(lab)
-        formula = lab.snapshot().scene.lines[1].replace("−", "-").replace("×", "*")
+        formula = lab.frame().scene.lines[1].replace("−", "-").replace("×", "*")
         _, sum_shown, result = re.split(r" = |, (?:and|then)", formula)[:3]
         assert eval(sum_shown) == pytest.approx(float(result), abs=0.003)
 
@@ -98,17 +98,17 @@ def test_a_slip_is_told():
         start = lab.run.state
         lab.steer(2)
         meant = start + (start % 4 < 3)
-        assert ("slipped" in lab.snapshot().scene.lines[0]) == (lab.run.last.next_state != meant)
+        assert ("slipped" in lab.frame().scene.lines[0]) == (lab.run.last.next_state != meant)
 
 
 def test_value_iteration_sweep_by_sweep():
     lab = lab_of()
     lab.sweeps()
     lab.step()
-    assert np.flatnonzero(lab.snapshot().scene.q.max(axis=1)).tolist() == [14]
+    assert np.flatnonzero(lab.frame().scene.q.max(axis=1)).tolist() == [14]
     for _ in range(10):
         lab.step()
-    assert np.abs(lab.snapshot().scene.q - FIRM_LAKE).max() < 5e-9
+    assert np.abs(lab.frame().scene.q - FIRM_LAKE).max() < 5e-9
     assert lab.run.blank
 
 
@@ -117,7 +117,7 @@ def test_value_iteration_is_not_over_while_far_values_are_tiny():
     lab.sweeps()
     while not lab.show.done:
         lab.step()
-    assert qlterm.Policy(lab.on_screen).exact.success == 1
+    assert qlterm.Policy(lab.learner.as_run()).exact.success == 1
 
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "dyna-q", "monte-carlo"])
@@ -162,7 +162,7 @@ def test_going_on_from_the_past_leaves_a_ghost_and_keeps_the_longer_run():
     lab.retune({"epsilon": 0})
     lab.step()
     lab.keep()
-    assert lab.snapshot().ghost.episodes[-1] > 1000
+    assert lab.frame().ghost.episodes[-1] > 1000
     assert sorted(qlterm.load(path).steps for path in library.autosaves()) == [lab.run.step, longer]
 
 
@@ -188,7 +188,7 @@ def test_checkpoints_are_bounded():
 @pytest.mark.parametrize(
     ("make", "happened"),
     [
-        (until.reward, lambda run: run.cursor["wins"] == 1),
+        (until.reward, lambda run: run.wins == 1),
         (until.policy_change, lambda run: run.q.argmax(axis=1).any()),
         (lambda run: until.visit(run, 14), lambda run: run.last.next_state == 14),
         (lambda run: until.visit(run, 11), lambda run: run.last.next_state == 11),
@@ -198,7 +198,7 @@ def test_checkpoints_are_bounded():
 )
 def test_run_until_stops_on_the_very_step(make, happened):
     lab, alone = lab_of(seed=4), lab_of(seed=4).run
-    lab.run_until(make)
+    lab.run_until(make(lab.run))
     work(lab)
     alone.advance(1)
     while not happened(alone):
@@ -226,7 +226,7 @@ def test_an_edited_map_is_kept_before_any_step(width):
     lab = lab_of()
     lab.edit(Draft.of(lab.run.world).painted(1, "H").with_numbers({"width": width}).world())
     lab.keep()
-    assert qlterm.load(library.latest_autosave()).world.layout.rows[0][:4] == "SHFF"
+    assert qlterm.load(library.latest_autosave()).world.view.rows[0][:4] == "SHFF"
 
 
 def test_a_learner_adapts_to_an_edited_map():

@@ -18,7 +18,7 @@ def test_the_default_run_finds_the_exact_table_on_100_seeds():
     for seed in range(100):
         policy = qlterm.train(world, seed=seed)
         assert np.abs(policy.q - FIRM_LAKE).max() < 5e-9
-        assert [stride.state for stride, _ in zip(walk(world, policy.q, 0), WALK, strict=False)] == WALK
+        assert [stride.state for stride, _ in zip(walk(world, policy.run.policy, 0), WALK, strict=False)] == WALK
     score = qlterm.evaluate(policy)
     assert (score.episodes, score.mean_reward, score.std_reward) == (100, 1, 0)
 

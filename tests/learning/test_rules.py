@@ -54,9 +54,9 @@ def test_double_q_values_one_tables_choice_by_the_other():
     found = set()
     for seed in range(12):
         run = run_of("double-q", seed=seed)
-        run.twins[1, 1] = [10, 3, 0, 0]
+        run.memory["tables"][1, 1] = [10, 3, 0, 0]
         run.drive(RIGHT)
-        found.add((*run.twins[:, 0, RIGHT], run.q[0, RIGHT]))
+        found.add((*run.memory["tables"][:, 0, RIGHT], run.q[0, RIGHT]))
     assert found == {(1 + 0.5 * (0.5 * 3 - 1), 1, 1.125), (1, 1 + 0.5 * (0.5 * 2 - 1), 1)}
 
 
@@ -86,13 +86,13 @@ def test_reinforce_follows_the_gradient():
 
 def test_the_step_size_falls_with_tries():
     run = run_of("q-learning", alpha=1, alpha_visits=2)
-    sizes = [run.drive(LEFT) or run.last.alpha for _ in range(3)]
+    sizes = [run.drive(LEFT) or run.last.update.alpha for _ in range(3)]
     assert sizes == [1, 2 / 3, 2 / 4]
 
 
 def test_epsilon_follows_its_schedule():
     run = Run(open_world("frozenlake"), {"preset": "classic", "seed": 0})
     run.advance(episodes=500)
-    assert run.cursor["epsilon"] == pytest.approx(0.95 * math.exp(-0.5))
+    assert run.epsilon == pytest.approx(0.95 * math.exp(-0.5))
     run.advance()
-    assert (run.episode, run.cursor["epsilon"]) == (10_000, 0.05)
+    assert (run.episode, run.epsilon) == (10_000, 0.05)

@@ -81,7 +81,7 @@ def test_noisy_rewards_have_their_mean_and_spread():
     for _ in range(4000):
         run.drive(0)
         run.drive(0)
-        run.drive(0) if run.cursor["time"] else None
+        run.drive(0) if run.time else None
         paid.append(run.last.reward)
     assert (np.mean(paid), np.std(paid)) == pytest.approx((-0.1, 1), abs=0.05)
 
@@ -100,7 +100,7 @@ def test_history_is_thinned_without_loss():
     history = run.history
     sizes = np.diff(history.episodes, prepend=0)
     assert (len(sizes), history.episodes[-1]) == (625, 5000)
-    assert (history.lengths @ sizes, history.wins @ sizes) == pytest.approx((run.step, run.cursor["wins"]))
+    assert (history.lengths @ sizes, history.wins @ sizes) == pytest.approx((run.step, run.wins))
 
 
 def test_options_override_their_preset():
@@ -140,6 +140,6 @@ def test_the_method_can_change_in_mid_episode(first):
         run.advance(5003)
         table = run.q.copy()
         run.retune({"algorithm": second, "initial_q": run.settings.initial_q})
-        assert np.array_equal(run.q, table) == (METHODS[first].preferences == METHODS[second].preferences)
+        assert np.array_equal(run.q, table) == ((first == "reinforce") == (second == "reinforce"))
         run.advance(1000)
         assert run.step == 6003

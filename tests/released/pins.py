@@ -43,7 +43,7 @@ def resumed(path):
 
 def daily(date):
     level = with_par(daily_level(datetime.date.fromisoformat(date)))
-    return f"{' '.join(level.world.layout.rows)}; slippery {level.world.model.slippery}; stars {level.stars}"
+    return f"{' '.join(level.world.view.rows)}; slippery {level.world.model.slippery}; stars {level.stars}"
 
 
 PINS = {

@@ -14,8 +14,8 @@ import pytest
 import qlterm
 from qlterm import QltermError
 from qlterm.lab.draft import Draft
-from qlterm.serve.confinement import VisitorDesk, guard_write
-from qlterm.serve.door import MOST_DELAY, Door
+from qlterm.serve.auth import MOST_DELAY, Auth
+from qlterm.serve.confinement import VisitorWorkspace, guard_write
 from qlterm.serve.limits import Limits
 from qlterm.storage import files
 from tests.ssh import QUIET, Host, alive, free_port, new_key, ssh, wait_for
@@ -178,32 +178,32 @@ def test_a_login_without_a_session_is_closed(host):
 
 
 def test_guessing_slows_an_address_but_never_bars_it(tmp_path):
-    door = Door(tmp_path, None, "open-sesame", 1)
-    assert [door.by_passphrase("guess", "a") for _ in range(100)] == [None] * 100
-    assert (door.delay("a"), door.delay("b")) == (MOST_DELAY, 0)
-    assert door.by_passphrase("Open Sesame", "a").issued
+    auth = Auth(tmp_path, None, "open-sesame", 1)
+    assert [auth.by_passphrase("guess", "a") for _ in range(100)] == [None] * 100
+    assert (auth.delay("a"), auth.delay("b")) == (MOST_DELAY, 0)
+    assert auth.by_passphrase("Open Sesame", "a").issued
 
 
 @pytest.mark.parametrize(
     "name", ["../x", "/etc/passwd", "~/x", "a/b", "..", ".hidden", "a\\b", "os:path", "CartPole-v1", "random:33"]
 )
 def test_names_that_a_visitor_cannot_use(name):
-    desk = VisitorDesk(side=32)
+    workspace = VisitorWorkspace(side=32)
     with pytest.raises(QltermError):
-        desk.world(name)
+        workspace.world(name)
     if name != "CartPole-v1":
         with pytest.raises(QltermError):
-            desk.to_read(name)
+            workspace.to_read(name)
 
 
 def test_an_unfinished_map_is_kept_in_a_full_folder(monkeypatch):
     monkeypatch.setattr(files, "guards", [partial(guard_write, Limits(files=1))])
-    desk = VisitorDesk(unfinished=[Draft("mine", ("SHG",))])
-    files.write(desk.to_write("first"), b"x")
+    workspace = VisitorWorkspace(unfinished=[Draft("mine", ("SHG",))])
+    files.write(workspace.to_write("first"), b"x")
     with pytest.raises(QltermError, match="full"):
-        files.write(desk.to_write("second.map"), b"x")
-    desk.keep_unfinished()
-    assert [path.read_text() for path in desk.maps()] == ["SHG\n"]
+        files.write(workspace.to_write("second.map"), b"x")
+    workspace.keep_unfinished()
+    assert [path.read_text() for path in workspace.maps()] == ["SHG\n"]
 
 
 def test_the_quota(home):

@@ -13,8 +13,9 @@ import pytest
 import qlterm
 from qlterm import QltermError
 from qlterm.api.autosave import Autosave
+from qlterm.lab.explain import explain_step
 from qlterm.learning.run import Run
-from qlterm.storage import files, library
+from qlterm.storage import files, format_1, library
 from tests.environments import Corridor, Stock
 from tests.ssh import wait_for
 
@@ -43,7 +44,7 @@ def test_a_save_holds_its_map():
     qlterm.train("mine.txt", slippery=True, steps=10, max_steps=7).save("mine.npz")
     Path("mine.txt").unlink()
     world = qlterm.load("mine.npz").world
-    assert (world.layout.rows, world.model.slippery, world.max_steps) == (("SFH", "FFG"), True, 7)
+    assert (world.view.rows, world.model.slippery, world.max_steps) == (("SFH", "FFG"), True, 7)
 
 
 def test_a_save_from_ones_own_environment():
@@ -67,6 +68,27 @@ def test_saves_of_each_format_open_whole(path):
     assert qlterm.train(resume=policy, steps=10).steps == 1013
 
 
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("format-*/*.npz")), ids=lambda path: path.stem)
+def test_they_explain_their_last_step_as_they_did_and_survive_being_saved_anew(path):
+    """The lines are those that the qlterm which wrote each file showed for it."""
+    world = Stock() if path.stem == "own-environment" else None
+    policy = qlterm.load(path, world)
+    lines = json.loads((Path(__file__).parent / "last-steps.json").read_text("utf-8"))
+    assert list(explain_step(policy.run)) == lines[f"{path.parent.name}/{path.stem}"]
+    policy.save("anew.npz")
+    onward = [qlterm.train(world, resume=source, steps=3000).q.tobytes() for source in (path, "anew.npz")]
+    assert onward[0] == onward[1]
+
+
+def test_the_reader_of_format_1_imports_nothing_that_can_change():
+    assert "qlterm" not in Path(format_1.__file__).read_text("utf-8")
+
+
+def test_a_setting_that_a_save_lacks_has_its_default(policy):
+    rewrite(lambda _, about: [about["settings"].pop(name) for name in ("exploration", "planning_steps")])
+    assert qlterm.load("lake.npz").settings == policy.settings
+
+
 def test_the_examples_are_good():
     policies = [qlterm.load(path) for path in files.examples().glob("*.npz")]
     assert len(policies) == 5
@@ -76,15 +98,20 @@ def test_the_examples_are_good():
 @pytest.mark.parametrize(
     ("change", "why"),
     [
-        (lambda arrays, _: arrays.update(qlterm_format=3), "newer qlterm"),
+        (lambda arrays, _: arrays.update(qlterm_format=4), "newer qlterm"),
         (lambda arrays, _: arrays.pop("visits"), "damaged"),
         (lambda arrays, _: arrays.update(q=arrays["q"][:5]), "damaged"),
-        (lambda arrays, _: arrays["moves"]["next_state"].fill(16), "damaged"),
-        (lambda arrays, _: arrays["pairs"][0].fill(10**9), "damaged"),
+        (lambda arrays, _: arrays["memory.outcomes"]["next_state"].fill(16), "damaged"),
+        (lambda arrays, _: arrays["memory.tried"].fill(10**9), "damaged"),
         (lambda _, about: about["cursor"].update(state=10**9), "damaged"),
-        (lambda _, about: about["cursor"].update(stored=-5), "damaged"),
+        (lambda arrays, _: arrays.update({"memory.known": [-5]}), "damaged"),
         (lambda _, about: about["cursor"].update(episode=10**6), "damaged"),
         (lambda _, about: about["settings"].update(alpha=7), "alpha"),
+        (lambda _, about: about["settings"].pop("alpha"), "damaged"),
+        (lambda _, about: about["settings"].update(zest=1), "uses the setting zest"),
+        (lambda _, about: about["last"].__setitem__(1, 4), "damaged"),
+        (lambda _, about: about["cursor"].update(time=100), "damaged"),
+        (lambda arrays, _: arrays.update({"memory.outcomes": arrays["memory.outcomes"][:, :0]}), "damaged"),
     ],
 )
 def test_a_tampered_save_is_refused(policy, change, why):

@@ -1,9 +1,10 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 import qlterm
-from qlterm.game import progress
+from qlterm.game import files, progress
 from qlterm.storage import library
 from qlterm.worlds.names import BUILT_IN
 from tests import environments
@@ -42,7 +43,7 @@ async def test_views_and_dialogs(snapshot):
 async def test_the_app_learns_the_same_table_as_train():
     async with running() as app:
         await app.press("n n e p n p space + + space f", "PLAYBACK")
-        assert app.main.shot.run.q.tobytes() == qlterm.train(seed=0).q.tobytes()
+        assert app.main.worker.lab.run.q.tobytes() == qlterm.train(seed=0).q.tobytes()
         await app.until("0 4 8 9 13 14 15")
 
 
@@ -87,7 +88,7 @@ async def test_bad_input_is_explained_and_nothing_changes():
         await app.press("n t down down 7 enter", "alpha must be a number from 0 to 1")
         await app.press("escape l o x enter", "There is no file")
         await app.press("w end enter r u n s [ / o l d ] enter", r"no world or file called runs\[/old\]")
-        assert app.main.shot.run.step == 1
+        assert app.main.worker.lab.run.step == 1
 
 
 async def test_tuning_and_mending():
@@ -103,7 +104,7 @@ async def test_driving_and_going_back():
         assert "DRIVING" in app.text()
         await app.press("b left", r"step 4\b")
         await app.press("right right", r"step 6\b")
-        assert app.main.shot.run.q[14, 2] == 1
+        assert app.main.worker.lab.run.q[14, 2] == 1
 
 
 async def test_an_error_in_the_worker_shows_and_the_run_is_kept():
@@ -119,10 +120,10 @@ async def test_the_editor():
         await app.press("s m i n e enter", "Saved")
         await app.press("enter", "watch it adapt")
         assert (
-            app.main.shot.run.world.model.probability.tolist()
+            app.main.worker.lab.run.world.model.probability.tolist()
             == qlterm.train("saves/mine.toml", steps=0).world.model.probability.tolist()
         )
-        assert (app.main.shot.run.world.layout.rows[0], app.main.shot.run.step) == ("SHFF", 1)
+        assert (app.main.worker.lab.run.world.view.rows[0], app.main.worker.lab.run.step) == ("SHFF", 1)
 
 
 async def test_quitting_in_the_editor_keeps_the_map():
@@ -136,7 +137,7 @@ async def test_a_map_that_fails_as_it_is_applied_comes_back():
     async with running("random:100:1") as app:
         await app.press("m right right h left left down h enter", r"cannot be reached.\s+! The map was not applied")
         await app.press("u enter", "watch it adapt")
-        assert app.main.shot.run.world.layout.rows[0][:3] == "SHH"
+        assert app.main.worker.lab.run.world.view.rows[0][:3] == "SHH"
     assert not Path("saves").exists()
 
 
@@ -151,7 +152,7 @@ async def test_quitting_just_after_applying_keeps_the_map(keys):
     if "down" in keys:
         assert Path("saves/unfinished-map.map").read_text().startswith("SHH")
     else:
-        assert qlterm.load(library.latest_autosave()).world.layout.rows[0][:3] == "SHH"
+        assert qlterm.load(library.latest_autosave()).world.view.rows[0][:3] == "SHH"
 
 
 async def test_a_table_in_another_order_is_asked_about(cases):
@@ -184,6 +185,35 @@ async def test_a_level_from_brief_to_stars():
         await app.press("enter down right enter enter", "Perfect")
         assert progress.read()["stuck-left"].stars == 3
         await app.press("enter", "Two Gifts: the discount")
+
+
+async def test_the_game_takes_any_number_of_levels(monkeypatch):
+    shutil.copytree(files.FOLDER, "levels")
+    for number in range(11, 31):
+        text = files.level_files()["stuck-left"].read_text("utf-8").replace("Stuck Left", f"Extra {number}")
+        Path(f"levels/{number}-extra{number}.toml").write_text(text, "utf-8")
+    monkeypatch.setattr(files, "FOLDER", Path("levels"))
+    async with running() as app:
+        await app.press("g", "0 of 90")
+        await app.press("d", "Everyone gets this lake today")
+        await app.press("enter escape", r"(?s)Extra 30.*today")
+        await app.press("1", "─ 1 ─")
+
+
+async def test_a_click_on_the_footer_and_the_menu_do_what_the_key_does():
+    async with running() as app:
+        await app.pilot.click("Footer", offset=(15, 0))
+        await app.until(r"step 1\b")
+        await app.press("ctrl+p down enter", r"step 2\b")
+
+
+async def test_the_tuning_dialog_shows_the_settings_of_the_chosen_method():
+    async with running() as app:
+        await app.press("t", "Tune")
+        assert "Planning" not in app.text()
+        await app.press("left left", "Planning steps")
+        await app.press("left", "Curiosity")
+        assert "Planning" not in app.text()
 
 
 async def test_a_window_too_small_says_what_it_needs():

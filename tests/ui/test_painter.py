@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from qlterm.ui.painter import Painter
+from qlterm.ui.terminal.painter import Painter
 
 STYLES = [
     None,

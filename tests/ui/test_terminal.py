@@ -122,7 +122,7 @@ def test_quitting_does_not_wait_for_the_compiler(tmp_path):
 
 
 def test_a_crash_autosaves_and_exits_non_zero():
-    code = "import qlterm.ui.main as m, qlterm.cli.main as c; m.Main.do_view = lambda _: 1 / 0; c.main()"
+    code = "import qlterm.ui.screens.main as m, qlterm.cli.main as c; m.Main._next_view = lambda _: 1 / 0; c.main()"
     with Terminal([sys.executable, "-c", code]) as terminal:
         terminal.until("PAUSED")
         terminal.press("n", r"step 1\b")
@@ -214,7 +214,7 @@ def test_nothing_outside_serve_needs_unix():
 import importlib, pkgutil, sys, asyncio, multiprocessing, subprocess, gymnasium, joblib, numba, qlterm
 sys.modules.update(dict.fromkeys(["fcntl", "termios", "tty", "pty", "resource", "pwd"]))
 for module in pkgutil.walk_packages(qlterm.__path__, "qlterm."):
-    if not module.name.startswith(("qlterm.serve.", "qlterm.ui.driver")):
+    if not module.name.startswith(("qlterm.serve.", "qlterm.ui.terminal.driver")):
         importlib.import_module(module.name)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,8 +1,8 @@
 import pytest
 
 from qlterm.ui.palette import palette_for
-from qlterm.ui.tile import Face, paint
-from qlterm.worlds.layout import Tile
+from qlterm.ui.widgets.tile import Face, paint
+from qlterm.worlds.views import Tile
 
 
 @pytest.mark.parametrize("width", range(4, 14))

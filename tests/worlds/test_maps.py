@@ -39,13 +39,13 @@ lakes = st.builds(random_lake, st.integers(2, 9), st.integers(0, 1000))
 @pytest.mark.parametrize("name", SAME)
 def test_the_same_map_in_any_form(cases, name):
     world = open_world(cases / "maps" / name)
-    assert (world.layout.rows, world.model.path, world.model.slippery) == (("SFFFH", "FHFFF", "FFFHG"), 6, False)
+    assert (world.view.rows, world.model.path, world.model.slippery) == (("SFFFH", "FHFFF", "FFFHG"), 6, False)
 
 
 def test_two_starts_and_one_column(cases):
     assert open_world(cases / "maps/two_starts.txt").model.start[:4].tolist() == [0.5, 0, 0, 0.5]
     column = open_world(cases / "maps/one_column.txt")
-    assert (column.layout.shape, column.model.path) == ((4, 1), 3)
+    assert (column.view.shape, column.model.path) == ((4, 1), 3)
 
 
 @pytest.mark.parametrize(
@@ -109,4 +109,4 @@ def test_a_row_that_begins_with_a_wall_is_no_comment():
 
 
 def test_a_random_lake_is_gymnasiums():
-    assert list(open_world("random:9:4").layout.rows) == generate_random_map(9, seed=4)
+    assert list(open_world("random:9:4").view.rows) == generate_random_map(9, seed=4)

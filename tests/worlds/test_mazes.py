@@ -52,7 +52,7 @@ NUMBERED = {
 
 def rows_of(text, **options):
     Path("maze.txt").write_text(text)
-    return list(open_world("maze.txt", **options).layout.rows)
+    return list(open_world("maze.txt", **options).view.rows)
 
 
 @pytest.mark.parametrize("rows", [MAZE, OPEN], ids=["walled", "open"])
@@ -71,7 +71,7 @@ def test_digits_are_asked_about_and_then_read(form):
 
 def test_a_maze_in_a_workbook():
     pd.DataFrame(map(list, drawn(MAZE, " "))).to_excel("maze.xlsx", header=False, index=False)
-    assert list(open_world("maze.xlsx").layout.rows) == MAZE
+    assert list(open_world("maze.xlsx").view.rows) == MAZE
 
 
 @pytest.mark.parametrize(

@@ -78,10 +78,10 @@ def test_arguments_that_cannot_take_effect(name, options, why):
 def test_a_drawn_lake_comes_back():
     policy = qlterm.train("FrozenLake-v1", env_args={"map_name": None}, steps=10)
     policy.save("lake.npz")
-    assert qlterm.load("lake.npz").world.layout.rows == policy.world.layout.rows == policy.world.twin().layout.rows
-    assert "".join(open_world(policy.world, max_steps=5).layout.rows) == "".join(policy.world.layout.rows)
+    assert qlterm.load("lake.npz").world.view.rows == policy.world.view.rows == policy.world.twin().view.rows
+    assert "".join(open_world(policy.world, max_steps=5).view.rows) == "".join(policy.world.view.rows)
     released = RELEASED / "drawn-lake.npz"
-    assert list(qlterm.load(released).world.layout.rows) == np.load(released)["map"].tolist()
+    assert list(qlterm.load(released).world.view.rows) == np.load(released)["map"].tolist()
 
 
 def test_max_steps_lifts_a_limit_under_another_wrapper():
@@ -97,7 +97,7 @@ def test_success_is_unknown_where_a_win_is():
     lab = Lab(policy.run)
     lab.playback()
     lab.episode()
-    assert (lab.snapshot().scene.tally, lab.snapshot().scene.lines[0][:5]) == ("played 1", "Ended")
+    assert (lab.frame().scene.tally, lab.frame().scene.lines[0][:5]) == ("played 1", "Ended")
 
 
 def test_a_goal_is_a_win_whatever_it_pays():

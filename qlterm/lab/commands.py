@@ -1,0 +1,316 @@
+"""What a screen can ask of the lab, and what the lab may ask back. Both are plain data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from qlterm.analysis.finding import Mend
+from qlterm.api.adopting import WhichOrderError
+from qlterm.api.loading import WhichWorldError, load
+from qlterm.errors import QltermError
+from qlterm.lab import until
+from qlterm.lab.draft import Draft
+from qlterm.lab.frame import Mode, Notice
+from qlterm.lab.lab import Lab
+from qlterm.lab.workspace import Workspace
+from qlterm.learning.run import Run
+from qlterm.learning.settings import MOST
+from qlterm.worlds.catalog import open_world
+from qlterm.worlds.model import Floats
+from qlterm.worlds.views import COMPASS, Action
+from qlterm.worlds.world import Recipe, build
+
+
+class Reply:
+    """A command's answer to whoever sent it. What every viewer should see goes into the frame instead."""
+
+
+Deed = Callable[[Lab], Reply | None]
+
+
+class Command:
+    """A quick command overrides `carry_out`. A slow one says what it is `waiting` for, and overrides `prepare`."""
+
+    waiting: ClassVar[str] = ""
+    insists: ClassVar[bool] = False  # it is carried out even if the app is closed before its turn
+
+    def prepare(self, workspace: Workspace) -> Deed:
+        """Do the slow part, which leaves the run alone so that quitting need not wait. Returns the rest."""
+        return self.carry_out
+
+    def carry_out(self, lab: Lab) -> Reply | None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Do(Command):
+    """One of the lab's methods that take nothing."""
+
+    what: Literal["pause", "toggle", "step", "episode", "finish", "playback", "sweeps", "drive", "leave", "restart"]
+
+    def carry_out(self, lab: Lab) -> None:
+        getattr(lab, self.what)()
+
+
+@dataclass(frozen=True)
+class Tell(Command):
+    """Show a notice."""
+
+    notice: Notice
+    pause: bool = False
+
+    def carry_out(self, lab: Lab) -> None:
+        if self.pause:
+            lab.pause()
+        lab.notice = self.notice
+
+
+@dataclass(frozen=True)
+class ChangeSpeed(Command):
+    """One rung up or down."""
+
+    faster: bool
+
+    def carry_out(self, lab: Lab) -> None:
+        lab.change_speed(self.faster)
+
+
+@dataclass(frozen=True)
+class GoBack(Command):
+    """See `Lab.go_back`."""
+
+    steps: int = 0
+    episodes: int = 0
+    share: float = 0.0
+    to: float | None = None
+
+    def carry_out(self, lab: Lab) -> None:
+        lab.go_back(self.steps, self.episodes, self.share, self.to)
+
+
+REWINDING_KEYS = {
+    "left": GoBack(steps=1),
+    "right": GoBack(steps=-1),
+    "up": GoBack(episodes=1),
+    "down": GoBack(episodes=-1),
+    "pageup": GoBack(share=0.05),
+    "pagedown": GoBack(share=-0.05),
+    "home": GoBack(to=0),
+    "end": GoBack(to=MOST),
+}
+
+
+def driving_keys(actions: tuple[Action, ...]) -> dict[str, int]:
+    """Arrow keys for moves, and digits for every other action."""
+    arrows = {move.glyph: move.name for move in COMPASS}
+    keys = {arrows[action.glyph]: index for index, action in enumerate(actions) if action.glyph in arrows}
+    others = [index for index, action in enumerate(actions) if action.glyph not in arrows]
+    for digit, index in enumerate(others[:10], 1):
+        keys[actions[index].glyph if actions[index].glyph.isdecimal() else str(digit)] = index
+    return keys
+
+
+@dataclass(frozen=True)
+class Unused(Reply):
+    """The lab had no use for an arrow key, so it is the screen's."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class Arrow(Command):
+    """An arrow key or a digit. What it means depends on the mode, which only the lab knows for sure."""
+
+    key: str
+
+    def carry_out(self, lab: Lab) -> Reply | None:
+        if lab.mode is Mode.DRIVING:
+            if (action := driving_keys(lab.run.world.view.actions).get(self.key)) is not None:
+                lab.steer(action)
+        elif lab.mode is Mode.REWINDING and self.key in REWINDING_KEYS:
+            REWINDING_KEYS[self.key].carry_out(lab)
+        else:
+            return Unused(self.key)
+        return None
+
+
+@dataclass(frozen=True)
+class RunUntil(Command):
+    """`goal` is a function of `until`. A visit takes the `number` of a state, and an episode its own."""
+
+    goal: Literal["reward", "policy_change", "visit", "episode", "optimal"]
+    number: int | None = None
+
+    def carry_out(self, lab: Lab) -> None:
+        numbers = () if self.number is None else (self.number,)
+        lab.run_until(getattr(until, self.goal)(lab.run, *numbers))
+
+
+@dataclass(frozen=True)
+class Retune(Command):
+    """Go on with other settings, or another step limit."""
+
+    changes: dict[str, Any]
+    max_steps: int | None = None
+
+    def carry_out(self, lab: Lab) -> None:
+        with lab.patiently("building the world"):
+            world = open_world(lab.run.world, max_steps=self.max_steps) if self.max_steps else None
+        lab.retune(self.changes, world)
+
+
+@dataclass(frozen=True)
+class ApplyMend(Command):
+    """Carry out what a finding offered, and train on."""
+
+    mend: Mend
+
+    def carry_out(self, lab: Lab) -> None:
+        lab.mend(self.mend)
+
+
+@dataclass(frozen=True)
+class Save(Command):
+    """Write the table on screen."""
+
+    path: Path
+    replace: bool
+    insists = True
+
+    def carry_out(self, lab: Lab) -> None:
+        lab.save(self.path, self.replace)
+
+
+@dataclass(frozen=True)
+class Choose(Command):
+    """Start afresh in the world of that name."""
+
+    name: str
+    slippery: bool | None = None
+    waiting = "building the world"
+
+    def prepare(self, workspace: Workspace) -> Deed:
+        world = workspace.world(self.name, slippery=self.slippery)
+
+        def choose(lab: Lab) -> None:
+            lab.choose(world)
+
+        return choose
+
+
+@dataclass(frozen=True)
+class NotApplied(Reply):
+    """An edited map was refused, so the editor should come back."""
+
+    why: str
+
+
+@dataclass(frozen=True)
+class Edit(Command):
+    """Hand an edited map to the learner."""
+
+    draft: Draft
+    waiting = "building the world"
+    insists = True
+
+    def prepare(self, workspace: Workspace) -> Deed:
+        try:
+            world = self.draft.world()
+        except QltermError:
+            return lambda _: NotApplied("Mend that first, or leave with esc.")  # the editor's own line says what
+
+        def hand_over(lab: Lab) -> Reply | None:
+            if not lab.edit(world):
+                return NotApplied("Your run has no autosave; enter goes on even so.")
+            if workspace.unfinished[-1:] == [self.draft]:
+                workspace.unfinished.clear()
+            return None
+
+        return hand_over
+
+
+@dataclass(frozen=True)
+class Load(Command):
+    """Open a save or a table. If the file leaves something open, the reply asks for it."""
+
+    path: Path
+    world: str | None = None
+    actions: str | None = None
+    play: bool = False
+    waiting = "loading"
+
+    def prepare(self, workspace: Workspace) -> Deed:
+        try:
+            policy = load(self.path, workspace.world(self.world) if self.world else None, actions=self.actions)
+        except WhichWorldError as error:
+            which_world = WhichWorld(self, error.fits)
+            return lambda _: which_world
+        except WhichOrderError as error:
+            which_order = WhichOrder(self, error.why, error.orders)
+            return lambda _: which_order
+        _ = policy.world.env  # refuses a save whose environment cannot be made here
+
+        def adopt(lab: Lab) -> None:
+            if (
+                lab.replace(policy.run, " ".join([f"Loaded {self.path.name}.", *policy.notes]), policy.file)
+                and self.play
+            ):
+                lab.playback()
+
+        return adopt
+
+
+@dataclass(frozen=True)
+class WhichWorld(Reply):
+    """A table does not say which world it is for. `fits` has the built-in ones, each with its score there."""
+
+    load: Load
+    fits: dict[str, str]
+
+    def answer(self, world: str) -> Load:
+        return replace(self.load, world=world)
+
+
+@dataclass(frozen=True)
+class WhichOrder(Reply):
+    """A table's columns may be in any of these orders, the likeliest first."""
+
+    load: Load
+    why: str
+    orders: list[str]
+
+    def answer(self, order: str) -> Load:
+        return replace(self.load, actions=order)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Command):
+    """Put up a run that has taken no step, as a level does."""
+
+    recipe: Recipe
+    settings: dict[str, Any]
+    table: Floats | None
+    speed: float | None
+
+    @classmethod
+    def of(cls, run: Run, speed: float | None = None) -> "Stage":
+        return cls(run.world.recipe, vars(run.settings), run.q if run.imported else None, speed)
+
+    def carry_out(self, lab: Lab) -> None:
+        world = lab.run.world if self.recipe == lab.run.world.recipe else build(self.recipe)
+        lab.replace(Run(world, self.settings, self.table))
+        lab.pace.speed = self.speed
+
+
+@dataclass(frozen=True)
+class Settle(Command):
+    """Leave the table on screen to be studied; if it is `trained`, as it will be at the end of training."""
+
+    trained: bool
+
+    def carry_out(self, lab: Lab) -> None:
+        lab.leave()
+        lab.pause()
+        if self.trained:
+            lab.run.advance()

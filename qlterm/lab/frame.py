@@ -1,0 +1,185 @@
+"""What a viewer is shown: one moment of the lab, as plain data that never changes afterwards.
+
+A frame holds no run and no environment. So any number of viewers can draw it, in this process or another.
+"""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from qlterm.analysis.exact import Exact
+from qlterm.analysis.finding import Finding
+from qlterm.learning.history import History
+from qlterm.learning.policies import greedy_actions, prefers
+from qlterm.learning.run import Run
+from qlterm.learning.settings import Settings
+from qlterm.worlds.model import Bools, Floats, Ints
+from qlterm.worlds.spaces import Numbering
+from qlterm.worlds.views import View
+from qlterm.worlds.world import World
+
+
+class Mode(Enum):
+    """What the lab is doing. Apart from that, it is running or at rest."""
+
+    TRAINING = auto()
+    DRIVING = auto()  # a person chooses the moves
+    REWINDING = auto()
+    PLAYBACK = auto()
+    SOLVING = auto()  # another learner than the run is on screen
+
+
+class Notice(NamedTuple):
+    """A line of news, which stays until the next key."""
+
+    text: str
+    tone: Literal["good", "calm", "alarm"] = "calm"
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """As much of a world as it takes to draw it."""
+
+    name: str
+    title: str
+    view: View
+    numbering: Numbering
+    max_steps: int
+    live: Bools  # the states in which the agent may have to act; all, where that is not known
+    solvable: bool
+    judged_by_wins: bool
+
+    @classmethod
+    def of(cls, world: World) -> "Portrait":
+        model = world.model
+        return cls(
+            name=world.name,
+            title=world.title,
+            view=world.view,
+            numbering=world.numbering,
+            max_steps=world.max_steps,
+            live=model.live if model else np.ones(world.shape[0], bool),
+            solvable=model is not None,
+            judged_by_wins=bool(model and model.judged_by_wins),
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.numbering.shape
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What is on the board and in the table, and the words below them."""
+
+    q: Floats
+    policy: Ints
+    known: Bools  # the states whose row means something
+    state: int = -1  # of the agent
+    came_from: int = -1
+    trail: tuple[int, ...] = ()
+    changed: frozenset[tuple[int, int]] = frozenset()  # the cells of the latest update
+    lines: tuple[str, str] = ("", "")
+    tally: str = ""
+    mood: Literal["calm", "won", "lost"] = "calm"
+
+    @classmethod
+    def of_table(cls, q: Floats, state: int = -1, trail: tuple[int, ...] = ()) -> "Scene":
+        """Of a table that no learner stands behind."""
+        return cls(q, greedy_actions(q), prefers(q), state, trail=trail)
+
+    @classmethod
+    def blank(cls, shape: tuple[int, int], state: int = -1) -> "Scene":
+        """A world about which nothing is known."""
+        return cls.of_table(np.zeros(shape), state)
+
+
+@dataclass(frozen=True)
+class Account:
+    """How the learner on screen explains itself."""
+
+    title: str
+    about: str
+    formula: str = ""  # its update without numbers
+    terms: dict[str, float] = field(default_factory=dict)  # its latest update, taken apart
+    preferences: bool = False  # its table holds those, and no values
+    # What the gauges say where it has nothing for them to measure.
+    in_place_of_epsilon: str = ""
+    in_place_of_training: str = ""
+    in_place_of_episodes: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """How far the lab's run has come."""
+
+    settings: Settings
+    options: dict[str, Any]
+    step: int
+    episode: int
+    share: float  # of its training that is done
+    epsilon: float | None
+    blank: bool
+    visits: Ints
+    history: History
+
+    @classmethod
+    def of(cls, run: Run) -> "Progress":
+        return cls(
+            settings=run.settings,
+            options=run.options,
+            step=run.step,
+            episode=run.episode,
+            share=run.progress,
+            epsilon=run.epsilon,
+            blank=run.blank,
+            visits=run.visits.copy(),
+            history=run.history,
+        )
+
+
+class Judgement(NamedTuple):
+    """The scores of a table, which may be a moment older than the one on screen."""
+
+    finding: Finding | None
+    exact: Exact | None = None
+    best: Bools | None = None  # the optimal actions
+    sampled: float | None = None  # the greedy policy's mean return, where there is no model
+    trying: bool = False  # its finding's mend is being tried on a copy
+    current: bool = False  # it is of the very table on screen
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """All that the screen draws."""
+
+    world: Portrait
+    scene: Scene
+    account: Account
+    progress: Progress
+    mode: Mode
+    running: bool
+    own_table: bool  # the table on screen is the run's, and not another learner's
+    speed: float | None  # as asked for; None is auto
+    notice: Notice | None
+    ghost: History | None  # the curve that was left by going back
+    # The worker adds these.
+    rate: float = 0.0  # steps a second, as measured
+    busy: str = ""  # what it is doing in place of answering
+    judgement: Judgement | None = None
+
+    @property
+    def status(self) -> str:
+        """The mode as the status line names it."""
+        resting = self.mode in (Mode.TRAINING, Mode.REWINDING) and not self.running
+        return "PAUSED" if resting else self.mode.name
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.judgement.finding if self.judgement else None
+
+    @property
+    def exact(self) -> Exact | None:
+        return self.judgement.exact if self.judgement else None

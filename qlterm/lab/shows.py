@@ -1,0 +1,137 @@
+"""What the lab can show while it leaves its run alone: another learner at work, or a policy at play."""
+
+import time
+from abc import ABC, abstractmethod
+from collections import Counter, deque
+from dataclasses import replace
+
+from qlterm.analysis.sampled import Stride, walk
+from qlterm.lab.explain import explain_stride
+from qlterm.lab.frame import Scene
+from qlterm.lab.learners import Learner
+from qlterm.lab.pace import SLICE, Pace
+from qlterm.words import figure
+
+LONGEST_RUSH = 0.5  # seconds that going to the end of an episode may hold up the keys
+LONGEST_TRAIL = 5000
+SPELLED_TRAIL = 12  # states that fit on a line
+
+
+class Show(ABC):
+    """It moves on by steps, at a pace of its own."""
+
+    def __init__(self, learner: Learner, speed: float | None = None) -> None:
+        self.learner = learner
+        self.pace = Pace(speed)
+        self.pace.owed = 0.0
+
+    @property
+    def done(self) -> bool:
+        return False
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether this is a moment to linger on."""
+        return True
+
+    @abstractmethod
+    def usual_speed(self) -> float: ...
+
+    @abstractmethod
+    def step(self) -> None: ...
+
+    @abstractmethod
+    def scene(self) -> Scene: ...
+
+    def play(self, steps: float, to_rest: bool = False) -> int:
+        """Take up to that many steps within one slice of time, and say how many it was."""
+        taken, deadline = 0, time.perf_counter() + (LONGEST_RUSH if to_rest else SLICE)
+        while taken < steps and not self.done and (taken == 0 or time.perf_counter() < deadline):
+            self.step()
+            taken += 1
+            if self.at_rest and (to_rest or self.pace.speed is None):
+                break
+        return taken
+
+
+class AtWork(Show):
+    """A learner that is not the lab's run, a step at a time and ever faster."""
+
+    @property
+    def done(self) -> bool:
+        return self.learner.done
+
+    def usual_speed(self) -> float:
+        return 1.5 + self.learner.age / 6
+
+    def step(self) -> None:
+        self.learner.advance()
+
+    def scene(self) -> Scene:
+        return self.learner.scene()
+
+
+class Playback(Show):
+    """A learner's policy in the real environment; a random walker while nothing is learned."""
+
+    def __init__(self, learner: Learner, speed: float | None = None, player: str = "Greedy policy") -> None:
+        super().__init__(learner, speed)
+        run = learner.as_run()
+        self.world = run.world
+        self.player = "A random walker" if run.blank else player
+        self.table = replace(learner.scene(), changed=frozenset())  # which stands still meanwhile
+        self.strides = walk(run.world, None if run.blank else learner.policy, run.settings.seed)
+        self.before: Stride | None = None
+        self.stride = next(self.strides)
+        self.trail = deque([self.stride.state], maxlen=LONGEST_TRAIL)
+        self.results = Counter[str]()
+        self.total = 0.0
+
+    @property
+    def at_rest(self) -> bool:
+        return self.stride.result is not None
+
+    def usual_speed(self) -> float:
+        """A walk, with a rest at each end. An episode that drags on is hurried to its time-out."""
+        if self.stride.result:
+            return 1.0
+        model = self.world.model
+        path = (model.path if model else None) or 10
+        doubling = 20 if model is None else 40 if model.slippery else 6  # steps in which the speed doubles
+        overdue = max(0, self.stride.time - 2 * path)
+        return float(max(4, path / 6) * 2 ** min(14, overdue / doubling))
+
+    def step(self) -> None:
+        self.before, self.stride = self.stride, next(self.strides)
+        if self.stride.time == 0:
+            self.trail.clear()
+        self.trail.append(self.stride.state)
+        if self.stride.result:
+            self.results[self.stride.result] += 1
+            self.total += self.stride.gain
+            if self.pace.speed is None:
+                self.pace.owed = min(self.pace.owed, 1.0)
+
+    def scene(self) -> Scene:
+        result = self.stride.result
+        return replace(
+            self.table,
+            state=self.stride.state,
+            came_from=self.trail[-2] if len(self.trail) > 1 else -1,
+            trail=tuple(self.trail),
+            lines=(explain_stride(self.world, self.before, self.stride), f"{self.player}: {self._summary()}"),
+            tally=self._tally(),
+            mood="won" if result == "won" else "lost" if result and self.world.has_wins else "calm",
+        )
+
+    def _summary(self) -> str:
+        if self.world.model and len(self.trail) <= SPELLED_TRAIL:
+            return " ".join(map(self.world.numbering.label, self.trail))
+        played = self.results.total()
+        return f"mean return {figure(self.total / played)}" if played else "following its arrows"
+
+    def _tally(self) -> str:
+        if not (played := self.results.total()):
+            return "first episode"
+        tally = f"won {self.results['won']:,} of {played:,}" if self.world.has_wins else f"played {played:,}"
+        return f"{tally} · {self.results['timed out']:,} timed out" if self.results["timed out"] else tally

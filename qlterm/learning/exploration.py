@@ -1,0 +1,109 @@
+"""The ways of acting. To add one, put an `Explorer` into `EXPLORERS`; the setting `exploration` then offers it."""
+
+import math
+from typing import Any
+
+from qlterm.learning.draws import agents_share, happens
+from qlterm.learning.marks import inlined, unsigned
+from qlterm.learning.part import Part
+from qlterm.learning.rules import Agent, best_or_any, best_value
+
+
+class Explorer(Part):
+    """A way of choosing moves in training. Its static methods are compiled into the loop."""
+
+    # What the screen calls a move that explored and one that did not, and what it says in place of ε's gauge.
+    explored = "Explored"
+    exploited = "Exploited"
+    in_place_of_epsilon = "no ε: it explores in its own way"
+
+    @staticmethod
+    def choose(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
+        """An action, and whether taking it is exploring."""
+        raise NotImplementedError
+
+    @staticmethod
+    def chance(agent: Agent, state: Any, action: Any, epsilon: float) -> float:
+        """How likely `choose` is to give that action."""
+        raise NotImplementedError
+
+    @staticmethod
+    @inlined
+    def expected(agent: Agent, state: Any, epsilon: float) -> float:
+        """The mean value of the action that it would choose. Override it only with a quicker way to the same."""
+        total = 0.0
+        for action in range(agent.q.shape[1]):
+            total += agent.chance(agent, state, action, epsilon) * agent.q[state, action]
+        return total
+
+
+class EpsilonGreedy(Explorer):
+    """With the chance ε any action, and otherwise a best one (Sutton and Barto, Section 2.2)."""
+
+    title = "ε-greedy"
+    in_place_of_epsilon = ""
+
+    @staticmethod
+    @inlined
+    def choose(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
+        explores = happens(draw, epsilon)
+        return best_or_any(agent, agent.q, state, explores, draw), explores
+
+    @staticmethod
+    @inlined
+    def chance(agent: Agent, state: Any, action: Any, epsilon: float) -> float:
+        actions: int = agent.q.shape[1]
+        best = best_value(agent.q, state)
+        tied, favoured = 0, False
+        for other in range(actions):
+            if agent.q[state, other] == best and (agent.knobs.random_ties or tied == 0):
+                tied += 1
+                favoured |= other == action
+        return epsilon / actions + ((1 - epsilon) / tied if favoured else 0.0)
+
+    @staticmethod
+    @inlined
+    def expected(agent: Agent, state: Any, epsilon: float) -> float:
+        actions: int = agent.q.shape[1]
+        total = 0.0
+        for action in range(actions):
+            total += agent.q[state, action]
+        return (1 - epsilon) * best_value(agent.q, state) + epsilon / actions * total
+
+
+@inlined
+def softmax_total(table: Any, state: Any, best: float) -> float:
+    """The sum of the exponentials, each over that of the best so that none overflows."""
+    total = 0.0
+    for action in range(table.shape[1]):
+        total += math.exp(table[state, action] - best)
+    return total
+
+
+class ByPreference(Explorer):
+    """For a table of preferences: each action's chance is proportional to the exponential of its own (Section 13.1)."""
+
+    title = "Softmax"
+    explored = "Took a chance"
+    exploited = "Took the favourite"
+    in_place_of_epsilon = "no ε: it draws by preference"
+
+    @staticmethod
+    @inlined
+    def choose(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
+        best = best_value(agent.q, state)
+        left = agents_share(draw) * softmax_total(agent.q, state, best)
+        chosen = unsigned(0)
+        for action in range(agent.q.shape[1]):
+            chosen = unsigned(action) if left >= 0 else chosen
+            left -= math.exp(agent.q[state, action] - best)
+        return chosen, agent.q[state, chosen] < best
+
+    @staticmethod
+    @inlined
+    def chance(agent: Agent, state: Any, action: Any, epsilon: float) -> float:
+        best = best_value(agent.q, state)
+        return math.exp(agent.q[state, action] - best) / softmax_total(agent.q, state, best)
+
+
+EXPLORERS: dict[str, Explorer] = {"epsilon": EpsilonGreedy()}

@@ -1,0 +1,108 @@
+"""The type of a learning method. Each file in `methods/` has one."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from qlterm.learning.auto import Chosen, Glimpse, Survey, averaging, unseen
+from qlterm.learning.exploration import Explorer
+from qlterm.learning.part import Part
+from qlterm.learning.rules import Agent, Step, Update
+from qlterm.learning.settings import Settings
+from qlterm.words import figure, term
+
+
+class Aim(Enum):
+    """What a method's table comes to hold, and so what it may be judged against."""
+
+    BEST_VALUES = auto()  # off-policy: those of the optimal policy
+    OWN_VALUES = auto()  # on-policy: those of its own exploring
+    PREFERENCES = auto()  # no values at all
+
+
+class Lesson(NamedTuple):
+    """The latest update, with all that it takes to explain it."""
+
+    update: Update
+    cell: str  # such as (14,→)
+    settings: Settings
+    memory: Mapping[str, Any]
+
+    @property
+    def target(self) -> float:
+        return self.update.paid + self.settings.gamma * self.update.future
+
+    @property
+    def sum(self) -> str:
+        """The usual formula, in this update's numbers."""
+        update = self.update
+        target = f"{figure(update.paid)} + {self.settings.gamma:g} × {term(update.future)}"
+        return f"{figure(update.old)} + {figure(update.alpha)} × ({target} − {term(update.old)}) = {figure(update.new)}"
+
+
+class Method(Part):
+    """A way of learning. A subclass needs a `title`, an `about`, a `future` and a `rule`; the rest may stay."""
+
+    about: str  # one sentence for menus
+    future: str  # what its target takes the future to be worth
+    place = 100  # in menus, the lowest first
+    aim = Aim.BEST_VALUES
+    explorer: Explorer | None = None  # if only one way of acting suits it
+    chooses_first = False  # its rule needs `step.next_action`, so the loop chooses that before the table changes
+
+    @staticmethod
+    def rule(agent: Agent, step: Step) -> Update:
+        """Learn from one step. It is compiled into the loop, so it is marked `inlined`."""
+        raise NotImplementedError
+
+    def cost(self, settings: Settings) -> int:
+        """Roughly what a step takes, in steps of Q-learning."""
+        return 1
+
+    def adds_bonus(self, settings: Settings) -> bool:
+        """Whether it explores by adding to the world's rewards, so that its values are not the world's."""
+        return False
+
+    # What `auto` chooses: α, ε with its floor and decay, a budget, and any other setting.
+
+    def auto(self, world: Survey) -> Chosen:
+        return averaging(world)
+
+    def patient(self, world: Survey, steps: int) -> Chosen:
+        """Changes to `auto`'s choice, of that many steps, which pay only if the whole budget is spent."""
+        return {}
+
+    def auto_unseen(self, world: Glimpse) -> Chosen:
+        return unseen(world, share=1, on_policy=self.aim is Aim.OWN_VALUES)
+
+    # How it explains itself
+
+    @property
+    def formula(self) -> str:
+        """The update without numbers."""
+        return f"new = old + α × (reward + γ × {self.future} − old)"
+
+    @property
+    def waiting(self) -> str:
+        """What to say of a step that changed nothing."""
+        return ""
+
+    def explain(self, lesson: Lesson) -> str:
+        """One line, with the numbers that the update really used."""
+        return f"Q{lesson.cell} = {lesson.sum}"
+
+    def terms(self, lesson: Lesson) -> dict[str, float]:
+        """The update taken apart, for where there is room."""
+        update = lesson.update
+        return self.target_terms(lesson) | {
+            "− old value": update.old,
+            "= surprise": lesson.target - update.old,
+            "so it moves by α × surprise": update.new - update.old,
+        }
+
+    def target_terms(self, lesson: Lesson) -> dict[str, float]:
+        return {
+            "reward": lesson.update.paid,
+            f"+ γ × {self.future}": lesson.settings.gamma * lesson.update.future,
+            "= target": lesson.target,
+        }

@@ -1,0 +1,40 @@
+"""From a table to the actions that it prefers. No other file takes the `argmax` of a table."""
+
+from typing import Any
+
+import numpy as np
+
+from qlterm.worlds.model import Bools, Floats, Ints
+
+
+def greedy_actions(q: Floats) -> Any:
+    """The lowest-numbered best action of one row, of each row of a table, or of many tables."""
+    return q.argmax(axis=-1)
+
+
+def prefers(q: Floats) -> Bools:
+    """For each row, whether it prefers any action. A row of equal values does not, and has no arrow."""
+    differs: Bools = (q != q[..., :1]).any(axis=-1)
+    return differs
+
+
+def chances(policy: Ints, actions: int, epsilon: float = 0.0) -> Floats:
+    """The chance of each action in each state, when the policy's is taken, or with the chance ε any."""
+    table: Floats = ((1 - epsilon) * np.eye(actions) + epsilon / actions).take(policy, axis=0)
+    return table
+
+
+def greedy(q: Floats, epsilon: float = 0.0) -> Floats:
+    """The chances of a table's greedy policy."""
+    return chances(greedy_actions(q), q.shape[-1], epsilon)
+
+
+def taken(table: Any, policy: Ints) -> Any:
+    """Of anything by state and action, the entry of the policy's action in each state."""
+    return np.take_along_axis(table, policy[..., None], axis=-1)[..., 0]
+
+
+def wrong_arrows(q: Floats, policy: Ints, best: Bools) -> Bools:
+    """The states whose arrow is not among the `best`. Where the agent never acts, every action is among them."""
+    wrong: Bools = prefers(q) & ~taken(best, policy)
+    return wrong

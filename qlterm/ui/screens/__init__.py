@@ -1,0 +1,1 @@
+"""Screens and dialogs. They know widgets, and open each other through the app."""

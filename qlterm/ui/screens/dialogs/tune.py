@@ -1,0 +1,76 @@
+"""Change the method and its settings during a run."""
+
+from contextlib import suppress
+from typing import Any
+
+from qlterm.errors import QltermError
+from qlterm.lab.commands import Retune
+from qlterm.learning.catalog import known_settings, own_settings
+from qlterm.learning.methods import METHODS
+from qlterm.learning.options import checked, seeded
+from qlterm.learning.presets import resolve
+from qlterm.learning.settings import COMMON, Settings
+from qlterm.ui.screens.dialogs.basic import Choice
+from qlterm.ui.screens.dialogs.form import COUNTS, Field, Form
+from qlterm.ui.screens.lab import LabScreen
+from qlterm.worlds.world import MAX_STEPS
+
+LIMITS = [count for count in COUNTS if 10 <= count <= MAX_STEPS]
+LIMIT = Field("max_steps", "Step limit", "An episode is cut off after this many steps.", LIMITS)
+
+
+def _fields(settings: Settings) -> list[Field]:
+    """Only the settings that apply to its method, and that leave a choice."""
+    apply = (COMMON.keys() - {"patience"}) | own_settings(settings).keys()
+    shown = {name: setting for name, setting in known_settings().items() if name in apply and len(setting.choices) != 1}
+    return [*(Field.of(name, setting) for name, setting in shown.items()), LIMIT]
+
+
+class Tune(Form):
+    """Every setting, each as the preset would fill it in after the edits so far."""
+
+    def __init__(self, lab_screen: LabScreen) -> None:
+        progress = lab_screen.frame.progress
+        super().__init__("Tune", _fields(progress.settings))
+        self.lab_screen, self.world = lab_screen, lab_screen.world
+        self.options, self.preview = progress.options, progress.settings
+
+    def _changes(self) -> dict[str, Any]:
+        changes = {name: value for name, value in self.edits.items() if name != LIMIT.name}
+        # A floor that was set earlier follows ε down, as a preset's does.
+        if checked(changes).get("epsilon", 1) < self.options.get("epsilon_min", 0):
+            changes.setdefault("epsilon_min", changes["epsilon"])
+        return changes
+
+    def standing(self, name: str) -> tuple[Any, str]:
+        if name == LIMIT.name:
+            return self.world.max_steps, ""
+        given = name in self.options and name not in self.edits
+        by_preset = not given and name not in ("algorithm", "exploration", "preset")
+        return self.preview[name], f"by {self.preview.preset}" if by_preset else ""
+
+    def note(self) -> str:
+        if self.field.name == "algorithm":
+            return METHODS[self.value("algorithm")].about
+        return f"{self.field.help} Counted from now." if self.field.name in ("episodes", "steps") else self.field.help
+
+    def redraw(self) -> None:
+        if self.edits:
+            with suppress(QltermError):  # half-typed
+                self.preview = resolve(self.world, seeded(self.options | self._changes()))
+        if (fields := _fields(self.preview)) != self.fields:  # the cursor is on the method, which is above its own rows
+            self.fields = fields
+            self.choices = [Choice(field.label, lambda: None) for field in fields]
+            self.rows.count = len(fields)
+            self.rows.cursor = min(self.rows.cursor or 0, len(fields) - 1)
+            self.fit(self.rows)
+        super().redraw()
+
+    def apply(self) -> None:
+        changes, limit = self._changes(), str(self.edits.get(LIMIT.name) or "")
+        checked(self.options | changes)
+        if limit and not (limit.isdecimal() and 1 <= int(limit) <= MAX_STEPS):
+            raise QltermError(f"The step limit must be a whole number from 1 to {MAX_STEPS:,}, not {limit}.")
+        if self.edits:
+            self.lab_screen.send(Retune(changes, int(limit) if limit else None))
+        self.close()

@@ -1,0 +1,166 @@
+"""The screens that show a lab at work. The main screen and the game's levels are built on them."""
+
+import time
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+
+from qlterm.lab.commands import Command, Reply
+from qlterm.lab.frame import Frame
+from qlterm.lab.lab import Lab
+from qlterm.lab.worker import Worker
+from qlterm.ui.keys import Deed
+from qlterm.ui.lines import Line, span
+from qlterm.ui.screens.page import Page
+from qlterm.ui.setup import Setup
+from qlterm.ui.widgets import gauges
+from qlterm.ui.widgets.board import OVERLAYS, Board
+from qlterm.ui.widgets.footer import Footer
+from qlterm.ui.widgets.grid import Grid
+from qlterm.ui.widgets.panel import Panel, Rows
+from qlterm.ui.widgets.table import QTable, fitting_width
+from qlterm.worlds.world import World
+
+WATCHABLE = 40  # steps a second; above it the board and the table follow the agent only once a second
+
+
+class FrameScreen(Page):
+    """Draws the frames that it is given, and knows nothing of where they come from."""
+
+    LEFT_GAUGE = "Exploration"
+
+    class Fresh(Message):
+        """There is a new frame."""
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__()
+        self.frame = self._latest = frame
+        self.overlay = "arrows"
+        self.followed, self.followed_at = -1, 0.0
+        self.grid = Grid(id="grid", classes="frame")
+        self.table = QTable(id="table", classes="frame")
+
+    def receive(self, frame: Frame) -> None:
+        """From any thread. Of frames that come faster than they can be drawn, only the latest is."""
+        self._latest = frame
+        self.post_message(self.Fresh())
+
+    def on_frame_screen_fresh(self) -> None:
+        if self.frame is not self._latest:
+            self.frame = self._latest
+            self.redraw()
+
+    def parts(self) -> ComposeResult:
+        yield Panel(lambda width, _: self.status(width), id="status")
+        with Horizontal(id="middle"):
+            yield self.grid
+            with Vertical(id="side"):
+                yield self.table
+                yield Panel(self._last_update, "Update", id="update", classes="frame")
+        with Horizontal(id="gauges"):
+            yield Panel(self.left_gauge, self.LEFT_GAUGE, id="exploration", classes="frame")
+            yield Panel(self.right_gauge, "Reward", id="reward", classes="frame")
+        yield Panel(lambda width, _: self.story(width), id="story")
+        yield Footer(self.keys)
+
+    def status(self, width: int) -> list[Line]:
+        return gauges.status(self.frame, width, self.palette)
+
+    def _last_update(self, width: int, height: int) -> list[Line]:
+        return gauges.update(self.frame, width, self.palette)
+
+    def left_gauge(self, width: int, height: int) -> list[Line]:
+        return gauges.exploration(self.frame, width, height, self.palette)
+
+    def right_gauge(self, width: int, height: int) -> list[Line]:
+        return gauges.reward(self.frame, width, height, self.palette)
+
+    def story(self, width: int) -> list[Line]:
+        return gauges.story(self.frame, width, self.palette, ("", ""))
+
+    def next_overlay(self) -> None:
+        names = list(OVERLAYS)
+        self.overlay = names[(names.index(self.overlay) + 1) % len(names)]
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.call_later(self.redraw)
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def on_grid_picked(self, event: Grid.Picked) -> None:
+        self.table.select(event.state)
+        self.redraw()
+
+    def on_rows_clicked(self, _: Rows.Clicked) -> None:
+        self.redraw()
+
+    def board(self, focus: int) -> Board:
+        frame, world = self.frame, self.frame.world
+        if focus >= 0 and not world.live[focus] and frame.scene.came_from >= 0:  # Taxi's last page is an empty one
+            focus = frame.scene.came_from
+        return Board(
+            world.view,
+            frame.scene,
+            self.overlay,
+            page=max(focus, 0),
+            selected=self.table.selected,
+            visits=frame.progress.visits,
+            best=frame.judgement.best if frame.judgement else None,
+            numbered=world.numbering.scalar and not world.numbering.starts[0],
+        )
+
+    def redraw(self) -> None:
+        frame, world = self.frame, self.frame.world
+        now = time.monotonic()
+        if frame.rate <= WATCHABLE or now - self.followed_at > 1 or world is not self.table.world:
+            self.followed, self.followed_at = frame.scene.state, now
+        side = fitting_width(world, self.size.width, self.has_class("roomy"))
+        self.set_class(0 < self.size.width < side + min(2 * world.view.shape[1] + 5, 26), "narrow")
+        self.query_one("#side").styles.width = side
+        preferences = frame.account.preferences
+        self.table.caption("Preferences" if preferences else "Q-table", [span("* best", self.palette.muted)])
+        self.table.show(world, frame.scene, self.followed)
+        focus = self.followed if self.table.selected is None else self.table.selected
+        overlay = "preferences" if preferences and self.overlay == "q" else OVERLAYS[self.overlay]
+        title = world.title if self.overlay == "arrows" else f"{overlay} · {world.title}"
+        self.grid.show(self.board(focus), title, focus)
+        for part in self.query(Panel):
+            if part not in (self.grid, self.table):
+                part.redraw()
+
+
+class LabScreen(FrameScreen):
+    """Has a lab of its own, on a worker, and sends it commands."""
+
+    def __init__(self, lab: Lab, setup: Setup) -> None:
+        worker = Worker(lab, setup.workspace, setup.interval)
+        super().__init__(worker.frame)
+        self.worker = worker
+        worker.viewers.append(self.receive)
+        worker.on_reply = lambda reply: self.call_later(self.replied, reply)
+
+    @property
+    def world(self) -> World:
+        """The lab's, for dialogs that need more than its portrait. A world never changes, so any thread may read it."""
+        return self.worker.lab.run.world
+
+    def start(self) -> None:
+        self.run_worker(self.worker.serve, thread=True)
+
+    def on_unmount(self) -> None:
+        self.worker.close(force=True)
+
+    def send(self, command: Command) -> None:
+        self.worker.send(command)
+
+    def sends(self, command: Command) -> Deed:
+        return lambda: self.send(command)
+
+    def replied(self, reply: Reply) -> None:
+        """A command has a question, or was refused."""

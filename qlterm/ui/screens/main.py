@@ -1,0 +1,250 @@
+"""The main screen: what each key asks of the lab, and which dialog it opens. Dialogs load on first use."""
+
+from dataclasses import replace
+from functools import cached_property
+from string import digits
+
+from textual import events
+
+from qlterm.errors import QltermError
+from qlterm.lab.commands import (
+    ApplyMend,
+    Arrow,
+    ChangeSpeed,
+    Do,
+    GoBack,
+    NotApplied,
+    Reply,
+    Tell,
+    Unused,
+    WhichOrder,
+    WhichWorld,
+    driving_keys,
+)
+from qlterm.lab.frame import Mode, Notice
+from qlterm.ui.keys import ARROWS, MOVES, Deed, Key, each, key
+from qlterm.ui.lines import Line
+from qlterm.ui.screens.lab import LabScreen
+from qlterm.ui.widgets import gauges
+from qlterm.ui.widgets.chart import MARGIN
+
+WELCOME = (
+    "The agent @ has not taken a step yet, and knows nothing of this world.",
+    "Press space to watch it learn, n for one step, or g for the game.",
+)
+IMPORTED = ("This table was learned elsewhere.", "p plays it; v shows its wrong arrows; space trains on.")
+DRIVING = ("You are the agent now.", "Every move that you make updates the table, just as its own would.")
+
+
+class Main(LabScreen):
+    """The lab, with every key. The mode decides which of them the footer shows, but not what they do."""
+
+    @cached_property
+    def commands(self) -> dict[str, Key]:
+        """By the key that is shown."""
+        sends = self.sends
+        table = [
+            key("space", sends(Do("toggle")), "Train", "Train or pause"),
+            key("n", sends(Do("step")), "Step", "One step"),
+            key("e", sends(Do("episode")), "Episode", "One episode"),
+            key("f", sends(Do("finish")), "Finish", "Finish training now"),
+            key("+ =", sends(ChangeSpeed(faster=True)), "Faster", "Faster"),
+            key("- _", sends(ChangeSpeed(faster=False)), "Slower", "Slower"),
+            key("p", sends(Do("playback")), "Play", "Playback, and back"),
+            key("r", sends(Do("restart")), "Restart", "Start again"),
+            key("v", self._next_view, "View", "Next view of the grid"),
+            key("d", sends(Do("drive")), "Drive", "Drive with the arrow keys"),
+            key("b", sends(GoBack(steps=1)), "Go back", "Go back"),
+            key("u", self._until, "Until", "Run until…"),
+            key("y", self._why, "Why", "Why isn't it learning?"),
+            key("a", self._mend, "Mend", "Apply the mend on offer"),
+            key("i", sends(Do("sweeps")), "Solve", "Watch value iteration"),
+            key("w", self._choose_world, "World", "Choose a world"),
+            key("t", self._tune, "Tune", "Tune method and settings"),
+            key("c", self._compare, "Compare", "Compare over many seeds"),
+            key("m", self._edit, "Map", "Edit the map"),
+            key("g", self._game, "Game", "Play the game"),
+            key("s", self._save, "Save", "Save, or export the table"),
+            key("l", self._load, "Load", "Load a policy or a table"),
+            key("o", self._theme, "Theme", "Dark or light"),
+            key("?", self._help, "Help", "Help"),
+            key("q", lambda: self.app.leave(), "Quit", "Quit"),
+            each([*MOVES, *ARROWS, *digits], self._arrow, "↑↓", help="Select a row; esc lets go"),
+            key("escape", self._let_go),
+            key("ctrl+p", self._menu),
+        ]
+        return {line.shown: line for line in table}
+
+    def keys(self) -> list[Key]:
+        return [*self._footer(), *(line.labelled("") for line in self.commands.values())]
+
+    def _footer(self) -> list[Key]:
+        """The keys that matter now, the most useful first."""
+        frame, by = self.frame, self.commands
+
+        def usual(names: str) -> list[Key]:
+            return [by[name] for name in names]
+
+        def arrows(names: str, shown: str, label: str) -> Key:
+            return each(names.split(), self._arrow, shown, label)
+
+        go = by["space"].labelled("Pause" if frame.running else "Train" if frame.status == "PAUSED" else "Go on")
+        speed = Key({**by["+"].deeds, **by["-"].deeds}, "+/-", "Speed")
+        match frame.mode:
+            case Mode.DRIVING:
+                keys = [*self._driving(), by["d"].labelled("Stop driving"), *usual("vb")]
+            case Mode.REWINDING:
+                keys = [arrows("left right", "←→", "Step"), arrows("up down", "↑↓", "Episode")]
+                keys += [arrows("pageup pagedown", "PgUp/Dn", "Far"), by["t"], go, arrows("home", "Home", "Start")]
+            case Mode.SOLVING:
+                keys = [go, by["n"].labelled("Sweep"), by["i"].labelled("End solving"), *usual("fpsv"), speed]
+            case Mode.PLAYBACK:
+                keys = [go, *self._advice(), by["p"].labelled("End playback"), *usual("svwrn"), speed, *usual("tclg")]
+            case Mode.TRAINING if frame.running:
+                keys = [go, *self._advice(), speed, *usual("fvptbuswc")]
+            case Mode.TRAINING:
+                keys = [go, *self._advice(), *usual("npwtslvedbucmg")]
+        return [*keys, *usual("?q")]
+
+    def _driving(self) -> list[Key]:
+        actions = self.frame.world.view.actions
+        taken = driving_keys(actions)
+        keys = [
+            each([name], self._arrow, name, actions[action].name) for name, action in taken.items() if name.isdecimal()
+        ]
+        return [each(ARROWS, self._arrow, "←↓↑→", "Move"), *keys] if taken.keys() & ARROWS else keys
+
+    def _advice(self) -> list[Key]:
+        finding = self.frame.finding
+        if finding is None or finding.tone == "good":
+            return []
+        if finding.mend is None or finding.tone != "alarm":
+            return [self.commands["y"]]
+        label = f"{'Mend' if finding.mend.tried else 'Untried mend'}: {finding.mend.label}"
+        return [self.commands["y"], self.commands["a"].labelled(label)]
+
+    def story(self, width: int) -> list[Line]:
+        hint = DRIVING if self.frame.mode is Mode.DRIVING else WELCOME if self.frame.progress.blank else IMPORTED
+        return gauges.story(self.frame, width, self.palette, hint)
+
+    def do(self, deed: Deed) -> None:
+        """Most keys are answered by a frame. Drawing the old one again first would only hold that up."""
+        try:
+            deed()
+        except QltermError as error:
+            self.send(Tell(Notice(str(error), "alarm")))
+
+    def replied(self, reply: Reply) -> None:
+        from qlterm.ui.screens.dialogs.files import ask_order, ask_world
+
+        match reply:
+            case Unused():
+                self._select(reply.key)
+            case WhichWorld():
+                ask_world(self, reply)
+            case WhichOrder():
+                ask_order(self, reply)
+            case NotApplied():
+                from qlterm.ui.screens.editor import reopen
+
+                reopen(self, reply.why)
+
+    def on_click(self, event: events.Click) -> None:
+        """While going back, a click on the curve goes to that point."""
+        curve = self.query_one("#reward")
+        if self.frame.mode is Mode.REWINDING and curve.content_region.contains(event.screen_x, event.screen_y):
+            margin = MARGIN if self.has_class("roomy") else 9
+            share = (event.screen_x - curve.content_region.x - margin) / max(1, curve.size.width - margin - 1)
+            self.send(GoBack(to=max(0, share) * gauges.curve_end(self.frame)))
+
+    # What the keys do here
+
+    def _arrow(self, name: str) -> None:
+        """The lab may have a use for it, if the frame is behind or says so."""
+        if self.frame.busy or self.worker.pending or self.worker.frame.mode in (Mode.REWINDING, Mode.DRIVING):
+            self.send(Arrow(name))
+        else:
+            self._select(name)
+
+    def _select(self, name: str) -> None:
+        if not name.isdecimal():
+            self.table.move({"left": "up", "right": "down"}.get(name, name))
+            self.redraw()
+
+    def _let_go(self) -> None:
+        self.table.select(None)
+        self.send(Do("leave"))
+
+    def _next_view(self) -> None:
+        self.next_overlay()
+        self.redraw()
+
+    def _theme(self) -> None:
+        self.app.dress("light" if self.app.look == "dark" else "dark")
+
+    def _mend(self) -> None:
+        finding = self.frame.finding
+        if finding and finding.mend:
+            self.frame = replace(self.frame, judgement=None)  # so that a second press does not apply it again
+            self.send(ApplyMend(finding.mend))
+        else:
+            self.send(Tell(Notice("qlterm knows of no mend for this." if finding else "There is nothing to mend.")))
+
+    # Other screens
+
+    def _why(self) -> None:
+        from qlterm.ui.screens.dialogs.advice import why
+
+        self.app.push_screen(why(self.frame, self.palette, self._mend))
+
+    def _help(self) -> None:
+        from qlterm.ui.screens.dialogs.advice import help_on
+
+        self.app.push_screen(help_on(self.commands.values(), self.palette))
+
+    def _menu(self) -> None:
+        from qlterm.ui.screens.dialogs.advice import menu_of
+
+        self.app.push_screen(menu_of(self.commands.values()))
+
+    def _until(self) -> None:
+        from qlterm.ui.screens.dialogs.advice import run_until
+
+        self.app.push_screen(run_until(self))
+
+    def _choose_world(self) -> None:
+        from qlterm.ui.screens.dialogs.worlds import WorldMenu
+
+        self.app.push_screen(WorldMenu(self))
+
+    def _tune(self) -> None:
+        from qlterm.ui.screens.dialogs.tune import Tune
+
+        self.app.push_screen(Tune(self))
+
+    def _save(self) -> None:
+        from qlterm.ui.screens.dialogs.files import save_as
+
+        self.app.push_screen(save_as(self))
+
+    def _load(self) -> None:
+        from qlterm.ui.screens.dialogs.files import FileMenu
+
+        self.app.push_screen(FileMenu(self))
+
+    def _compare(self) -> None:
+        from qlterm.ui.screens.compare import race_menu
+
+        self.app.push_screen(race_menu(self))
+
+    def _edit(self) -> None:
+        from qlterm.ui.screens.editor import Editor
+
+        self.send(Do("pause"))
+        self.app.push_screen(Editor(self))
+
+    def _game(self) -> None:
+        from qlterm.ui.screens.game.campaign import Campaign
+
+        self.send(Do("pause"))
+        self.app.push_screen(Campaign())

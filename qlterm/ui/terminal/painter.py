@@ -1,0 +1,134 @@
+"""Everything drawn passes through here on its way to the terminal.
+
+Textual repaints whole widgets. The painter keeps a copy of what the terminal shows, and sends only the
+cells that differ. So it can also skip frames, hold to a budget of bytes, spell glyphs in ASCII, reduce
+colours, and see to it that no control character in anyone's text gets out.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rich.cells import cell_len, split_graphemes
+from rich.color import Color, ColorSystem, ColorType
+from rich.segment import Segment
+from rich.style import Style
+
+from qlterm.ui.glyphs import to_ascii
+
+Pen = tuple[str, str, str]  # the codes for attributes, ink and paper
+Cell = tuple[str, Pen]  # the right half of a wide character has no text
+PLAIN: Pen = ("", "39", "49")
+ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
+GAP = 5  # unchanged cells that are cheaper to send again than to jump over
+
+
+@lru_cache(maxsize=4096)
+def _pen(style: Style | None, colours: int) -> Pen:
+    if style is None:
+        return PLAIN
+    attributes = [code for name, code in ATTRIBUTES.items() if getattr(style, name)]
+    ink, paper = style.color, style.bgcolor
+    if colours < 256:
+        # The terminal's own colours stay; a bright patch, such as a text cursor, becomes reverse video.
+        if paper and paper.triplet and sum(paper.triplet) > 300 and not style.reverse:
+            attributes.append("7")
+        ink, paper = ink if colours and ink and ink.type == ColorType.STANDARD else None, None
+    return ";".join(attributes), _code(ink, colours, True), _code(paper, colours, False)
+
+
+def _code(colour: Color | None, colours: int, ink: bool) -> str:
+    colour = colour or Color.default()
+    return ";".join((colour.downgrade(ColorSystem.EIGHT_BIT) if colours == 256 else colour).get_ansi_codes(ink))
+
+
+@lru_cache(maxsize=4096)
+def _cells(text: str, style: Style | None, colours: int, ascii_only: bool) -> list[Cell]:
+    pen, cells = _pen(style, colours), list[Cell]()
+    blank = (" ", pen if "7" in pen[0] or "4" in pen[0] else ("", "", pen[2]))  # ink does not show in a space
+    for start, end, width in split_graphemes(text)[0]:
+        # Terminals differ on the width of a sign that is joined to another, or marked as an emoji, as ⚠️ is.
+        # So it goes as the plain sign, and blanks fill the room that Rich has left for it.
+        letter = text[start:end].partition("\u200d")[0].replace("\ufe0f", "")
+        if letter == " ":
+            drawn = [blank]
+        elif ascii_only or not letter.isprintable():
+            drawn = [(to_ascii(letter[:1]) if letter.isprintable() else "?", pen)] * width
+        else:
+            drawn = [(letter, pen), ("", pen)][: cell_len(letter)]
+        cells += (drawn + [blank] * width)[:width]
+    return cells
+
+
+class Painter:
+    """Holds the picture that is wanted and the one that is shown, and gives the bytes between them."""
+
+    def __init__(self, colours: int, ascii_only: bool) -> None:
+        self.colours, self.ascii_only = colours, ascii_only
+        self.resize(0, 0)
+
+    def resize(self, width: int, height: int) -> None:
+        self.size = width, height
+        self.wanted: list[list[Cell]] = [[(" ", PLAIN)] * width for _ in range(height)]
+        self.forget()
+
+    def forget(self) -> None:
+        """Take it that nothing is known of what the terminal shows."""
+        width, height = self.size
+        self.shown: list[list[Cell]] = [[("?", ("?", "", ""))] * width for _ in range(height)]
+        self.stale = set(range(height))
+        self.pen = ("?", "", "")
+        self.turn = 0
+
+    def put(self, x: int, y: int, segments: Iterable[Segment]) -> None:
+        cells: list[Cell] = []
+        for text, style, _ in segments:
+            cells += _cells(text, style, self.colours, self.ascii_only)
+        if y < self.size[1] and x < self.size[0]:
+            self.wanted[y][x : x + len(cells)] = cells[: self.size[0] - x]
+            self.stale.add(y)
+
+    def flush(self, allowance: float) -> str:
+        """What to send: the status line, then rows in turn until about `allowance` bytes are spent."""
+        parts, height = [], self.size[1]
+        for y in sorted(self.stale, key=lambda y: (y > 0, (y - self.turn) % height)):
+            if y and allowance <= 0:
+                self.turn = y
+                break
+            parts.append(self._row(y))
+            allowance -= len(parts[-1].encode())
+            self.stale.remove(y)
+        return "".join(parts)
+
+    def _row(self, y: int) -> str:
+        wanted = self.wanted[y]
+        shown = self.shown[y]
+        parts = []
+        at = -GAP - 1
+        for x in (x for x, cell in enumerate(wanted) if cell != shown[x]) if wanted != shown else ():
+            if x < at:
+                continue
+            x -= x > 0 and not wanted[x][0]
+            if x - at > GAP or x < at or any(not self._writes(pen) for _, pen in wanted[at:x]):
+                parts.append(f"\x1b[{y + 1};{x + 1}H" if at < 0 or x < at else f"\x1b[{x - at}C")
+                at = x
+            for text, pen in wanted[at : x + 1]:
+                parts.append(text if self._writes(pen) else self._switch(pen) + text)
+            at = x + 1 + (x + 1 < len(wanted) and not wanted[x + 1][0])
+        self.shown[y] = wanted.copy()
+        return "".join(parts)
+
+    def _writes(self, pen: Pen) -> bool:
+        """Whether the pen in hand will do."""
+        held = self.pen
+        return pen == held or (not pen[1] and pen[2] == held[2] and held[0] in ("", "1", "2"))
+
+    def _switch(self, pen: Pen) -> str:
+        held, codes = self.pen, []
+        if not pen[1]:
+            pen = (held[0], held[1], pen[2]) if held[0] in ("", "1", "2") else ("", "39", pen[2])
+        if pen[0] != held[0]:
+            codes = [pen[0]] if not held[0] else ["22"] if held[0] == "1" and not pen[0] else ["0", pen[0]]
+            held = PLAIN if codes[0] == "0" else held
+        codes += [new for new, old in zip(pen[1:], held[1:], strict=True) if new != old]
+        self.pen = pen
+        return f"\x1b[{';'.join(filter(None, codes))}m"

@@ -1,0 +1,1 @@
+"""Things that draw. They know no screen."""

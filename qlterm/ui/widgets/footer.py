@@ -1,0 +1,37 @@
+"""The line of keys at the foot of a screen or a dialog."""
+
+from collections.abc import Callable
+
+from textual import events
+
+from qlterm.ui.keys import Key
+from qlterm.ui.lines import Line, hints, length, span
+from qlterm.ui.widgets.panel import Panel
+
+ALWAYS = 2  # the last keys, which lead out and so never give way
+
+
+class Footer(Panel):
+    """The keys that have a label now; the later ones give way first. A click presses one."""
+
+    def __init__(self, keys: Callable[[], list[Key]]) -> None:
+        super().__init__()
+        self.keys = keys
+        self.shown: list[Key] = []
+
+    def _line(self, keys: list[Key]) -> Line:
+        return hints([(key.shown, key.label) for key in keys], self.palette)
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        self.shown = [key for key in self.keys() if key.label]
+        while length(self._line(self.shown)) > width + 1 and len(self.shown) > ALWAYS:
+            del self.shown[-ALWAYS - 1]
+        line = self._line(self.shown)
+        return [[*line[:-1], span(line[-1].text.rstrip(), line[-1].style)]] if line else []
+
+    def on_click(self, event: events.Click) -> None:
+        for count, key in enumerate(self.shown, 1):
+            if event.x < length(self._line(self.shown[:count])):
+                if name := key.only_key:
+                    self.app.post_message(events.Key(name, name if len(name) == 1 else None))
+                return
