@@ -66,12 +66,13 @@ def optimal(it: Evidence) -> Finding | None:
             f"The greedy policy can expect a return of {it.own.expected_return:.4g}. No policy at all, not even one "
             f"that counts its steps, can expect more than {ceiling:.4g} within the step limit.",
         )  # fmt: skip
+    haste = " And a discount prefers a reward soon to a surer one late." if it.gamma < 1 else ""
     most = percent(ceiling) if it.model.judged_by_wins else amount(ceiling)
     return Finding(
         "optimal", "good", f"About optimal for γ {it.gamma:g}: {own}. The ceiling for any policy is {most}.",
         f"Its value is {amount(it.own.value)}, and the optimal one {amount(it.best.value)}. The ceiling is for a "
         f"policy that counts its steps, and cares only for the return within {it.limit:,} of them. A table knows "
-        "nothing of that limit." + " And a discount prefers a reward soon to a surer one late." * (it.gamma < 1),
+        f"nothing of that limit.{haste}",
     )  # fmt: skip
 
 
@@ -118,7 +119,9 @@ def farmed(it: Evidence) -> str:
     collected = score(counter, it.solution.policy, 0.0, it.limit).expected_return
     if collected < places + 1 or not _goal_is_worth_less(it):  # it may be passing each just once
         return ""
-    return "dawdling" if paying.sum() > running.sum() / 2 else "farming the coin" + "s" * (places > 1)
+    if paying.sum() > running.sum() / 2:
+        return "dawdling"
+    return "farming the coins" if places > 1 else "farming the coin"
 
 
 def _goal_is_worth_less(it: Evidence) -> bool:

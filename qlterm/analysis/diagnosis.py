@@ -207,11 +207,10 @@ def _short_of_optimal(it: Evidence) -> Finding | None:
         )  # fmt: skip
     if not it.run.settled and mend and not mend.afresh:
         return _unsettled(it.run, mend, f" The policy {it.gap}.")
-    return Finding(
-        "short", "calm", it.short_line,
-        "qlterm has found no cause. The view of wrong arrows shows where the policy differs from an optimal one."
-        + f" With these rewards, {crop} is better than the goal." * bool(crop), mend,
-    )  # fmt: skip
+    detail = "qlterm has found no cause. The view of wrong arrows shows where the policy differs from an optimal one."
+    if crop:
+        detail += f" With these rewards, {crop} is better than the goal."
+    return Finding("short", "calm", it.short_line, detail, mend)
 
 
 def _last_resorts(it: Evidence) -> list[Mend | None]:

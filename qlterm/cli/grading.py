@@ -139,7 +139,9 @@ def _show_table(results: list[Result]) -> None:
         marks, finding = result.marks(), result.finding
         success = "–" if marks["success"] is None else f"{marks['success']:.4f}"
         error = "–" if marks["value_error"] is None else amount(round(marks["value_error"], 9), 2)
-        where = f"  {marks['world']}" * (len(worlds) > 1) + "  (sampled)" * (result.found.exact is None)
+        where = f"  {marks['world']}" if len(worlds) > 1 else ""
+        if result.found.exact is None:
+            where += "  (sampled)"
         say(f"{name}{marks['gamma']:>6g}{success:>9}{decimals(marks['return']):>11}{error:>13}{where}")
         if notes := [note for note in result.notes if "γ" not in note]:  # γ has its column
             say(f"  {' '.join(notes)}", "dim")

@@ -43,7 +43,7 @@ def show_arrows(policy: Policy) -> None:
     known = policy.run.known & prefers(policy.q)
     page = view.page(state)
     choices = policy.run.policy
-    margin = 3 * bool(view.row_names)
+    margin = 3 if view.row_names else 0
     say()
     if 2 * view.shape[1] + 6 > max(console.width, 140) or view.shape[0] > 70:
         say("  (The map is too large to print: `qlterm play` scrolls over it.)\n", "dim")

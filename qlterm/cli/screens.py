@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from qlterm.api.loading import WhichWorldError, load
 from qlterm.api.training import prepare
 from qlterm.errors import QltermError
-from qlterm.lab.commands import Load, WhichWorld
+from qlterm.lab.errands import Load, WhichWorld
 from qlterm.lab.lab import Lab
 from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from qlterm.analysis.finding import Mend
 from qlterm.analysis.mends import mended
-from qlterm.api.autosave import Autosave
 from qlterm.api.policy import Policy
 from qlterm.errors import QltermError
 from qlterm.lab.frame import Frame, Mode, Notice, Portrait, Progress
+from qlterm.lab.keeper import Keeper
 from qlterm.lab.learners import Learner, Sweeps, Trainee
 from qlterm.lab.pace import SLICE, Gait, Pace, demo_speed
 from qlterm.lab.shows import AtWork, Playback, Show
@@ -36,12 +36,11 @@ class Lab:
         self, run: Run, speed: float | None = None, *, autosaves: bool = True, source: Path | None = None
     ) -> None:
         """`source` is the save that `run` was loaded from."""
-        self.speed, self.autosaves = speed, autosaves
+        self.speed = speed
+        self.keeper = Keeper(autosaves)
         # Wraps slow work that leaves the run alone. A worker says so on screen, and lets the user quit meanwhile.
         self.patiently: Callable[[str], AbstractContextManager[object]] = nullcontext
-        self.keeps_all = False  # whether to autosave at the end even a run that has not moved
         self.edition = 0  # counts the changes to the run that are not steps
-        self.scored = False  # whether an autosave can be scored without waiting for the compiler
         self._portrayed = run.world, Portrait.of(run.world)
         self.guest: AtWork | None = None  # another learner, which is on screen in place of the run
         self._adopt(run, source)
@@ -49,12 +48,10 @@ class Lab:
     def _adopt(self, run: Run, source: Path | None) -> None:
         self.run = self.furthest = run  # they differ while rewinding
         self.timeline = Timeline(run)
-        self.autosave = Autosave(run, source)
+        self.keeper.adopt(run, source)
         self.pace, self.slicer = Pace(self.speed), Slicer(SLICE)
         self.ghost: History | None = None
         self.notice = Notice(run.world.note) if run.world.note else None
-        self.unsaved = ""  # why the latest autosave failed
-        self.warned = False  # of that
         self.taken = 0  # steps of any kind, for the measured speed
         self.edition += 1
         self._enter(Mode.TRAINING)
@@ -266,7 +263,7 @@ class Lab:
             self.notice = self.notice or Notice("There is nothing to go back to yet.")
             return False
         self._enter(Mode.REWINDING)
-        self._new_autosave()  # the longer run keeps its file
+        self.keeper.branch(self.run)
         if self.ghost is None or self.run.episode >= self.ghost.episodes[-1]:
             self.ghost = self.run.history if self.run.episode else None
         return True
@@ -294,13 +291,13 @@ class Lab:
             if not self.choose(world):
                 return False
         elif self.keep():
-            self._new_autosave()  # the run on the old map keeps its file
+            self.keeper.branch(self.run)
             self.retune({}, world)
             self.pace.elapsed = min(self.pace.elapsed, AFTER_AN_EDIT)
             self.notice = Notice("The table stays as it was: press space, and watch it adapt.")
         else:
             return False
-        self.autosave.precious = True
+        self.keeper.autosave.precious = True
         return True
 
     def mend(self, mend: Mend) -> None:
@@ -317,9 +314,6 @@ class Lab:
         self.timeline.note(self.run, pinned=True)
         self.edition += 1
 
-    def _new_autosave(self) -> None:
-        self.autosave = Autosave(self.run, self.autosave.holder(self.run))
-
     def restart(self) -> None:
         """From the start, with the same options and seed."""
         self.replace(Run(self.run.world, self.run.options))
@@ -332,7 +326,7 @@ class Lab:
     def replace(self, run: Run, notice: str = "", source: Path | None = None) -> bool:
         if not self.keep():
             return False
-        kept = "The run before is under l, Load." if self.run.step and self.autosaves else ""
+        kept = "The run before is under l, Load." if self.run.step and self.keeper.enabled else ""
         self._adopt(run, source)
         if text := " ".join(filter(None, [notice, run.world.note, kept])):
             self.notice = Notice(text)
@@ -344,16 +338,8 @@ class Lab:
         self.notice = Notice(f"Saved {path}{whose}", "good")
 
     def keep(self) -> bool:
-        """Autosave, and say whether it is safe to drop the run. After one warning, it is taken to be."""
-        try:
-            if self.autosaves:
-                self.autosave.write(self.run, scored=self.scored)
-            self.unsaved = ""
-        except QltermError as error:
-            self.unsaved = f"The run could not be autosaved. {error}"
-            if not self.warned:
-                self.pause()
-                self.warned = True
-                self.notice = Notice(f"No autosave: press s to save, or the same key to go on. {error}", "alarm")
-                return False
-        return True
+        """Autosave, and say whether it is safe to drop the run."""
+        if warning := self.keeper.keep(self.run):
+            self.pause()
+            self.notice = Notice(warning, "alarm")
+        return not warning

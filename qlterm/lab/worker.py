@@ -85,7 +85,7 @@ class Worker:
             while self._promised:
                 self._attempt(lambda: self._promised.pop(0).prepare(self.workspace)(self.lab))
             if not self._closed:
-                self.lab.autosave.precious |= self.lab.keeps_all
+                self.lab.keeper.autosave.precious |= self.lab.keeper.keeps_all
                 self._closed = self.lab.keep() or force
             self._closing = self._closed
         self._queue.put(Post())
@@ -113,7 +113,7 @@ class Worker:
         if self._stale:
             waits.append(self._shown + self.interval - now)
         if self._unsaved:
-            waits.append(self.lab.autosave.wait())
+            waits.append(self.lab.keeper.autosave.wait())
         return max(0, min(waits)) if waits else None
 
     def _turn(self, post: Post | None) -> None:
@@ -132,10 +132,10 @@ class Worker:
 
         moved = lab.taken != taken
         self._stale |= post is not None or moved
-        self._unsaved |= lab.autosaves and (by_user or moved)
-        if self._unsaved and lab.autosave.due():
+        self._unsaved |= lab.keeper.enabled and (by_user or moved)
+        if self._unsaved and lab.keeper.autosave.due():
             self._unsaved = False
-            job = lab.autosave, lab.run.copy(), now
+            job = lab.keeper.autosave, lab.run.copy(), now
             threading.Thread(target=self._autosave, args=job, name="autosave", daemon=True).start()
         urgent = by_user or (lab.running, lab.mode) != was or not lab.running
         if urgent or (self._stale and now >= self._shown + self.interval):
@@ -195,7 +195,7 @@ class Worker:
     def _autosave(self, autosave: Autosave, run: Run, taken: float) -> None:
         """On a thread of its own. A failure is told, but is no reason to stop a demo."""
         try:
-            autosave.write(run, scored=self.lab.scored, taken=taken)
+            autosave.write(run, scored=self.lab.keeper.scored, taken=taken)
         except QltermError as error:
             self._queue.put(Post(Tell(Notice(f"No autosave: press s to save. {error}", "alarm"))))
 
@@ -208,7 +208,7 @@ class Worker:
         training = lab.running and lab.mode is Mode.TRAINING
         case = Case(lab.run.world, lab.run.settings.gamma, lab.guest, lab.edition, learner.age, training)
         self._judge.consider(case, lambda: learner.as_run().copy(to_train=not training))
-        lab.scored = self._judge.compiled
+        lab.keeper.scored = self._judge.compiled
         notice = frame.notice
         if brake.share < 1 and training and frame.speed == math.inf and not notice:
             notice = Notice(f"This machine is shared, so full speed is {brake.share:.0%} of a core.")

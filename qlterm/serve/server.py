@@ -85,7 +85,7 @@ class Server:
             del self.sessions[ticket.folder]
             session.over.set()
             self.report(f"{name} left with ★{_stars(ticket.folder)}")
-        reminder = f"\nYour own passphrase is {ticket.issued}" * bool(ticket.issued)
+        reminder = f"\nYour own passphrase is {ticket.issued}" if ticket.issued else ""
         return (session.farewell or "Your run and your stars are kept for next time.") + reminder
 
     def _check_room(self, ticket: Ticket) -> None:
@@ -169,7 +169,8 @@ async def serve(host: str, port: int, keys: Path | None, keys_only: bool, limits
 def _invite(host: str, port: int, auth: Auth, key: asyncssh.SSHKey) -> None:
     address = socket.getfqdn() if host in ("", "0.0.0.0", "::") else host
     lines = ["", f"Visitors type:  ssh -p {port} {address}"]
-    lines += [f"Passphrase:     {auth.passphrase}"] * bool(auth.passphrase)
+    if auth.passphrase:
+        lines.append(f"Passphrase:     {auth.passphrase}")
     lines += [f"Host key:       {key.get_fingerprint()}", ""]
     if host in ("127.0.0.1", "localhost", "::1"):
         lines.append("Only this machine can connect; --host 0.0.0.0 opens it to your network.")

@@ -56,7 +56,7 @@ def visit(terminal: str, folder: Path, environment: dict[str, str], limits: Limi
         policy = load(library.latest_autosave())
         lab = Lab(policy.run, source=policy.file)
         lab.notice = Notice("Welcome back! This is your run, as you left it.", "good")
-    lab.keeps_all = True
+    lab.keeper.keeps_all = True
     language = environment.get("LC_ALL") or environment.get("LANG") or "utf"
     workspace = VisitorWorkspace(workers=1, side=limits.side)
     brake.hold(limits.cpu)

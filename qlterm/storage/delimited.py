@@ -83,7 +83,7 @@ def _unbracketed(line: str, indexed: bool) -> str:
     cells = row.replace(",", " ").rstrip(' ])"').split()
     numbers = re.findall(r"\d+|True|False", re.sub(r"np\.[a-z]+\d*", "", label))
     state = _state(numbers[indexed and len(numbers) > 1 :])
-    return "\t".join([state] * bool(state) + cells) if bracket and line.rstrip(' ,)"').endswith("]") else line
+    return "\t".join([state, *cells] if state else cells) if bracket and line.rstrip(' ,)"').endswith("]") else line
 
 
 def _state(parts: list[str]) -> str:

@@ -81,11 +81,11 @@ class Qlterm(Shell):
             while len(self.screen_stack) > 1:
                 self.pop_screen()
             return
-        if worker.lab.unsaved:
-            self.farewell = printable(worker.lab.unsaved)
-        elif worker.lab.autosave.path.exists():
+        if worker.lab.keeper.failure:
+            self.farewell = printable(worker.lab.keeper.failure)
+        elif worker.lab.keeper.autosave.path.exists():
             self.farewell = "Autosaved: `qlterm --continue` brings this run back."
         self.keep_unfinished_map()
         self._leaving = True
         self.on_leaving()
-        self.exit(return_code=int(bool(worker.lab.unsaved)))
+        self.exit(return_code=int(bool(worker.lab.keeper.failure)))

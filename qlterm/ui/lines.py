@@ -69,6 +69,12 @@ def compact(count: float) -> str:
     return f"{count:.0f}" if count >= 1 or count == 0 else f"{count:.1f}"
 
 
+def _tiny(value: float, width: int) -> str:
+    """As 3e-5, where that fits and its exponent has one digit."""
+    text = f"{value:.0e}".replace("e-0", "e-")
+    return text if len(text) <= width and len(text.lstrip("-")) <= len("3e-5") else "≈0"[-width:]
+
+
 def fixed(value: float, width: int, decimals: int = 3) -> str:
     """In at most `width` characters, giving up decimals first; a small value is never shown as 0."""
     value = float(value)
@@ -77,13 +83,6 @@ def fixed(value: float, width: int, decimals: int = 3) -> str:
         if len(text) > width and abs(value) < 1:
             text = text.replace("0.", ".")
         if len(text) <= width:
-            tiny = f"{value:.0e}".replace("e-0", "e-")
-            return (
-                text
-                if not value or float(text)
-                else tiny
-                if len(tiny) <= min(width, 4 + (value < 0))
-                else "≈0"[-width:]
-            )
-    text = "-" * (value < 0) + compact(abs(value))
+            return text if not value or float(text) else _tiny(value, width)
+    text = f"-{compact(-value)}" if value < 0 else compact(value)
     return text if len(text) <= width else "#" * width

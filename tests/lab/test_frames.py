@@ -9,9 +9,9 @@ import gymnasium
 import pytest
 
 from qlterm.api.training import prepare
-from qlterm.lab import commands
-from qlterm.lab.commands import Arrow, ChangeSpeed, Do, Edit, GoBack, Retune, RunUntil, Save
+from qlterm.lab.commands import Arrow, ChangeSpeed, Do, GoBack, Retune, RunUntil, Unused
 from qlterm.lab.draft import Draft
+from qlterm.lab.errands import Edit, NotApplied, Save
 from qlterm.lab.frame import Mode
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Worker
@@ -62,7 +62,7 @@ def test_commands_from_afar_and_frames_for_all():
     seen = [[(frame.mode, frame.progress.step) for frame in frames] for frames in (first, second)]
     assert seen[0][: len(seen[1])] == seen[1]
     assert {(Mode.DRIVING, 2), (Mode.REWINDING, 1), (Mode.TRAINING, 1)} <= set(seen[1])
-    assert [type(sent_away(reply)) for reply in replies] == [commands.Unused, commands.NotApplied]
+    assert [type(sent_away(reply)) for reply in replies] == [Unused, NotApplied]
 
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "double-q"])

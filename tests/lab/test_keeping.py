@@ -19,8 +19,9 @@ from qlterm.api.training import prepare
 from qlterm.game import progress
 from qlterm.game.files import find_level
 from qlterm.game.level import Outcome
-from qlterm.lab.commands import Choose, Do, RunUntil, Save
+from qlterm.lab.commands import Do, RunUntil
 from qlterm.lab.draft import Draft
+from qlterm.lab.errands import Choose, Save
 from qlterm.lab.frame import Mode
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Worker
@@ -77,7 +78,7 @@ def test_saving_does_not_wait_for_analysis_and_analysis_stops(monkeypatch):
     monkeypatch.setattr(autosave, "INTERVAL", 0.1)
     others = judges()
     with working(endless_lab()) as worker:
-        worker.lab.scored = True
+        worker.lab.keeper.scored = True
         worker.send(Do("step"))
         wait_for(library.autosaves)
         worker.send(Save(Path("asked.npz"), replace=False))

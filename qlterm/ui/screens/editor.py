@@ -13,8 +13,8 @@ from textual.containers import Horizontal
 
 from qlterm.effort import StoppedError, breathe, stoppable
 from qlterm.errors import QltermError
-from qlterm.lab.commands import Edit
 from qlterm.lab.draft import COIN, Draft, outlook
+from qlterm.lab.errands import Edit
 from qlterm.lab.frame import Notice, Scene
 from qlterm.storage import files
 from qlterm.ui.keys import STEPS, Deed, Key, each, key

@@ -7,20 +7,8 @@ from string import digits
 from textual import events
 
 from qlterm.errors import QltermError
-from qlterm.lab.commands import (
-    ApplyMend,
-    Arrow,
-    ChangeSpeed,
-    Do,
-    GoBack,
-    NotApplied,
-    Reply,
-    Tell,
-    Unused,
-    WhichOrder,
-    WhichWorld,
-    driving_keys,
-)
+from qlterm.lab.commands import ApplyMend, Arrow, ChangeSpeed, Do, GoBack, Reply, Tell, Unused, driving_keys
+from qlterm.lab.errands import NotApplied, WhichOrder, WhichWorld
 from qlterm.lab.frame import Mode, Notice
 from qlterm.ui.keys import ARROWS, MOVES, Deed, Key, each, key
 from qlterm.ui.lines import Line

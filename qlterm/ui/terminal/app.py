@@ -17,6 +17,7 @@ from qlterm.ui.terminal.painter import Painter
 RATE = 12_000  # bytes a second on a slow link: 128 kbit/s, less SSH's own overhead
 BURST = 2_400  # the most that is saved up
 CREDIT = 4_000  # what the answer to a key may borrow
+URGENT = 0.1  # seconds after a key in which a picture counts as its answer
 
 
 class TerminalApp(App[None]):
@@ -71,9 +72,10 @@ class TerminalApp(App[None]):
         self._balance = min(BURST, self._balance + RATE * (now - self._reckoned))
         self._reckoned = now
         if not getattr(self._driver, "congested", False):
-            allowance = self._balance + CREDIT * (now - self._touched < 0.1) if self.setup.slow else float("inf")
+            credit = CREDIT if now - self._touched < URGENT else 0
+            allowance = self._balance + credit if self.setup.slow else float("inf")
             if data := self.painter.flush(allowance):
-                self._balance -= len(data.encode()) * self.setup.slow
+                self._balance -= len(data.encode()) if self.setup.slow else 0
                 self._begin_update()
                 self._driver.write(data)
                 self._end_update()

@@ -7,6 +7,7 @@ colours, and see to it that no control character in anyone's text gets out.
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from rich.cells import cell_len, split_graphemes
 from rich.color import Color, ColorSystem, ColorType
@@ -15,9 +16,29 @@ from rich.style import Style
 
 from qlterm.ui.glyphs import to_ascii
 
-Pen = tuple[str, str, str]  # the codes for attributes, ink and paper
-Cell = tuple[str, Pen]  # the right half of a wide character has no text
-PLAIN: Pen = ("", "39", "49")
+
+class Pen(NamedTuple):
+    """The terminal's codes for how a cell is drawn. With no ink, any will do."""
+
+    attributes: str
+    ink: str
+    paper: str
+
+
+class Cell(NamedTuple):
+    """One place on the screen. The right half of a wide character has no text."""
+
+    text: str
+    pen: Pen
+
+
+OWN_INK, OWN_PAPER = "39", "49"  # the terminal's
+PLAIN = Pen("", OWN_INK, OWN_PAPER)
+UNKNOWN = Pen("?", "", "")
+RESET = "0"
+BOLD = "1"
+NOT_BOLD = "22"
+UNSEEN = ("", "1", "2")  # the attributes that do not show in a space: none, bold and dim
 ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
 GAP = 5  # unchanged cells that are cheaper to send again than to jump over
 
@@ -31,9 +52,9 @@ def _pen(style: Style | None, colours: int) -> Pen:
     if colours < 256:
         # The terminal's own colours stay; a bright patch, such as a text cursor, becomes reverse video.
         if paper and paper.triplet and sum(paper.triplet) > 300 and not style.reverse:
-            attributes.append("7")
+            attributes.append(ATTRIBUTES["reverse"])
         ink, paper = ink if colours and ink and ink.type == ColorType.STANDARD else None, None
-    return ";".join(attributes), _code(ink, colours, True), _code(paper, colours, False)
+    return Pen(";".join(attributes), _code(ink, colours, True), _code(paper, colours, False))
 
 
 def _code(colour: Color | None, colours: int, ink: bool) -> str:
@@ -44,7 +65,8 @@ def _code(colour: Color | None, colours: int, ink: bool) -> str:
 @lru_cache(maxsize=4096)
 def _cells(text: str, style: Style | None, colours: int, ascii_only: bool) -> list[Cell]:
     pen, cells = _pen(style, colours), list[Cell]()
-    blank = (" ", pen if "7" in pen[0] or "4" in pen[0] else ("", "", pen[2]))  # ink does not show in a space
+    inked = ATTRIBUTES["reverse"] in pen.attributes or ATTRIBUTES["underline"] in pen.attributes
+    blank = Cell(" ", pen if inked else Pen("", "", pen.paper))  # otherwise ink does not show in a space
     for start, end, width in split_graphemes(text)[0]:
         # Terminals differ on the width of a sign that is joined to another, or marked as an emoji, as ⚠️ is.
         # So it goes as the plain sign, and blanks fill the room that Rich has left for it.
@@ -52,9 +74,9 @@ def _cells(text: str, style: Style | None, colours: int, ascii_only: bool) -> li
         if letter == " ":
             drawn = [blank]
         elif ascii_only or not letter.isprintable():
-            drawn = [(to_ascii(letter[:1]) if letter.isprintable() else "?", pen)] * width
+            drawn = [Cell(to_ascii(letter[:1]) if letter.isprintable() else "?", pen)] * width
         else:
-            drawn = [(letter, pen), ("", pen)][: cell_len(letter)]
+            drawn = [Cell(letter, pen), Cell("", pen)][: cell_len(letter)]
         cells += (drawn + [blank] * width)[:width]
     return cells
 
@@ -68,15 +90,15 @@ class Painter:
 
     def resize(self, width: int, height: int) -> None:
         self.size = width, height
-        self.wanted: list[list[Cell]] = [[(" ", PLAIN)] * width for _ in range(height)]
+        self.wanted: list[list[Cell]] = [[Cell(" ", PLAIN)] * width for _ in range(height)]
         self.forget()
 
     def forget(self) -> None:
         """Take it that nothing is known of what the terminal shows."""
         width, height = self.size
-        self.shown: list[list[Cell]] = [[("?", ("?", "", ""))] * width for _ in range(height)]
+        self.shown: list[list[Cell]] = [[Cell("?", UNKNOWN)] * width for _ in range(height)]
         self.stale = set(range(height))
-        self.pen = ("?", "", "")
+        self.pen = UNKNOWN
         self.turn = 0
 
     def put(self, x: int, y: int, segments: Iterable[Segment]) -> None:
@@ -107,28 +129,39 @@ class Painter:
         for x in (x for x, cell in enumerate(wanted) if cell != shown[x]) if wanted != shown else ():
             if x < at:
                 continue
-            x -= x > 0 and not wanted[x][0]
+            if x > 0 and not wanted[x].text:  # a wide character is sent from its left half
+                x -= 1
             if x - at > GAP or x < at or any(not self._writes(pen) for _, pen in wanted[at:x]):
                 parts.append(f"\x1b[{y + 1};{x + 1}H" if at < 0 or x < at else f"\x1b[{x - at}C")
                 at = x
             for text, pen in wanted[at : x + 1]:
                 parts.append(text if self._writes(pen) else self._switch(pen) + text)
-            at = x + 1 + (x + 1 < len(wanted) and not wanted[x + 1][0])
+            wide = x + 1 < len(wanted) and not wanted[x + 1].text
+            at = x + 2 if wide else x + 1
         self.shown[y] = wanted.copy()
         return "".join(parts)
 
     def _writes(self, pen: Pen) -> bool:
         """Whether the pen in hand will do."""
         held = self.pen
-        return pen == held or (not pen[1] and pen[2] == held[2] and held[0] in ("", "1", "2"))
+        return pen == held or (not pen.ink and pen.paper == held.paper and held.attributes in UNSEEN)
 
     def _switch(self, pen: Pen) -> str:
+        """The shortest code that takes up a pen."""
         held, codes = self.pen, []
-        if not pen[1]:
-            pen = (held[0], held[1], pen[2]) if held[0] in ("", "1", "2") else ("", "39", pen[2])
-        if pen[0] != held[0]:
-            codes = [pen[0]] if not held[0] else ["22"] if held[0] == "1" and not pen[0] else ["0", pen[0]]
-            held = PLAIN if codes[0] == "0" else held
-        codes += [new for new, old in zip(pen[1:], held[1:], strict=True) if new != old]
+        if not pen.ink:
+            kept = held if held.attributes in UNSEEN else PLAIN
+            pen = Pen(kept.attributes, kept.ink, pen.paper)
+        if pen.attributes != held.attributes:
+            if not held.attributes:
+                codes = [pen.attributes]
+            elif held.attributes == BOLD and not pen.attributes:
+                codes = [NOT_BOLD]
+            else:
+                held, codes = PLAIN, [RESET, pen.attributes]
+        if pen.ink != held.ink:
+            codes.append(pen.ink)
+        if pen.paper != held.paper:
+            codes.append(pen.paper)
         self.pen = pen
         return f"\x1b[{';'.join(filter(None, codes))}m"

@@ -18,6 +18,7 @@ from qlterm.worlds.views import View
 
 # What can be laid over a board, each with its title. The key v calls them views.
 OVERLAYS = {"arrows": "arrows", "values": "values", "q": "Q-values", "visits": "visits", "wrong": "wrong arrows"}
+WIDEST, TALLEST = 19, 7  # of a tile, in cells
 AGENT = {"calm": " @ ", "won": "\\@/", "lost": "~@~"}
 
 
@@ -53,11 +54,11 @@ class Window(NamedTuple):
 def tile_size(board: Board, width: int, height: int) -> tuple[int, int]:
     """As large as fits and stays about square; but no smaller than the view's numbers need."""
     rows, columns = board.view.shape
-    across, down = min(width // columns, 19), min(height // rows, 7)
+    across, down = min(width // columns, WIDEST), min(height // rows, TALLEST)
     across = min(across, 3 * max(down, 1) + 2)
     down = min(down, (across + 1) // 2)
-    least = {"q": (9, 3), "values": (5, 1), "visits": (5, 1)}.get(board.overlay, (2, 1))
-    return max(across, least[0]), max(down, least[1])
+    least_across, least_down = {"q": (9, 3), "values": (5, 1), "visits": (5, 1)}.get(board.overlay, (2, 1))
+    return max(across, least_across), max(down, least_down)
 
 
 class Drawing:
@@ -85,7 +86,9 @@ class Drawing:
         digits = len(str(len(board.scene.q) - 1))
         wide = window.width >= 15 and window.height >= 3 and len(board.view.actions) <= 4
         self.edged = board.overlay == "q" or (board.overlay == "arrows" and wide)
-        room = 2 * digits + 5 + 3 * (window.width >= 11) if self.edged else digits + 3
+        room = digits + 3  # the width that a state's number needs, with a badge opposite
+        if self.edged:  # and with a value between the two
+            room = 2 * digits + (8 if window.width >= 11 else 5)
         self.numbered = board.numbered and window.height >= 2 and window.width >= room
 
     def shares(self, values: Floats) -> Floats:
@@ -147,4 +150,4 @@ class Drawing:
         figure = compact(value) if self.counting else fixed(value, min(width - 1, 6), 2)
         if board.overlay == "arrows":
             return arrow, figure, ()
-        return figure, arrow * (height > 2 and not self.counting), ()
+        return figure, arrow if height > 2 and not self.counting else "", ()

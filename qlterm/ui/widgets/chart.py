@@ -59,7 +59,8 @@ def value_range(curves: Sequence[Floats], also: float | None = None) -> tuple[fl
 def sparkline(series: Sequence[Series], width: int, end: float, top: float | None, track: Style) -> Line:
     """One row of bars; later series are drawn over earlier ones."""
     curves = [resample(one.x, one.y, width, end) for one in series]
-    (low, high), line = value_range(curves, top), [span("▁", track)] * width
+    low, high = value_range(curves, top)
+    line = [span("▁", track)] * width
     for one, curve in zip(series, curves, strict=True):
         for column, share in enumerate(np.clip((curve - low) / (high - low), 0, 1).tolist()):
             if share >= 0:  # not NaN

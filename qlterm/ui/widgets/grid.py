@@ -11,6 +11,8 @@ from qlterm.ui.lines import Line, compact, fixed, span
 from qlterm.ui.widgets.board import Board, Drawing, Window, tile_size
 from qlterm.ui.widgets.panel import Panel
 
+RAMP_ROOM = 24  # cells that the legend of colours takes
+
 
 class Grid(Panel):
     """Shows as much of a board as fits, with its legend in the frame."""
@@ -41,13 +43,15 @@ class Grid(Panel):
             return []
         view, muted = board.view, self.palette.muted
         names = view.column_names or tuple(("↑" if wind > 0 else "↓") * min(abs(wind), 3) for wind in view.wind)
-        margin = 3 * bool(view.row_names)
+        margin = 3 if view.row_names else 0
         self.window = window = self._window(board, width - margin, height - bool(names))
         drawing = Drawing(board, window, self.palette)
         lines = drawing.lines()
         if margin:
             for y, line in enumerate(lines):
-                name = view.row_names[window.top + y // window.height] * (y % window.height == window.height // 2)
+                name = (
+                    view.row_names[window.top + y // window.height] if y % window.height == window.height // 2 else ""
+                )
                 line.insert(0, span(f"{name:>2} ", muted))
         if names:
             shown = names[window.left : window.left + window.columns]
@@ -94,13 +98,16 @@ class Grid(Panel):
             board.figures
             and not palette.flat
             and drawing.low < drawing.high
-            and width > len(caption) + 24 * bool(caption)
+            and width > (len(caption) + RAMP_ROOM if caption else 0)
         ):
             low, high = (
                 compact(v) if board.overlay == "visits" else fixed(v, 5, 2) for v in (drawing.low, drawing.high)
             )
             shades = [palette.shade(v).faint for v in drawing.shares(np.linspace(drawing.low, drawing.high, 8))]
-            line += [span(f"{caption}  " * bool(caption) + f"{low} ", palette.muted), *(span(" ", s) for s in shades)]
+            line += [
+                span(f"{caption}  {low} " if caption else f"{low} ", palette.muted),
+                *(span(" ", s) for s in shades),
+            ]
             return [*line, span(f" {high}", palette.muted)]
         return [*line, span(caption, palette.muted)] if caption else line
 

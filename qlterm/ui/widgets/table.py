@@ -84,7 +84,9 @@ class QTable(Rows):
             strict=True,
         )
         names = next(form for form in forms if max(map(len, form)) < cell and len(set(form)) == len(form))
-        heading = f"{'state':>{label + 2}}" + "".join(f"{name:>{cell}}" for name in names) + "…" * (fit < len(actions))
+        heading = f"{'state':>{label + 2}}" + "".join(f"{name:>{cell}}" for name in names)
+        if fit < len(actions):
+            heading += "…"
         return [span(heading, self.palette.muted)]
 
     def row(self, index: int, width: int) -> Line:
@@ -108,7 +110,7 @@ class QTable(Rows):
         top, decided = max(values), scene.known[state] and max(values) > min(values)
         for action, value in enumerate(values[:fit]):
             best, changed = decided and value == top, (state, action) in scene.changed
-            text = "*" * bool(best) + fixed(value, cell - 2, 3 if cell < 10 else 4)
+            text = ("*" if best else "") + fixed(value, cell - 2, 3 if cell < 10 else 4)
             if changed:
                 style = palette.cursor
             elif best:

@@ -80,12 +80,15 @@ def _floor(brush: Brush, face: Face, dotted: bool) -> None:
     ink = face.shade.ink
     if brush.height > 1 and brush.width > 2:
         badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
-        brush.put(0, ">", badge + " " * ((badge == "S" or face.fenced) and 3 < brush.width < 7), ink)
+        inset = (badge == "S" or face.fenced) and 3 < brush.width < 7
+        brush.put(0, ">", f"{badge} " if inset else badge, ink)
     elif badge and (face.tile.kind == "prize" or not main):
         symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(face.tile.kind, "")
         main = badge if len(badge) < brush.width else symbol
     # Each move's value lies at the edge that it leads to; other actions take what room is left.
-    spare = [(0, "^"), (-1, "^")] if len(face.edges) <= 2 else [(-1, "<"), (-1, ">")] * (brush.width >= 19)
+    spare = [(0, "^"), (-1, "^")]
+    if len(face.edges) > len(spare):
+        spare = [(-1, "<"), (-1, ">")] if brush.width >= 19 else []
     for glyph, value, best in face.edges:
         if glyph in EDGES or spare:
             row, align = EDGES.get(glyph) or spare.pop(0)
@@ -93,4 +96,4 @@ def _floor(brush: Brush, face: Face, dotted: bool) -> None:
             brush.put(brush.middle if row is None else row, align, text, ink if best else None)
     if face.below:
         brush.put(brush.middle + 1, "^", face.below)
-    brush.put(brush.middle, "^", main or "·" * dotted, ink if main else None)
+    brush.put(brush.middle, "^", main or ("·" if dotted else ""), ink if main else None)

@@ -51,7 +51,7 @@ class Dialog(Page, ModalScreen[Any]):
     def _note(self, width: int, height: int) -> list[Line]:
         style = self.palette.alarm if self.trouble else self.palette.muted
         lines = wrap(f"! {self.trouble}" if self.trouble else self.note(), width, style)
-        return [[]] * (len(lines) < height) + lines
+        return [[], *lines] if len(lines) < height else lines
 
     def choose(self, choice: "Choice") -> None:
         self.close()

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from qlterm.api.policy import is_export
-from qlterm.lab.commands import Load, Save, WhichOrder, WhichWorld
+from qlterm.lab.errands import Load, Save, WhichOrder, WhichWorld
 from qlterm.storage import files, library
 from qlterm.storage.tables import FORMATS
 from qlterm.ui.lines import Line, compact, pad, span

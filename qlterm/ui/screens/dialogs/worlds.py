@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from qlterm.errors import QltermError
-from qlterm.lab.commands import Choose
+from qlterm.lab.errands import Choose
 from qlterm.lab.frame import Scene
 from qlterm.ui.keys import Key, key
 from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt

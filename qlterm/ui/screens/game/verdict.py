@@ -58,7 +58,9 @@ class VerdictDialog(Dialog):
 
     def _stars(self) -> Line:
         palette, lit = self.palette, min(self.beat, self.outcome.stars)
-        sparks = [" ·~+"[(column * 7 + self.beat * 3) % 11 % 4 * (lit == 3)] for column in range(12)]
+        sparks = [" "] * 12
+        if lit == 3:  # the numbers only scramble
+            sparks = [" ·~+"[(column * 7 + self.beat * 3) % 11 % 4] for column in range(12)]
         confetti = [span(f"{spark} ", palette.series[at % len(palette.series)]) for at, spark in enumerate(sparks)]
         stars = [span(" ★ " * lit, palette.gold), span(" ☆ " * (3 - lit), palette.muted)]
         return [*confetti[:6], span(" "), *stars, span("  "), *confetti[6:]]
