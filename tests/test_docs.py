@@ -82,9 +82,10 @@ print(qlterm.train("harbour", algorithm="doubter", doubt=0.2, steps=99), level.f
 
 
 def test_adding_the_same_method_from_outside():
-    Path("doubter.py").write_text("\n".join(blocks("architecture", "py")))
-    code = "import doubter, qlterm; print(qlterm.train(algorithm='doubter', seed=0).exact.success)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "1.0\n"
+    Path("doubter.py").write_text("\n".join(blocks("architecture", "py")[:2]))
+    Path("start.py").write_text(blocks("architecture", "py")[2])
+    command = [sys.executable, "start.py", "train", "--algorithm", "doubter", "--doubt", "0.2", "--seed", "0"]
+    assert "as good as it gets here: 100%" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_the_files_that_the_architecture_names_are_there():

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from numba import njit
 from numba.core.caching import FunctionCache
-from numba.core.errors import TypingError
 from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
 
@@ -55,7 +54,7 @@ def test_no_line_sets_three_things_side_by_side():
 
 def test_a_runs_insides_stay_in_learning_and_storage():
     assert {name.partition("/")[0] for name in files_with(r"\.cursor\[")} == {"learning", "storage"}
-    assert files_with(r"\.chooses_first") == {"learning/run.py", "learning/loop.py"}
+    assert files_with(r"\.chooses_first") == {"learning/method.py", "learning/run.py", "learning/loop.py"}
     assert files_with(r"argmax\(axis") == {"learning/policies.py", "worlds/model.py"}  # which finds a likeliest outcome
 
 
@@ -67,7 +66,7 @@ def test_private_parts_of_libraries_are_used_only_where_listed():
         elif isinstance(node, ast.Attribute):
             own = isinstance(node.ctx, ast.Store) and ast.unparse(node.value) == "self"
             (defined if own else used)[name].add(node.attr)
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom) and not node.module.startswith("qlterm"):
             used[name] |= set(node.module.split("."))
     foreign = {
         name: {
@@ -95,7 +94,7 @@ def test_compiled_code_keeps_no_reference_counts():
         return np.zeros(3).sum()
 
     assert njit(allocates)() == 0
-    with pytest.raises(TypingError):
+    with pytest.raises(qlterm.QltermError, match="may not make an array"):
         dispatcher(allocates)()
 
 

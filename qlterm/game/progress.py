@@ -25,7 +25,7 @@ class Record(Struct, frozen=True):
 class Stamp(Struct):
     """What every format of the file has."""
 
-    format: int
+    format: float
 
 
 class Records(Stamp):
@@ -45,8 +45,8 @@ def read(folder: Path | None = None) -> dict[str, Record]:
     text = read_bytes(path, 4 << 20)
     try:
         data = json.loads(text)
-        if convert(data, Stamp).format <= VERSION:
-            return convert(data, Records).levels
+        if convert(data, Stamp, strict=False).format <= VERSION:
+            return convert(data, Records, strict=False).levels
     except (ValueError, ValidationError, RecursionError) as error:
         raise DamagedError(f"{NAME} is damaged; it will be set aside when you next earn a star.") from error
     raise QltermError(f"A newer qlterm wrote {NAME}, so this one leaves it alone. Upgrade qlterm.")

@@ -1,5 +1,7 @@
 """Put the latest step into words. The method explains the update itself."""
 
+from types import SimpleNamespace
+
 from qlterm.analysis.sampled import Stride
 from qlterm.learning.method import Lesson
 from qlterm.learning.records import TERMINATED, TRUNCATED, WON
@@ -33,7 +35,7 @@ def lesson_of(run: Run) -> Lesson | None:
     if (last := run.last) is None or (update := last.update) is None:
         return None
     cell = f"({run.world.numbering.label(update.state)},{run.world.view.actions[update.action].glyph})"
-    return Lesson(update, cell, run.settings, run.memory)
+    return Lesson(update, cell, run.settings, SimpleNamespace(**run.memory))
 
 
 def explain_step(run: Run) -> tuple[str, str]:

@@ -204,7 +204,11 @@ class Worker:
 
     def _publish(self) -> None:
         lab, learner = self.lab, self.lab.learner
-        frame = lab.frame()
+        try:
+            frame = lab.frame()
+        except Exception as error:  # a method that somebody added may fail to explain itself
+            _alarm(error).carry_out(lab)
+            frame = replace(self.frame, running=False, notice=lab.notice, busy="")
         training = lab.running and lab.mode is Mode.TRAINING
         case = Case(lab.run.world, lab.run.settings.gamma, lab.guest, lab.edition, learner.age, training)
         self._judge.consider(case, lambda: learner.as_run().copy(to_train=not training))

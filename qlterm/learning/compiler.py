@@ -1,19 +1,29 @@
 """Every use of Numba, its private parts included: the option `_nrt`, and a dispatcher's `_cache`."""
 
 import operator
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import njit, types
 from numba.core.caching import FunctionCache
+from numba.core.errors import NumbaError
 from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
+from qlterm.errors import QltermError
 from qlterm.learning.fingerprint import Ingredients
 from qlterm.learning.marks import firsts, signed, unsigned
 
+INSIDE = r"numba[/\\]|learning[/\\]\w+\.py"  # the files in which a user's mistake does not lie
+HINTS = {
+    "Untyped global name": "Mark each function that it calls @inlined.",
+    "of type none": "Does it return its update?",
+    "returning of array": "It may not make an array: declare one in `memory`.",
+}
 _introduced: set[Callable[..., Any]] = set()
 _lock = threading.Lock()
 
@@ -49,7 +59,30 @@ def dispatcher(function: Callable[..., Any]) -> Any:
     made = njit(nogil=True, error_model="numpy", _nrt=False)(function)
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         made._cache = ForgivingCache(function)  # what `cache=True` does, with our class
+    made.compile = _telling_why(made.compile)
     return made
+
+
+def _telling_why(compile_for: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def attempt(signature: Any) -> Any:
+        try:
+            return compile_for(signature)
+        except (NumbaError, KeyError) as error:  # the second is for a field that a record does not have
+            raise QltermError(f"Numba cannot compile a rule or a way of acting: {_cause(error)}") from error
+
+    return attempt
+
+
+def _cause(error: Exception) -> str:
+    """Numba reports a fault once for each function that it lies within, a hundred lines or more in all."""
+    if isinstance(error, KeyError):
+        return f"a knob or a record has no field {error}."
+    *_, innermost = re.split(r"Failed in nopython mode pipeline.*\n", str(error))
+    cause = innermost.strip().partition("\n")[0]
+    hint = next((hint for sign, hint in HINTS.items() if sign in cause), "")
+    places = re.findall(r'File "(.*?)", line (\d+)', innermost)
+    where = next((f" ({Path(file).name}, line {line})" for file, line in places if not re.search(INSIDE, file)), "")
+    return f"{cause:.200}{where}. {hint}".strip()
 
 
 def _introduce(function: Any) -> None:

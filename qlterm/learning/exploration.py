@@ -5,7 +5,7 @@ from typing import Any
 
 from qlterm.learning.draws import agents_share, happens
 from qlterm.learning.marks import inlined, unsigned
-from qlterm.learning.part import Part
+from qlterm.learning.part import Part, Parts
 from qlterm.learning.rules import Agent, best_or_any, best_value
 
 
@@ -16,6 +16,10 @@ class Explorer(Part):
     explored = "Explored"
     exploited = "Exploited"
     in_place_of_epsilon = "no ε: it explores in its own way"
+
+    def check(self) -> None:
+        super().check()
+        self.require_compiled("choose", "chance", "expected")
 
     @staticmethod
     def choose(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
@@ -106,4 +110,5 @@ class ByPreference(Explorer):
         return math.exp(agent.q[state, action] - best) / softmax_total(agent.q, state, best)
 
 
-EXPLORERS: dict[str, Explorer] = {"epsilon": EpsilonGreedy()}
+EXPLORERS = Parts[Explorer]()
+EXPLORERS["epsilon"] = EpsilonGreedy()

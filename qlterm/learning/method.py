@@ -1,9 +1,9 @@
 """The type of a learning method. Each file in `methods/` has one."""
 
-from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from qlterm.errors import QltermError
 from qlterm.learning.auto import Chosen, Glimpse, Survey, averaging, unseen
 from qlterm.learning.exploration import Explorer
 from qlterm.learning.part import Part
@@ -26,7 +26,7 @@ class Lesson(NamedTuple):
     update: Update
     cell: str  # such as (14,→)
     settings: Settings
-    memory: Mapping[str, Any]
+    memory: Any  # its arrays by name, as the rule has them
 
     @property
     def target(self) -> float:
@@ -54,6 +54,15 @@ class Method(Part):
     def rule(agent: Agent, step: Step) -> Update:
         """Learn from one step. It is compiled into the loop, so it is marked `inlined`."""
         raise NotImplementedError
+
+    def check(self) -> None:
+        super().check()
+        self.require("about", "future")
+        self.require_compiled("rule")
+        if "next_action" in self.rule.__code__.co_names and not self.chooses_first:
+            raise QltermError("Its rule reads `step.next_action`, so it needs `chooses_first = True`.")
+        if self.explorer:
+            self.explorer.check()
 
     def cost(self, settings: Settings) -> int:
         """Roughly what a step takes, in steps of Q-learning."""

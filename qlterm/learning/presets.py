@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from qlterm.errors import QltermError
 from qlterm.learning.auto import TINY_PATH, Chosen, Glimpse, Survey, rounded
 from qlterm.learning.catalog import known_settings
 from qlterm.learning.method import Method
@@ -22,6 +23,7 @@ TUTORIALS: dict[str, Chosen] = {
 TUTORIAL_EPISODES = 10_000
 USUAL_GAMMA = 0.99
 MOST_STEPS = 3_000_000_000
+NEEDED = ("alpha", "epsilon", "epsilon_min", "epsilon_decay", "steps")  # of what a method chooses: they have no default
 
 
 def defaults() -> dict[str, Any]:
@@ -56,14 +58,20 @@ def _pairs(world: World) -> int:
 def _auto(world: World, method: Method, given: Options) -> Chosen:
     if world.model is None:
         glimpse = Glimpse(_pairs(world), given.get("gamma", USUAL_GAMMA), isinstance(world.view, BlackjackView))
-        return {"gamma": glimpse.gamma} | method.auto_unseen(glimpse)
+        return {"gamma": glimpse.gamma} | _complete(method.auto_unseen(glimpse), method)
     survey = _survey(world.model, given.get("gamma", world.recipe.gamma))
-    chosen = method.auto(survey)
+    chosen = _complete(method.auto(survey), method)
     # Patience pays only over the whole budget. A user who sets α, or a smaller budget, keeps the brisk settings.
     patient = chosen | method.patient(survey, chosen["steps"])
     if "alpha" not in given and "episodes" not in given and given.get("steps", MOST_STEPS) >= patient["steps"]:
         chosen = patient
     return {"gamma": survey.gamma} | chosen | {"steps": min(chosen["steps"], MOST_STEPS)}
+
+
+def _complete(chosen: Chosen, method: Method) -> Chosen:
+    if missing := [name for name in NEEDED if name not in chosen]:
+        raise QltermError(f"{method.title} does not choose {missing[0]}. Lay its own choices over those of super().")
+    return chosen
 
 
 @lru_cache(maxsize=4)

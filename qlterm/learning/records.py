@@ -120,14 +120,16 @@ def key_of(seed: int) -> int:
 
 
 def knobs_of(settings: Settings, max_steps: int) -> NDArray[Any]:
-    """The settings as one record. A choice becomes its place among the choices."""
+    """The settings as one record. Compiled code has no words, so a choice becomes flags, such as `target_is_best`."""
     knobs = {(name, "f8"): settings[name] for name in RATES}
     knobs["random_ties", "i8"] = settings.ties == "random"
     knobs["max_steps", "i8"] = max_steps
     knobs["key", "u8"] = key_of(settings.seed)
     for name, setting in own_settings(settings).items():
-        value = setting.choices.index(settings[name]) if setting.choices else settings[name]
-        knobs[name, "f8" if setting.kind is float else "i8"] = value
+        for choice in setting.choices:
+            knobs[f"{name}_is_{choice.replace('-', '_')}", "?"] = settings[name] == choice
+        if not setting.choices:
+            knobs[name, "f8" if setting.kind is float else "i8"] = settings[name]
     return np.array([tuple(knobs.values())], record(*knobs))
 
 

@@ -1,6 +1,7 @@
 """One agent learning one world: it can be advanced in any slices, retuned, copied and resumed."""
 
 import copy
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from qlterm.errors import QltermError
 from qlterm.learning import records, stopping
 from qlterm.learning.allocation import allocate
 from qlterm.learning.catalog import explorer_of
@@ -170,6 +172,8 @@ class Run:
 
     def _look(self) -> None:
         step, tolerance = self.step, self.settings.tolerance
+        if not math.isfinite(written := self.report["new"][0]):
+            raise QltermError(f"By step {step:,}, {self.method.title} was writing {written} into the table.")
         if stopping.is_mark(step):
             self.watch = self.watch.marked(Mark(step, self._estimate()))
         looks = tolerance is not None and step == stopping.latest_look(self.settings, step)
@@ -285,7 +289,8 @@ class Run:
         elif world and world.model:
             untouched |= ~world.model.live[:, None]
         table = np.where(untouched, self._fresh_table(), self.q)
-        if world or (self.method, self.explorer) != (before.method, before.explorer) or (table != self.q).any():
+        same_parts = settings.algorithm == before.settings.algorithm and self.explorer is explorer_of(before.settings)
+        if world or not same_parts or (table != self.q).any():
             self.q[:] = table
             self.memory = self._fresh_memory()
         if world or settings.exploring != before.settings.exploring:

@@ -18,12 +18,18 @@ class Setting(NamedTuple):
 
     label: str
     help: str
-    kind: type = float  # or int; or str, with `choices`
+    kind: type = float  # or int; it does not count where there are `choices`
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()
     default: Any = None  # where the preset says nothing, and in a save from before there was such a setting
     ladder: Sequence[float] = ()  # what the arrow keys step through, if the usual shares or counts do not suit
+
+    @property
+    def allows_its_default(self) -> bool:
+        if self.choices:
+            return self.default in self.choices
+        return isinstance(self.default, int | float) and self.low <= self.default <= self.high
 
 
 def _setting(label: str, help: str, **more: Any) -> Any:
@@ -34,12 +40,11 @@ def _setting(label: str, help: str, **more: Any) -> Any:
 class Settings:
     """The value of every setting. `settings_of` adds a field for each that a method or a way of acting declares."""
 
-    algorithm: str = _setting("Method", "How the table learns.", kind=str, default="q-learning")
-    exploration: str = _setting("Acting", "How a move is chosen in training.", kind=str, default="epsilon")
+    algorithm: str = _setting("Method", "How the table learns.", default="q-learning")
+    exploration: str = _setting("Acting", "How a move is chosen in training.", default="epsilon")
     preset: str = _setting(
         "Preset",
         "Fills in what you leave open: auto suits the world, the others copy tutorials.",
-        kind=str,
         choices=PRESETS,
         default="auto",
     )
@@ -72,7 +77,6 @@ class Settings:
     ties: str = _setting(
         "Ties",
         "Which of several equally good moves is taken in training.",
-        kind=str,
         choices=("random", "first"),
         default="random",
     )

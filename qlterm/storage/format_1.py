@@ -27,10 +27,8 @@ def description(about: dict[str, Any], stored: Mapping[str, Any]) -> dict[str, A
         if _drew_its_map(world):  # the lake that was drawn is only in the picture
             world["args"]["desc"] = stored["map"].tolist()
     world["limit_by_map"] = world["env_id"] == "FrozenLake-v1" and not world["name"].endswith("-v1")
-    return about | {
-        "last": _last(stored["report"].tolist()),
-        "marks": [(int(n), x) for n, x in stored["marks"].tolist()],
-    }
+    last = _last(stored, about["settings"]["algorithm"])
+    return about | {"last": last, "marks": [(int(step), estimate) for step, estimate in stored["marks"].tolist()]}
 
 
 def _drew_its_map(world: dict[str, Any]) -> bool:
@@ -41,13 +39,17 @@ def _drew_its_map(world: dict[str, Any]) -> bool:
     return args.get("desc") is None and args.get("map_name", "4x4") is None
 
 
-def _last(report: list[float]) -> list[Any] | None:
+def _last(stored: Mapping[str, Any], method: str) -> list[Any] | None:
     """The report was 14 numbers: the step, its update, and a detail whose meaning went by the method."""
-    step, update = _named(STEP, report), _named(UPDATE, report[len(STEP) :])
+    *numbers, detail = stored["report"].tolist()
+    step, update = _named(STEP, numbers), _named(UPDATE, numbers[len(STEP) :])
     if step["state"] < 0:
         return None
+    explained = update["state"] >= 0
+    if explained and method == "reinforce":  # unless the baseline that it used has been reset since
+        explained = stored["twins"][0, update["state"], 0] == detail
     how = [bool(step["explored"]), False]  # whether it explored, and whether a person chose it
-    changed = list(update.values()) if update["state"] >= 0 else None
+    changed = list(update.values()) if explained else None
     return [step["state"], step["action"], *how, step["next_state"], step["reward"], step["flags"], changed]
 
 

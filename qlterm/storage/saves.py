@@ -35,6 +35,8 @@ FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, Rec
 
 def encode(run: Run, score: str) -> bytes:
     world, file = run.world, io.BytesIO()
+    if not np.isfinite(run.q).all():
+        raise QltermError("The table holds values that are not numbers, so a save of it could not be opened.")
     used = {*COMMON, *own_settings(run.settings), *run.options}
     about = Description(
         title=world.title,
@@ -52,7 +54,7 @@ def encode(run: Run, score: str) -> bytes:
     )
     arrays: dict[str, Any] = {f"memory.{name}": array for name, array in run.memory.items()}
     arrays |= {"q": run.q, "visits": run.visits, "totals": run.totals, "recent": run.recent, "anchor": run.watch.anchor}
-    text = json.dumps(msgspec.to_builtins(about))
+    text = json.dumps(msgspec.to_builtins(about, enc_hook=lambda scalar: scalar.item()))  # NumPy's, from a sweep
     np.savez_compressed(file, qlterm_format=VERSION, about=text, map=world.view.rows, **arrays)
     return file.getvalue()
 

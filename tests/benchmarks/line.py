@@ -10,8 +10,10 @@ from tests.ssh import openssh, ssh, throttled
 from tests.terminal import QLTERM, Terminal
 
 
-def remote(port, key, folder, *arguments):
-    command = f"QLTERM_HOME={folder} COLORTERM=truecolor {QLTERM} {' '.join(arguments)} --steps {10**12}"
+def remote(port, key, folder, *arguments, source=""):
+    command = (
+        f"PYTHONPATH={source} QLTERM_HOME={folder} COLORTERM=truecolor {QLTERM} {' '.join(arguments)} --steps {10**12}"
+    )
     terminal = Terminal([*ssh(port, key, "-t"), command])
     terminal.until("PAUSED")
     terminal.press("n", r"step 1\b")

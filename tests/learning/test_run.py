@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -26,6 +27,13 @@ def test_slicing_and_saving_change_nothing(algorithm, seed, slices):
     resumed = qlterm.train(resume="halfway.npz")
     assert resumed.q.tobytes() == whole.q.tobytes()
     assert resumed.history.returns.tolist() == whole.history.returns.tolist()
+
+
+@pytest.mark.parametrize("algorithm", METHODS)
+def test_a_pickled_policy_goes_on_as_the_original_does(algorithm):
+    policy = qlterm.train(LAKE, algorithm=algorithm, seed=1, steps=5003)
+    onward = [qlterm.train(resume=one, steps=3000).q.tobytes() for one in (policy, pickle.loads(pickle.dumps(policy)))]
+    assert onward[0] == onward[1]
 
 
 def test_slicing_does_not_move_the_stop_by_tolerance():

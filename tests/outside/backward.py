@@ -32,7 +32,7 @@ class Backward(Method):
         return {"before": Array(move), "passed": Array(Number())}
 
     def explain(self, lesson):
-        return f"{super().explain(lesson)}; {figure(lesson.memory['passed'][0])} goes back"
+        return f"{super().explain(lesson)}; {figure(lesson.memory.passed[0])} goes back"
 
 
 METHODS["backward"] = Backward()

@@ -39,6 +39,13 @@ def test_plain_numpy_opens_a_save(policy):
         assert dict(save)["q"].tobytes() == policy.q.tobytes()
 
 
+@pytest.mark.parametrize("world", ["windy", np.str_("FrozenLake-v1")])
+@pytest.mark.parametrize("rate", [np.float64(0.75), np.float32(0.75)], ids=["64", "32"])
+def test_numpys_numbers_can_be_saved(world, rate):
+    qlterm.train(world, success_rate=rate, max_steps=np.int64(9), alpha=rate, steps=5).save("sweep.npz")
+    assert qlterm.load("sweep.npz").world.title.endswith("(slips 25%)")
+
+
 def test_a_save_holds_its_map():
     Path("mine.txt").write_text("SFH\nFFG")
     qlterm.train("mine.txt", slippery=True, steps=10, max_steps=7).save("mine.npz")

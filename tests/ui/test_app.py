@@ -194,7 +194,7 @@ async def test_the_game_takes_any_number_of_levels(monkeypatch):
         Path(f"levels/{number}-extra{number}.toml").write_text(text, "utf-8")
     monkeypatch.setattr(files, "FOLDER", Path("levels"))
     async with running() as app:
-        await app.press("g", "0 of 90")
+        await app.press("g", "more levels.*0 of 90")
         await app.press("d", "Everyone gets this lake today")
         await app.press("enter escape", r"(?s)Extra 30.*today")
         await app.press("1", "─ 1 ─")
@@ -212,8 +212,9 @@ async def test_the_tuning_dialog_shows_the_settings_of_the_chosen_method():
         await app.press("t", "Tune")
         assert "Planning" not in app.text()
         await app.press("left left", "Planning steps")
-        await app.press("left", "Curiosity")
+        await app.press("down " * 10 + "e home left", "Curiosity")
         assert "Planning" not in app.text()
+        await app.press("enter", "PAUSED +Monte Carlo")
 
 
 async def test_a_window_too_small_says_what_it_needs():

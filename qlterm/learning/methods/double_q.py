@@ -44,7 +44,7 @@ class DoubleQ(Method):
         return hopeful(world, alpha=0.02) if world.has_traps else {}
 
     def explain(self, lesson: Lesson) -> str:
-        table = "AB"[lesson.memory["coin"][0]]
+        table = "AB"[lesson.memory.coin[0]]
         return f"Q{table}{lesson.cell} = {lesson.sum}"
 
 

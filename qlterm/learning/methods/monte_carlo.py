@@ -3,7 +3,7 @@
 from qlterm.learning.auto import Chosen, Glimpse, Survey, fading, steady, unseen
 from qlterm.learning.marks import inlined
 from qlterm.learning.method import Aim, Lesson
-from qlterm.learning.methods.episodic import Episodic, finished_episode
+from qlterm.learning.methods._episodic import Episodic, finished_episode
 from qlterm.learning.rules import NO_UPDATE, Agent, Step, Update, best_value, nudge
 
 
@@ -46,7 +46,7 @@ class MonteCarlo(Episodic):
 
     def explain(self, lesson: Lesson) -> str:
         line = super().explain(lesson)
-        if (others := lesson.memory["length"][0] - 1) > 0:
+        if (others := lesson.memory.length[0] - 1) > 0:
             line += f", and {others:,} more"
         return f"{line}, with curiosity" if self.adds_bonus(lesson.settings) else line
 

@@ -8,7 +8,7 @@ from qlterm.learning.exploration import ByPreference, softmax_total
 from qlterm.learning.marks import inlined, signed
 from qlterm.learning.memory import Array, Count, Number, Sizes
 from qlterm.learning.method import Aim, Lesson
-from qlterm.learning.methods.episodic import Episodic, finished_episode
+from qlterm.learning.methods._episodic import Episodic, finished_episode
 from qlterm.learning.rules import NO_UPDATE, Agent, Step, Update, best_value
 from qlterm.learning.settings import Settings
 from qlterm.words import figure, term
@@ -104,7 +104,7 @@ class Reinforce(Episodic):
         """With curiosity no one product gives its move, so none is shown."""
         update, gain = lesson.update, figure(lesson.target)
         old, new = figure(update.old), figure(update.new)
-        usual = lesson.memory["baseline"][update.state]
+        usual = lesson.memory.baseline[update.state]
         if self.adds_bonus(lesson.settings):
             return f"h{lesson.cell} goes from {old} to {new}: return with curiosity {gain}, usual {figure(usual)}"
         return (
@@ -112,7 +112,7 @@ class Reinforce(Episodic):
         )
 
     def terms(self, lesson: Lesson) -> dict[str, float]:
-        usual = float(lesson.memory["baseline"][lesson.update.state])
+        usual = float(lesson.memory.baseline[lesson.update.state])
         moves = "so it moves by" if self.adds_bonus(lesson.settings) else "so it moves by α × surprise × (1 − π)"
         return self.target_terms(lesson) | {
             "− usual return": usual,

@@ -45,6 +45,8 @@ class Page(Screen[Any]):
         if deed := deed_of(self.keys(), name):
             self.do(deed)
             return True
+        if self.trouble:  # any key clears it
+            self.do(lambda: None)
         return self.unlisted(name)
 
     def do(self, deed: Deed) -> None:

@@ -34,17 +34,28 @@ def spelled(value: Any) -> str:
     return "none" if value is None else f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
+def _as_choices(fields: Sequence[Field]) -> list[Choice]:
+    return [Choice(field.label, lambda: None, field.help) for field in fields]
+
+
 class Form(Menu):
     """Subclasses say what an unedited field shows, and what Enter does with `edits`."""
 
     def __init__(self, title: str, fields: Sequence[Field]) -> None:
-        super().__init__(title, [Choice(field.label, lambda: None, field.help) for field in fields])
+        super().__init__(title, _as_choices(fields))
         self.fields, self.typing = fields, False
         self.edits: dict[str, Any] = {}  # text while it is being typed; None hands a field back
 
     @property
     def field(self) -> Field:
         return self.fields[self.rows.cursor or 0]
+
+    def show_fields(self, fields: Sequence[Field]) -> None:
+        """Change the rows below the cursor. An edit goes with its row."""
+        self.fields, self.choices = fields, _as_choices(fields)
+        self.edits = {field.name: self.edits[field.name] for field in fields if field.name in self.edits}
+        self.rows.count = len(fields)
+        self.fit(self.rows)
 
     def standing(self, name: str) -> tuple[Any, str]:
         """A field's value without its edit, and where that came from."""

@@ -10,7 +10,6 @@ from qlterm.learning.methods import METHODS
 from qlterm.learning.options import checked, seeded
 from qlterm.learning.presets import resolve
 from qlterm.learning.settings import COMMON, Settings
-from qlterm.ui.screens.dialogs.basic import Choice
 from qlterm.ui.screens.dialogs.form import COUNTS, Field, Form
 from qlterm.ui.screens.lab import LabScreen
 from qlterm.worlds.world import MAX_STEPS
@@ -55,16 +54,17 @@ class Tune(Form):
         return f"{self.field.help} Counted from now." if self.field.name in ("episodes", "steps") else self.field.help
 
     def redraw(self) -> None:
+        """Show what the preset makes of the edits so far."""
+        parts: dict[str, Any] = {name: self.edits[name] for name in ("algorithm", "exploration") if name in self.edits}
+        if parts and (fields := _fields(self._resolved(parts))) != self.fields:
+            self.show_fields(fields)
         if self.edits:
             with suppress(QltermError):  # half-typed
-                self.preview = resolve(self.world, seeded(self.options | self._changes()))
-        if (fields := _fields(self.preview)) != self.fields:  # the cursor is on the method, which is above its own rows
-            self.fields = fields
-            self.choices = [Choice(field.label, lambda: None) for field in fields]
-            self.rows.count = len(fields)
-            self.rows.cursor = min(self.rows.cursor or 0, len(fields) - 1)
-            self.fit(self.rows)
+                self.preview = self._resolved(self._changes())
         super().redraw()
+
+    def _resolved(self, changes: dict[str, Any]) -> Settings:
+        return resolve(self.world, seeded(self.options | changes))
 
     def apply(self) -> None:
         changes, limit = self._changes(), str(self.edits.get(LIMIT.name) or "")

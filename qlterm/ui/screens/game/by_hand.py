@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 from qlterm.errors import QltermError
 from qlterm.game.level import Outcome, Play
-from qlterm.ui.keys import Key, key
+from qlterm.ui.keys import Key, deed_of, key
 from qlterm.ui.screens.game.coach import Coach, Visit
 from qlterm.ui.screens.page import Page
 from qlterm.ui.widgets.grid import Grid
@@ -57,8 +57,8 @@ class ByHand(Page, Generic[Played]):
         self.play = play
         early, self.early = self.early, []
         for name in early:
-            if self.app.screen is self:
-                self.press(name)
+            if self.app.screen is self and (deed := deed_of(self.own_keys(play), name)):
+                self.do(deed)
         self.redraw()
 
     def conclude(self, outcome: Outcome) -> None:

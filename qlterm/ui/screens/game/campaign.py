@@ -92,7 +92,10 @@ class Campaign(Page):
             span("★ ", palette.gold),
             span(f"{sum(map(self._earned, course))} of {3 * len(course)} ", palette.text),
         ]
-        return [spread([span(" GAME ", palette.cursor), span(f" {title}", palette.bold)], total, width)]
+        left = [span(" GAME ", palette.cursor), span(f" {title}", palette.bold)]
+        if self._rows(self.trail.size.height or self.app.size.height).stop * ACROSS < len(self.levels):
+            left.append(span("  ▼ more levels", palette.muted))
+        return [spread(left, total, width)]
 
     def _place(self, index: int) -> tuple[int, int]:
         """The trail winds: every other row runs backwards."""
@@ -102,7 +105,7 @@ class Campaign(Page):
     def _rows(self, height: int) -> range:
         """The rows of cards that are on screen: as many as fit, with the cursor's among them."""
         total, (here, _) = math.ceil(len(self.levels) / ACROSS), self._place(self.cursor)
-        count = max(1, min(total, height // CARD))
+        count = max(1, min(total, (height + 1) // CARD))  # the last card can do without its bottom edge
         self.top = max(min(self.top, here, total - count), here - count + 1)
         return range(self.top, self.top + count)
 

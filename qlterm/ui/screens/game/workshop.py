@@ -1,6 +1,5 @@
 """The screen of the levels in which one sets something up, and then watches."""
 
-from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from typing import cast
@@ -147,15 +146,18 @@ class Workshop(LabScreen):
 
     def _judge(self) -> None:
         def work() -> None:
-            with suppress(StoppedError), stoppable(lambda: not self.is_attached or not self.app.is_running):
-                try:
+            try:
+                with stoppable(lambda: not self.is_attached or not self.app.is_running):
                     attempt = self.play.attempt()
-                except QltermError as error:
-                    self.phase, self.trouble = Phase.DESIGN, str(error)
-                    self.call_later(self.redraw)
-                else:
-                    self.news = self.coach.keep(attempt.outcome)
-                    self.call_later(self._watch, attempt)
+            except StoppedError:
+                return
+            except Exception as error:  # shown here: the main screen's run is no part of it
+                self.trouble = str(error) if isinstance(error, QltermError) else repr(error)
+                self.phase = Phase.DESIGN
+                self.call_later(self.redraw)
+                return
+            self.news = self.coach.keep(attempt.outcome)
+            self.call_later(self._watch, attempt)
 
         self.phase, self.skipping = Phase.JUDGING, False
         self.run_worker(work, thread=True)

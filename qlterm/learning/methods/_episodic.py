@@ -1,4 +1,4 @@
-"""What the methods that learn from whole returns share. This file is no method itself."""
+"""What the methods that learn from whole returns share."""
 
 from qlterm.learning.auto import LEAST_STEPS, Chosen, Survey, clipped, rounded
 from qlterm.learning.marks import inlined
