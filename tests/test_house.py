@@ -24,7 +24,7 @@ NODES = [(name, node) for name, text in TEXTS.items() for node in ast.walk(ast.p
 NAMED_TUPLES = {"_replace", "_asdict", "_fields", "_make"}
 # The private parts of libraries that each file may use.
 PRIVATE = {
-    "learning/compiler.py": {"_cache", "_index_key", "_nrt"},
+    "learning/compiler.py": {"_cache", "_index_key", "_load_overload", "_nrt"},
     "worlds/wrapping.py": {"_max_episode_steps"},
     "ui/terminal/app.py": {
         *("_batch_count", "_begin_update", "_closed", "_compositor", "_display"),
@@ -85,6 +85,7 @@ def test_the_private_parts_that_we_override_are_still_there():
     assert callable(LinuxDriver._get_terminal_size)
     assert "_file" in LinuxDriver.__init__.__code__.co_names
     assert callable(FunctionCache._index_key)
+    assert callable(FunctionCache._load_overload)  # whose failure would only look like a damaged cache
     assert isinstance(njit(cache=True)(files_with)._cache, FunctionCache)
     assert gymnasium.make("FrozenLake-v1")._max_episode_steps == 100
 

@@ -1,4 +1,4 @@
-"""Every use of Numba, its private parts included: the option `_nrt`, and a dispatcher's `_cache`."""
+"""Every use of Numba, its private parts included: the option `_nrt`, its runtime, and a dispatcher's cache."""
 
 import operator
 import re
@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit, types
 from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaError
+from numba.core.runtime import rtsys
 from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
 from qlterm.errors import QltermError
@@ -32,8 +33,10 @@ class ForgivingCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache raises on a file that is empty, cut short or cannot be written. That may only cost time."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it needs to compile, which takes half as long again as the rest."""
         try:
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()
@@ -56,7 +59,7 @@ def dispatcher(function: Callable[..., Any]) -> Any:
             _introduce(marked)
     # Each variant gets its own cache files: two processes that add to one index can mix up its entries.
     function.__qualname__ = f"{function.__name__}_{ingredients.fingerprint}"
-    made = njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    made = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         made._cache = ForgivingCache(function)  # what `cache=True` does, with our class
     made.compile = _telling_why(made.compile)

@@ -65,29 +65,29 @@ class Build(NamedTuple):
 
 
 @inlined
-def first_above(choices: Any, share: Any) -> int:
-    """Bisect records for the first whose threshold lies above `share`, or else the last."""
-    low, high = 0, len(choices) - 1
+def first_above(thresholds: Any, share: Any) -> int:
+    """Bisect for the first threshold that lies above `share`, or else the last."""
+    low, high = 0, len(thresholds) - 1
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if share < choices[middle].threshold else (middle + 1, high)
+        low, high = (low, middle) if share < thresholds[middle] else (middle + 1, high)
     return low
 
 
 @inlined
 def draw_start(world: Packed, draw: Any) -> Any:
-    return unsigned(world.starts[first_above(world.starts, uniform(another(draw, FOR_START)))].state)
+    return unsigned(world.starts[first_above(world.starts["threshold"], uniform(another(draw, FOR_START)))].state)
 
 
 @inlined
 def look_up(world: Packed, state: Any, action: Any, draw: Any) -> Arrival:
     """Let a move turn out as the world's table says."""
-    die = world.outcomes[0, 0] if world.one_die else world.outcomes[state, action]
-    share = worlds_share(draw)
+    die = world.thresholds[0, 0] if world.one_die else world.thresholds[state, action]
+    share, ways = worlds_share(draw), world.outcomes.shape[2]
     way = unsigned(0)
-    if len(die) <= FEW_WAYS:
-        for passed in range(len(die) - 1):
-            way += unsigned(share >= die[passed].threshold)
+    if ways <= FEW_WAYS:
+        for passed in range(ways - 1):
+            way += unsigned(share >= die[passed])
     else:
         way = unsigned(first_above(die, share))
     outcome = world.outcomes[state, action, way]
@@ -237,12 +237,12 @@ def compiled_loop(build: Build) -> Callable[..., int]:
 
     def loop(  # type: ignore[no-untyped-def]
         q, visits, knobs, cursor, totals, recent, report, memory,
-        outcomes, starts, last_step, last_episode, next_state, reward, flags,
+        outcomes, thresholds, starts, last_step, last_episode, next_state, reward, flags,
     ):  # fmt: skip
         # Past this test the sizes are constants, so the compiler unrolls every loop over actions and outcomes.
         if (q.shape[2], visits.shape[2], outcomes.shape[1], outcomes.shape[2]) != sizes:
             raise ValueError("These arrays are not the shape that the loop was compiled for.")
-        world, stop = Packed(outcomes, starts, one_die), Stop(last_step, last_episode)
+        world, stop = Packed(outcomes, thresholds, starts, one_die), Stop(last_step, last_episode)
         real = Arrival(unsigned(next_state), reward, flags)
         action = RESET_DUE
         for n in range(len(q)):

@@ -28,13 +28,7 @@ WINS = 2
 RECENT = 100  # the latest returns that are kept singly
 FEW_WAYS = 8  # outcomes of a move, which it is quicker to count through than to bisect
 
-OUTCOME = record(
-    ("reward", "f8"),
-    ("next_state", "u4"),
-    ("noise", "f4"),
-    ("flags", "u4"),
-    ("threshold", "u4"),  # the chance of this outcome or an earlier one, out of SCALE
-)
+OUTCOME = record(("reward", "f8"), ("next_state", "u4"), ("noise", "f4"), ("flags", "u4"))
 START = record(("state", "i8"), ("threshold", "f8"))  # the chance of this state or an earlier one
 CURSOR = record(
     ("step", "i8"),
@@ -137,8 +131,9 @@ class Packed(NamedTuple):
     """A world as the loop reads it."""
 
     outcomes: NDArray[Any]  # (states, actions, ways); with no ways, the real environment is stepped
+    thresholds: Ints  # of the same shape: the chance of each outcome or an earlier one, out of SCALE
     starts: NDArray[Any]
-    one_die: bool  # all moves have the same thresholds
+    one_die: bool  # all moves have the thresholds of the first, and only those are kept
 
 
 @lru_cache(maxsize=4)
@@ -149,20 +144,21 @@ def pack(table: Model | None, actions: int) -> Packed:
     and the loop can roll the die before it knows the move, which makes it two thirds faster.
     """
     if table is None:
-        return Packed(np.zeros((1, actions, 0), OUTCOME), np.array([(0, 1.0)], START), one_die=True)
+        outcomes, thresholds = np.zeros((1, actions, 0), OUTCOME), np.zeros((1, 1, 0), np.int64)
+        return Packed(outcomes, thresholds, np.array([(0, 1.0)], START), one_die=True)
     outcomes = np.zeros(table.reward.shape, OUTCOME)
     outcomes["reward"] = table.reward
     outcomes["next_state"] = table.next_state
     outcomes["noise"] = table.noise
     outcomes["flags"] = table.terminated * TERMINATED + table.won * WON
-    outcomes["threshold"] = thresholds = np.rint(table.probability.cumsum(axis=2) * SCALE)
+    thresholds = np.rint(table.probability.cumsum(axis=2) * SCALE).astype(np.int64)
     inner = np.unique(thresholds[(thresholds > 0) & (thresholds < SCALE)])
     if one_die := len(inner) < FEW_WAYS:
         ways = np.stack([(thresholds[:, :, :-1] <= lowest).sum(axis=2) for lowest in (0, *inner)], axis=2)
         outcomes = np.take_along_axis(outcomes, ways, axis=2).view(OUTCOME)
-        outcomes["threshold"] = [*inner, SCALE]
+        thresholds = np.array([[[*inner, SCALE]]], np.int64)
     states = np.flatnonzero(table.start)
     starts = np.zeros(len(states), START)
     starts["state"] = states
     starts["threshold"] = table.start[states].cumsum()
-    return Packed(outcomes, starts, one_die)
+    return Packed(outcomes, thresholds, starts, one_die)

@@ -223,7 +223,8 @@ class Run:
     def loop(self, arrays: Arrays | None = None) -> Callable[..., int]:
         """The compiled loop, given its arrays: this run's, or those of many like it. It takes a stop and an arrival."""
         arrays = arrays or self.arrays.each(lambda array: array[None])
-        return partial(compiled_loop(self.build), *arrays, self.packed.outcomes, self.packed.starts)
+        world = self.packed
+        return partial(compiled_loop(self.build), *arrays, world.outcomes, world.thresholds, world.starts)
 
     def warm_up(self) -> None:
         """Load or compile the loop, which takes seconds the first time, without touching this run."""

@@ -113,7 +113,7 @@ def random_world(states, ways):
 )
 def test_a_move_turns_out_by_its_own_thresholds(world):
     run, model = Run(world, {"preset": "classic", "seed": 5}), world.model
-    assert run.packed.outcomes.nbytes <= 24 * model.reward.size
+    assert run.packed.outcomes.nbytes + run.packed.thresholds.nbytes <= 32 * model.reward.size
     for step in range(2000):
         run.advance(1)
         last, share = run.last, top_bits(key_of(5), step)
