@@ -58,6 +58,7 @@ def commands() -> None:
 @shared.learning_options
 def app(**options: Any) -> None:
     """Open the app, paused."""
+    gc.disable()  # until the app starts: nothing that its imports make is garbage
     from qlterm.cli.screens import open_app
 
     open_app(**options)

@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 from qlterm.api.loading import WhichWorldError, load
 from qlterm.api.training import prepare
 from qlterm.errors import QltermError
-from qlterm.lab.errands import Load, WhichWorld
 from qlterm.lab.lab import Lab
 from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup
@@ -44,6 +43,8 @@ def open_playback(file: Path, world: str | None, speed: float | None, **options:
     except WhichWorldError as error:
         if not sys.stdout.isatty():
             raise
+        from qlterm.lab.errands import Load, WhichWorld
+
         question = WhichWorld(Load(error.path, actions=options["actions"], play=True), error.fits)
         launch(Lab(prepare().run, speed), screen, opening=lambda main: main.replied(question))
     lab = Lab(policy.run, speed, source=policy.file)

@@ -156,7 +156,8 @@ def train(
     state = unsigned(cursor.state) if cursor.state >= 0 else draw_start(world, draw)
     action, explored = unsigned(cursor.action), cursor.explored != 0
     if cursor.action < 0:
-        action, explored = choose(agent, state, epsilon, draw)
+        chosen, explored = choose(agent, state, epsilon, draw)
+        action = unsigned(chosen)  # a way of acting may give any kind of whole number
 
     last_step = stop.step if cursor.episode < stop.episode else count
     while count < last_step:
@@ -174,7 +175,8 @@ def train(
         next_draw = another(knobs.key, count)
         next_action, next_explored = action, explored
         if chooses_first:
-            next_action, next_explored = choose(agent, next_state, epsilon, next_draw)
+            chosen, next_explored = choose(agent, next_state, epsilon, next_draw)
+            next_action = unsigned(chosen)
         step = Step(state, action, reward, next_state, next_action, terminated, over, time, epsilon, draw)
         update = rule(agent, step)
 
@@ -194,7 +196,8 @@ def train(
         if chooses_first and not over:
             action, explored = next_action, next_explored
         else:
-            action, explored = choose(agent, state, epsilon, draw)
+            chosen, explored = choose(agent, state, epsilon, draw)
+            action = unsigned(chosen)
 
     reset_due = not compiled and time == 0 and count > cursor.step
     cursor.step, cursor.time = count, time
@@ -211,25 +214,13 @@ def _named(names: tuple[str, ...]) -> Any:
 
 
 @cache
-def _giving_unsigned(choose: Callable[..., Any]) -> Callable[..., Any]:
-    """A way of acting may give its action as any kind of whole number."""
-
-    @inlined
-    def chosen(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
-        action, explored = choose(agent, state, epsilon, draw)
-        return unsigned(action), explored
-
-    return chosen
-
-
-@cache
 def compiled_loop(build: Build) -> Callable[..., int]:
     """`train` for many agents at once, compiled on its first call and cached on disk.
 
     It takes `Arrays` with a first axis of agents, the arrays of `Packed`, and the parts of a stop and an arrival.
     """
     rule, chooses_first = build.rule, build.chooses_first
-    choose = _giving_unsigned(build.choose)
+    choose = build.choose
     chance, expected = build.chance, build.expected
     sizes = (build.actions, build.actions, build.actions, build.ways)
     named = _named(build.memory)

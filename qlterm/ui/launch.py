@@ -20,6 +20,7 @@ def run_app(lab: Lab, setup: Setup, opening: Callable[[Any], object] | None = No
     os.environ.pop("NO_COLOR", None)  # the painter sees to it; Textual would send greys
     sys.setswitchinterval(0.001)  # a key must not wait long for a busy thread
     gc.freeze()  # a large world is a million objects, and collecting over them stalls the screen
+    gc.enable()
     app, loop = Qlterm(lab, setup, opening), asyncio.new_event_loop()
 
     def end() -> NoReturn:

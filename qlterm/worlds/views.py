@@ -29,7 +29,7 @@ Kind = Literal["floor", "start", "hole", "goal", "wall", "cliff", "prize", "lure
 
 
 class Tile(NamedTuple):
-    """One place on a board. A void tile holds no state; its label can join its neighbours, as ─ does."""
+    """One place on a board. A void tile holds no state; its label can join its neighbours, as ─ and │ do."""
 
     kind: Kind
     label: str = ""

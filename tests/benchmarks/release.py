@@ -68,7 +68,7 @@ def over_ssh(source, port, key, folder):
             terminal.press("space", "TRAINING")
             sent, frames = traffic(terminal, 3)
             terminal.press("space", "PAUSED")
-            answer = median(latencies(terminal, 7))
+            answer = median(latencies(terminal, 11))
         case = f"SSH, {world} at {speed}"
         found |= {f"{case}, kB/s": sent / 1000, f"{case}, frames/s": frames, f"{case}, key in ms": 1000 * answer}
     return found
@@ -84,7 +84,7 @@ def main(folder: Path):
         starting(source)
     heading("Figure", RELEASE, "Now", "Ratio")
     with openssh(folder) as (port, key):
-        for measure, rounds in ((training, 5), (starting, 7), (lambda source: over_ssh(source, port, key, folder), 3)):
+        for measure, rounds in ((training, 5), (starting, 7), (lambda source: over_ssh(source, port, key, folder), 5)):
             before, now = zip(*([measure(source) for source in sources] for _ in range(rounds)), strict=True)
             for name in now[0]:
                 then, today = (median(one[name] for one in found) for found in (before, now))

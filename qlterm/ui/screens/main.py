@@ -8,7 +8,6 @@ from textual import events
 
 from qlterm.errors import QltermError
 from qlterm.lab.commands import ApplyMend, Arrow, ChangeSpeed, Do, GoBack, Reply, Tell, Unused, driving_keys
-from qlterm.lab.errands import NotApplied, WhichOrder, WhichWorld
 from qlterm.lab.frame import Mode, Notice
 from qlterm.ui.keys import ARROWS, MOVES, Deed, Key, each, key
 from qlterm.ui.lines import Line
@@ -64,7 +63,11 @@ class Main(LabScreen):
         return {line.shown: line for line in table}
 
     def keys(self) -> list[Key]:
-        return [*self._footer(), *(line.labelled("") for line in self.commands.values())]
+        return [*self._footer(), *self._unlabelled]
+
+    @cached_property
+    def _unlabelled(self) -> list[Key]:
+        return [line.labelled("") for line in self.commands.values()]
 
     def _footer(self) -> list[Key]:
         """The keys that matter now, the most useful first."""
@@ -123,6 +126,7 @@ class Main(LabScreen):
             self.send(Tell(Notice(str(error), "alarm")))
 
     def replied(self, reply: Reply) -> None:
+        from qlterm.lab.errands import NotApplied, WhichOrder, WhichWorld
         from qlterm.ui.screens.dialogs.files import ask_order, ask_world
 
         match reply:

@@ -56,7 +56,8 @@ def paint(face: Face, width: int, height: int, palette: Palette) -> list[Line]:
     if face.tile.kind not in palette.tiles:
         _floor(brush, face, dotted=palette.flat or width < 3)
     elif face.tile.kind == "void" and (link := face.tile.label):
-        brush.put(brush.middle, "^", link * width if link == "─" else link)
+        for row in range(height) if link == "│" else [brush.middle]:
+            brush.put(row, "^", link * width if link == "─" else link)
     elif not face.agent and (symbol := SYMBOLS.get(face.tile.kind)):
         label = face.tile.label
         texts = (f"{symbol} {label}", symbol if label == face.tile.kind else label, symbol)

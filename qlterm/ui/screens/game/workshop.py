@@ -60,7 +60,7 @@ class Workshop(LabScreen):
         self.coach.brief()
 
     def on_resize(self, event: events.Resize) -> None:
-        self._size_up()
+        self.call_later(self._size_up)  # once the page knows whether it is roomy
 
     def _size_up(self) -> None:
         self.query_one("#gauges").styles.height = None if self.has_class("roomy") else 2 + max(3, len(self.level.knobs))
