@@ -24,7 +24,7 @@ from qlterm.learning.options import checked
 from qlterm.learning.policies import greedy_actions
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
-from qlterm.storage import files, saves, tables
+from qlterm.storage import exports, files, saves
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.model import Floats
 from qlterm.worlds.options import WorldOptions
@@ -45,9 +45,9 @@ def is_export(path: Path) -> bool:
     """By its ending. One that promises a kind of file that we do not write is refused."""
     if path.suffix.lower() in UNWRITTEN:
         raise QltermError(
-            f"qlterm does not write {path.suffix}: use .npz, or {', '.join(tables.FORMATS)} for the table."
+            f"qlterm does not write {path.suffix}: use .npz, or {', '.join(exports.FORMATS)} for the table."
         )
-    return path.suffix.lower() in tables.FORMATS
+    return path.suffix.lower() in exports.FORMATS
 
 
 class Policy:
@@ -124,7 +124,7 @@ class Policy:
     def export(self, path: File, *, replace: bool = True) -> None:
         """Write just the table, as `.csv`, `.npy` or `.json`."""
         path = Path(path).expanduser()
-        files.write(path, tables.export(self.q, self.world, path.suffix.lower()), replace=replace)
+        files.write(path, exports.export(self.q, self.world, path.suffix.lower()), replace=replace)
 
     def headline(self) -> str:
         """The greedy policy's exact score in two words, for lists of saves. Empty unless that is quick to find."""

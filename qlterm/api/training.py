@@ -3,19 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from qlterm.api.adopting import adopt
 from qlterm.api.autosave import Autosave
-from qlterm.api.loading import open_policy
-from qlterm.api.policy import File, Policy, moved, placed
+from qlterm.api.policy import File, Policy
 from qlterm.errors import QltermError
 from qlterm.learning.options import checked
 from qlterm.learning.run import Run
 from qlterm.learning.slices import Slicer
 from qlterm.storage.actions import Names
-from qlterm.storage.fitting import fit
-from qlterm.storage.tables import Table
 from qlterm.worlds.catalog import Source, open_world
 from qlterm.worlds.model import Floats
 from qlterm.worlds.names import DEFAULT
@@ -39,21 +33,9 @@ def prepare(
         raise QltermError("actions names the columns of a table of your own, to resume from.")
     if resume is None:
         return Policy(Run(open_world(DEFAULT if world is None else world, **for_world), learning))
-    if isinstance(resume, np.ndarray):
-        place = open_world(DEFAULT if world is None else world, **for_world)
-        stored = adopt(fit(Table(resume), place, actions), place, learning.get("gamma"))
-    elif isinstance(resume, Policy):
-        stored, place = resume, placed(resume, world, for_world)
-    else:
-        stored, place = open_policy(resume, world, for_world, learning.get("gamma"), actions)
-    if place.is_like(stored.world):
-        policy = moved(stored, place)
-        if learning:
-            policy.run.retune(learning)
-    else:  # as after an edit of the map: the table and the history stay, and the preset chooses afresh
-        policy = Policy(stored.run.copy())
-        policy.run.retune(learning, place)
-    return policy
+    from qlterm.api.resuming import resumed  # the readers of tables would hold up a fresh start
+
+    return resumed(resume, world, actions, for_world, learning)
 
 
 def slices(policy: Policy) -> Iterator[None]:

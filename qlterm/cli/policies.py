@@ -19,8 +19,7 @@ from qlterm.errors import QltermError
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
-from qlterm.worlds.catalog import open_world
-from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.catalog import described, open_world
 
 
 def run_train(
@@ -129,7 +128,7 @@ def run_export(file: Path, out: Path, world: str | None, actions: str | None, fo
 
 def list_worlds(as_json: bool) -> None:
     rows = []
-    for name, about in BUILT_IN.items():
+    for name, about in described().items():
         world = open_world(name)
         rows.append({"name": name, "states": world.shape[0], "actions": world.shape[1], "about": about})
     if as_json:

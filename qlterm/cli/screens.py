@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
-from qlterm.api.loading import WhichWorldError, load
 from qlterm.api.training import prepare
 from qlterm.errors import QltermError
 from qlterm.lab.lab import Lab
@@ -37,14 +36,15 @@ def open_app(world: str | None, resume: Path | None, latest: bool, speed: float 
 
 
 def open_playback(file: Path, world: str | None, speed: float | None, **options: Any) -> None:
+    from qlterm.api.loading import WhichWorldError, load
+    from qlterm.lab.errands import Load, WhichWorld
+
     screen = _screen_options(options)
     try:
         policy = load(file, world, **options)
     except WhichWorldError as error:
         if not sys.stdout.isatty():
             raise
-        from qlterm.lab.errands import Load, WhichWorld
-
         question = WhichWorld(Load(error.path, actions=options["actions"], play=True), error.fits)
         launch(Lab(prepare().run, speed), screen, opening=lambda main: main.replied(question))
     lab = Lab(policy.run, speed, source=policy.file)

@@ -1,7 +1,6 @@
-"""Read somebody's own Q-table, by its content and whatever its name; and write ours for other programs."""
+"""Read somebody's own Q-table, by its content and whatever its name."""
 
 import ast
-import csv
 import io
 import json
 import re
@@ -17,11 +16,9 @@ from qlterm.storage.arrays import DAMAGED, Archive, read_npy
 from qlterm.storage.delimited import MAX_LINES, drawn_policy, parse_sheet
 from qlterm.storage.pickles import Inert, plain, unpickle
 from qlterm.storage.sheets import Sheet, SheetRow
-from qlterm.worlds.model import Floats
 from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.text import as_text
 from qlterm.worlds.workbooks import is_workbook
-from qlterm.worlds.world import World
 
 MAX_TEXT = 16 << 20
 MAX_PRINTOUT = 1 << 20
@@ -38,7 +35,6 @@ STATED_GAMMA = re.compile(r"(?i)(?:gamma|γ)\s{0,3}[=:]\s{0,3}(0?\.\d{1,9}|1(?:\
 COMPRESSED = (b"\x1f\x8b", b"x\x01", b"x^", b"x\x9c", b"x\xda")  # gzip, and zlib as joblib uses it
 STRING = r""" "(?:[^"\\\n]|\\.)*+"? | '[^'\n]*+'? """  # the brackets and dots in one are only text
 PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[(pq]|\([dl]p\d|[}\]]q")
-FORMATS = (".csv", ".npy", ".json")
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,18 +176,3 @@ def _parse_literal(text: str) -> Any:
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError) as error:
         line = f" near its line {error.lineno}" if isinstance(error, SyntaxError) else ""
         raise QltermError(f"The table is neither JSON nor a printout of plain numbers{line}.") from error
-
-
-def export(q: Floats, world: World, suffix: str) -> bytes:
-    """The table with every digit, so that it reads back unchanged."""
-    if suffix == ".npy":
-        np.save(binary := io.BytesIO(), q)
-        return binary.getvalue()
-    if suffix == ".json":
-        return ("[\n" + ",\n".join(map(json.dumps, q.tolist())) + "\n]\n").encode()
-    if suffix != ".csv":
-        raise QltermError(f"A table is exported as {', '.join(FORMATS)}; end the name with one of them.")
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["state", *(action.name for action in world.view.actions)])
-    writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(q.tolist()))
-    return text.getvalue().encode()

@@ -13,7 +13,7 @@ from qlterm.errors import QltermError, naming, suggestion
 from qlterm.schema import check_range
 from qlterm.worlds.files import lake_recipe, read_recipe
 from qlterm.worlds.maps import MAX_SIDE, random_lake
-from qlterm.worlds.names import BUILT_IN, DATA
+from qlterm.worlds.names import BUILT_IN, DATA, FROM_GYMNASIUM
 from qlterm.worlds.options import WorldOptions, adjust, check_names
 from qlterm.worlds.world import Recipe, World, build
 from qlterm.worlds.wrapping import Env
@@ -67,6 +67,14 @@ def known_recipe(name: str) -> Recipe | None:
         name = named[2]
     env_id = registered_id(name)
     return Recipe(env_id, env_id) if env_id else None
+
+
+def described() -> dict[str, str]:
+    """A sentence on each built-in world."""
+    return {
+        name: FROM_GYMNASIUM.get(name) or read_recipe(DATA / f"{name}.toml").labels.get("about", "")
+        for name in BUILT_IN
+    }
 
 
 def registered_id(name: str) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from qlterm.api.policy import is_export
 from qlterm.lab.errands import Load, Save, WhichOrder, WhichWorld
 from qlterm.storage import files, library
-from qlterm.storage.tables import FORMATS
+from qlterm.storage.exports import FORMATS
 from qlterm.ui.lines import Line, compact, pad, span
 from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt, confirm
 from qlterm.ui.screens.lab import LabScreen

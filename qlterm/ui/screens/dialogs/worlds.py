@@ -15,7 +15,7 @@ from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt
 from qlterm.ui.screens.lab import LabScreen
 from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.grid import Grid
-from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.catalog import described
 from qlterm.worlds.world import GRID
 
 PREVIEWED_BYTES = 3000  # a larger map takes too long to build while the cursor passes over it
@@ -31,7 +31,7 @@ class WorldMenu(Menu):
         self.slippery = bool(world.model and world.model.slippery and world.recipe.env_id != GRID)
         lakes = {f"random:{size}:{secrets.randbelow(1000)}": f"A new lake of {size} by {size}." for size in (6, 12, 24)}
         self.maps = {path.name: path for path in self.workspace.maps()}
-        names = BUILT_IN | lakes | dict.fromkeys(self.maps, "One of your own maps.")
+        names = described() | lakes | dict.fromkeys(self.maps, "One of your own maps.")
         other = Prompt("World", "A Gymnasium id, random:SIZE:SEED, or the path of a map or world file.", self._choose)
         choices = [Choice(name, partial(self._choose, name), about) for name, about in names.items()]
         choices.append(Choice("another…", partial(lab_screen.app.push_screen, other), "Type an id or a path."))

@@ -1,0 +1,41 @@
+"""Go on from a policy, a file or an array."""
+
+from typing import Any
+
+import numpy as np
+
+from qlterm.api.adopting import adopt
+from qlterm.api.loading import open_policy
+from qlterm.api.policy import File, Policy, moved, placed
+from qlterm.storage.actions import Names
+from qlterm.storage.fitting import fit
+from qlterm.storage.tables import Table
+from qlterm.worlds.catalog import Source, open_world
+from qlterm.worlds.model import Floats
+from qlterm.worlds.names import DEFAULT
+from qlterm.worlds.options import WorldOptions
+
+
+def resumed(
+    resume: Policy | File | Floats,
+    world: Source | None,
+    actions: Names | None,
+    for_world: WorldOptions,
+    learning: dict[str, Any],
+) -> Policy:
+    """A policy of its own, with the options applied."""
+    if isinstance(resume, np.ndarray):
+        place = open_world(DEFAULT if world is None else world, **for_world)
+        stored = adopt(fit(Table(resume), place, actions), place, learning.get("gamma"))
+    elif isinstance(resume, Policy):
+        stored, place = resume, placed(resume, world, for_world)
+    else:
+        stored, place = open_policy(resume, world, for_world, learning.get("gamma"), actions)
+    if place.is_like(stored.world):
+        policy = moved(stored, place)
+        if learning:
+            policy.run.retune(learning)
+    else:  # as after an edit of the map: the table and the history stay, and the preset chooses afresh
+        policy = Policy(stored.run.copy())
+        policy.run.retune(learning, place)
+    return policy

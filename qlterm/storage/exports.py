@@ -1,0 +1,28 @@
+"""Write a table for other programs."""
+
+import csv
+import io
+import json
+
+import numpy as np
+
+from qlterm.errors import QltermError
+from qlterm.worlds.model import Floats
+from qlterm.worlds.world import World
+
+FORMATS = (".csv", ".npy", ".json")
+
+
+def export(q: Floats, world: World, suffix: str) -> bytes:
+    """The table with every digit, so that it reads back unchanged."""
+    if suffix == ".npy":
+        np.save(binary := io.BytesIO(), q)
+        return binary.getvalue()
+    if suffix == ".json":
+        return ("[\n" + ",\n".join(map(json.dumps, q.tolist())) + "\n]\n").encode()
+    if suffix != ".csv":
+        raise QltermError(f"A table is exported as {', '.join(FORMATS)}; end the name with one of them.")
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(["state", *(action.name for action in world.view.actions)])
+    writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(q.tolist()))
+    return text.getvalue().encode()
