@@ -41,7 +41,7 @@ def latencies(terminal, presses=20):
         terminal.key("space")
         sent = len(terminal.output)
         while b"PAUSED" not in terminal.output[sent:]:
-            terminal.wait(0.001)
+            terminal.wait(0.0001)
         found.append(time.perf_counter() - terminal.mark)
         terminal.until("PAUSED")
     return sorted(found)
