@@ -4,15 +4,18 @@ import csv
 import io
 import math
 import tomllib
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import resources
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from qlterm.analysis.axes import value_range
 from qlterm.analysis.comparison import Entrant, Variant, race
 from qlterm.api.policy import File
 from qlterm.api.training import split_options
@@ -35,6 +38,23 @@ MAX_VARIANTS = 100
 MAX_RUNS = 10_000_000
 
 
+class Plotted(NamedTuple):
+    """One line of a plot, with half the width of its 95% band."""
+
+    label: str
+    x: Any
+    mean: Any
+    band: Any
+
+
+class Plot(NamedTuple):
+    """A comparison's lines, and the names of their axes."""
+
+    lines: list[Plotted]
+    x: str
+    y: str
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Variants that race on the same seeds, and their results so far."""
@@ -42,6 +62,7 @@ class Comparison:
     entrants: list[Entrant] = field(repr=False)
     runs: int
     measure: str = "return"  # or "steps": the curve that tells the story
+    against: str = ""  # a varied setting that is the x axis of its plot, in place of episodes
     variants: list[Variant] = field(default_factory=list)
 
     @property
@@ -55,6 +76,23 @@ class Comparison:
         settings = [entrant.run.settings for entrant in self.entrants]
         others = [name for name in vars(settings[0]) if name not in (*self.entrants[0].varied, "patience")]
         return [name for name in others if len({one[name] for one in settings}) > 1]
+
+    def plot(self) -> Plot:
+        """What the terminal's chart and a figure both show."""
+        if not self.against:
+            row = LENGTHS if self.measure == "steps" else RETURNS
+            lines = [Plotted(v.label, v.episodes, v.curves.mean[row], v.curves.band[row]) for v in self.variants]
+            return Plot(lines, "episode", f"{self.measure} per episode")
+        groups = defaultdict(list)
+        for variant in sorted(self.variants, key=lambda variant: variant.varied[self.against]):
+            groups[self.group_of(variant)].append((variant.varied[self.against], *variant.summary("overall_return")))
+        lines = [Plotted(label, *np.array(points).T) for label, points in groups.items()]
+        return Plot(lines, SYMBOLS.get(self.against, self.against), "return per episode, over all episodes")
+
+    def group_of(self, variant: Variant) -> str:
+        """The label of the line on which a variant lies."""
+        others = [_label(name, value) for name, value in variant.varied.items() if name != self.against]
+        return ", ".join(others) or METHODS[variant.settings.algorithm].title
 
     def updates(self, workers: int | None = None, go_on: GoOn | None = None) -> Iterator["Comparison"]:
         """Run it, yielding the results so far."""
@@ -95,12 +133,14 @@ class Comparison:
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=(8, 4.5), layout="constrained")
-        axes, row = figure.subplots(), LENGTHS if self.measure == "steps" else RETURNS
-        for index, variant in enumerate(self.variants):
-            mean, band = variant.curves.mean[row], variant.curves.band[row]
-            (line,) = axes.plot(variant.episodes, mean, ["-", "--", ":"][index // 10 % 3], label=variant.label)
-            axes.fill_between(variant.episodes, mean - band, mean + band, color=line.get_color(), alpha=0.2, lw=0)
-        axes.set(xlabel="episode", ylabel=f"{self.measure} per episode")
+        axes, plot = figure.subplots(), self.plot()
+        for index, (label, x, mean, band) in enumerate(plot.lines):
+            stroke = ["-", "--", ":"][index // 10 % 3]
+            (line,) = axes.plot(x, mean, stroke, marker="o" if self.against else "", label=label)
+            axes.fill_between(x, mean - band, mean + band, color=line.get_color(), alpha=0.2, lw=0)
+        low, high = value_range([line.mean for line in plot.lines])
+        margin = (high - low) / 20
+        axes.set(xlabel=plot.x, ylabel=plot.y, ylim=(low - margin, high + margin))
         axes.set_title(f"{self.world}: mean of {self.runs:,} runs, with 95% bands", parse_math=False)
         figure.legend(loc="outside right upper")
         figure.savefig(picture := io.BytesIO(), format=kind, dpi=150)
@@ -144,7 +184,10 @@ def plan(
     entrants = [
         _entrant(base, shared, dict(zip(choices, values, strict=True)), bool(recipe)) for values in combinations
     ]
-    return Comparison(entrants, runs, recipe.get("measure", "return"))
+    against = recipe.get("against", "")
+    return Comparison(
+        entrants, runs, recipe.get("measure", "return"), against if len(choices.get(against, ())) > 1 else ""
+    )
 
 
 def _entrant(base: World, shared: dict[str, Any], own: dict[str, Any], steady: bool) -> Entrant:

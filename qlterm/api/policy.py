@@ -36,13 +36,15 @@ File = str | os.PathLike[str]
 # Endings that promise a kind of file which a save is not.
 UNWRITTEN = (
     ".pkl", ".pickle", ".joblib", ".txt", ".tsv", ".xlsx", ".xls", ".ods", ".mat", ".h5", ".parquet", ".toml", ".yaml",
-    ".svg", ".png", ".jpg", ".jpeg", ".gif", ".pdf", ".html", ".md", ".py",
+    ".jpg", ".jpeg", ".gif", ".pdf", ".html", ".md", ".py",
 )  # fmt: skip
 HEADLINE_SECONDS = 0.1  # the longest that a save waits for its score
 
 
 def is_export(path: Path) -> bool:
     """By its ending. One that promises a kind of file that we do not write is refused."""
+    if path.suffix.lower() in exports.PICTURES:
+        raise QltermError(f"A save is not a {path.suffix}: use .npz. `qlterm export` draws the board of a save.")
     if path.suffix.lower() in UNWRITTEN:
         raise QltermError(
             f"qlterm does not write {path.suffix}: use .npz, or {', '.join(exports.FORMATS)} for the table."

@@ -15,7 +15,7 @@ from qlterm.learning.catalog import summary
 from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.storage.files import check_writable
 from qlterm.ui.palette import FLAT
-from qlterm.ui.widgets.races import badge, race_chart, race_table
+from qlterm.ui.widgets.races import badges, race_chart, race_table
 from qlterm.words import literals
 
 
@@ -65,7 +65,7 @@ def _document(variant: Variant) -> dict[str, Any]:
 def _report(result: Comparison) -> None:
     seed, width = result.variants[0].settings.seed, min(console.width, 110)
     say(f"{result.world}: {result.runs:,} runs of each, on seeds {seed} to {seed + result.runs - 1}", "bold")
-    say(f"Mean {result.measure} per episode, with 95% bands", "dim")
+    say(f"Mean {result.plot().y}, with 95% bands", "dim")
     for line in [*race_chart(result, width, 14, FLAT), [], *race_table(result, width, FLAT)]:
         console.print(Segments([*line]), end="")
         say()
@@ -73,5 +73,5 @@ def _report(result: Comparison) -> None:
         say(
             "\nThe preset suits its settings to each variant; give them, or --preset gentle, to hold them equal.", "dim"
         )
-        for index, variant in enumerate(result.variants):
-            say(f"{badge(index, FLAT)[0]} {summary(variant.settings)}", "dim")
+        for variant, (mark, _) in zip(result.variants, badges(result, FLAT), strict=True):
+            say(f"{mark} {summary(variant.settings)}", "dim")

@@ -116,12 +116,13 @@ def play(**options: Any) -> None:
 @commands.command()
 @click.argument("file", type=shared.FILE)
 @click.argument("out", type=shared.FILE)
+@click.option("--view", metavar="NAME", help="For a picture: arrows (the default), values, q, visits or wrong.")
 @shared.world_option
 @shared.actions_option
 @shared.force_option
 @shared.world_options
 def export(**options: Any) -> None:
-    """Write a policy's table as .csv, .npy or .json."""
+    """Write a policy's table as .csv, .npy or .json, or its board as .svg or .png."""
     from qlterm.cli.policies import run_export
 
     run_export(**options)

@@ -17,6 +17,7 @@ from qlterm.cli.output import emit, progress_bar, say, warn
 from qlterm.cli.reports import show_finding, show_training, world_words
 from qlterm.errors import QltermError
 from qlterm.learning.presets import USUAL_GAMMA
+from qlterm.storage.exports import PICTURES
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
 from qlterm.worlds.catalog import described, open_world
@@ -117,8 +118,17 @@ def _keep(policy: Policy, out: Path | None, replace: bool, autosave: Autosave) -
     return out
 
 
-def run_export(file: Path, out: Path, world: str | None, actions: str | None, force: bool, **options: Any) -> None:
+def run_export(
+    file: Path, out: Path, world: str | None, actions: str | None, view: str | None, force: bool, **options: Any
+) -> None:
     check_writable(out, replace=force)
+    if out.suffix.lower() in PICTURES:
+        from qlterm.cli.pictures import export_picture
+
+        export_picture(load(file, world, actions=actions, **options), out, view or "arrows", force)
+        return
+    if view is not None:
+        raise QltermError(f"--view is for a picture: end the name with {' or '.join(PICTURES)}.")
     policy = load(file, world, gamma=USUAL_GAMMA, actions=actions, **options)  # so no time goes on finding γ
     if policy.run.imported and policy.run.holds != "q":
         warn(" ".join(policy.notes))

@@ -8,8 +8,10 @@ from qlterm.api.loading import WhichWorldError, load
 from qlterm.errors import QltermError
 from qlterm.lab.commands import Command, Deed, Reply
 from qlterm.lab.draft import Draft
+from qlterm.lab.frame import Notice
 from qlterm.lab.lab import Lab
 from qlterm.lab.workspace import Workspace
+from qlterm.storage import files
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,20 @@ class Save(Command):
 
     def carry_out(self, lab: Lab) -> None:
         lab.save(self.path, self.replace)
+
+
+@dataclass(frozen=True)
+class Write(Command):
+    """Write a file that the screen has made, such as a picture."""
+
+    path: Path
+    data: bytes
+    replace: bool
+    insists = True
+
+    def carry_out(self, lab: Lab) -> None:
+        files.write(self.path, self.data, replace=self.replace)
+        lab.notice = Notice(f"Saved {self.path}", "good")
 
 
 @dataclass(frozen=True)

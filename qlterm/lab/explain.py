@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 from qlterm.analysis.sampled import Stride
+from qlterm.lab.frame import Passing
 from qlterm.learning.method import Lesson
 from qlterm.learning.records import TERMINATED, TRUNCATED, WON
 from qlterm.learning.run import Run
@@ -12,7 +13,7 @@ from qlterm.worlds.world import World
 ENDINGS = {TERMINATED: ". Episode over", TERMINATED | WON: ". A win!", TRUNCATED: ". Out of steps"}
 
 
-def _slipped(world: World, state: int, action: int, arrival: int) -> bool:
+def slipped(world: World, state: int, action: int, arrival: int) -> bool:
     model = world.model
     return bool(model and model.probability[state, action].max() < 1 and model.meant[state, action] != arrival)
 
@@ -20,7 +21,7 @@ def _slipped(world: World, state: int, action: int, arrival: int) -> bool:
 def _move(world: World, state: int, action: int, arrival: int, reward: float) -> str:
     label = world.numbering.label
     name, glyph = world.view.actions[action]
-    if _slipped(world, state, action, arrival):
+    if slipped(world, state, action, arrival):
         verb = "slipped to"
     elif state == arrival:
         verb = "stayed in"
@@ -36,6 +37,26 @@ def lesson_of(run: Run) -> Lesson | None:
         return None
     cell = f"({run.world.numbering.label(update.state)},{run.world.view.actions[update.action].glyph})"
     return Lesson(update, cell, run.settings, SimpleNamespace(**run.memory))
+
+
+def in_pieces(line: str, lesson: Lesson) -> tuple[tuple[str, str], ...]:
+    """A method's line, with the usual formula taken apart if it is there."""
+    before, formula, after = line.partition(lesson.sum)
+    return ((before, "cell"), *lesson.parts, (after, "")) if formula else ()
+
+
+def passing_of(run: Run) -> Passing | None:
+    """None unless the latest step changed the value of its own move."""
+    last = run.last
+    if last is None or (update := last.update) is None or update.new == update.old or run.holds == "policy":
+        return None
+    if (update.state, update.action) != (last.state, last.action) or (run.method.waiting and update.future):
+        return None
+    borrowed = update.future != 0
+    amount = update.future if borrowed else update.paid
+    return Passing(
+        last.next_state, last.state, last.action, "future" if borrowed else "reward", amount, update.old, update.new
+    )
 
 
 def explain_step(run: Run) -> tuple[str, str]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from qlterm.analysis.exact import Exact
 from qlterm.analysis.finding import Finding
-from qlterm.learning.history import History
 from qlterm.learning.policies import greedy_actions, prefers
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
@@ -50,6 +49,7 @@ class Portrait:
     live: Bools  # the states in which the agent may have to act; all, where that is not known
     solvable: bool
     judged_by_wins: bool
+    prize: float  # the most that an ending pays, where that is known
 
     @classmethod
     def of(cls, world: World) -> "Portrait":
@@ -63,11 +63,42 @@ class Portrait:
             live=model.live if model else np.ones(world.shape[0], bool),
             solvable=model is not None,
             judged_by_wins=bool(model and model.judged_by_wins),
+            prize=float(model.final_rewards.max(initial=0)) if model else 0.0,
         )
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.numbering.shape
+
+
+class Move(NamedTuple):
+    """The agent's latest move, to be acted out."""
+
+    state: int
+    action: int
+    arrival: int
+    slipped: bool
+    serial: int  # tells it from the same move made again
+
+
+class Passing(NamedTuple):
+    """Value that has just passed from the state that the agent reached into the move that led there."""
+
+    source: int
+    state: int
+    action: int
+    term: Literal["reward", "future"]  # which of the two it was, if the other was nothing
+    amount: float
+    old: float
+    new: float
+
+
+class Curve(NamedTuple):
+    """How a run has fared, at steps that grow by equal factors. NaN is for what is not known."""
+
+    steps: Floats
+    greedy: Floats  # the exact expected return of its policy then
+    exploring: Floats  # the mean return of its latest episodes then
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +109,12 @@ class Scene:
     policy: Ints
     known: Bools  # the states whose row means something
     state: int = -1  # of the agent
-    came_from: int = -1
+    move: Move | None = None
+    passing: Passing | None = None
     trail: tuple[int, ...] = ()
     changed: frozenset[tuple[int, int]] = frozenset()  # the cells of the latest update
     lines: tuple[str, str] = ("", "")
+    formula: tuple[tuple[str, str], ...] = ()  # the second line in pieces, each with the name of its term
     tally: str = ""
     mood: Literal["calm", "won", "lost"] = "calm"
 
@@ -123,7 +156,7 @@ class Progress:
     epsilon: float | None
     blank: bool
     visits: Ints
-    history: History
+    recent: float | None  # the mean return of the latest 100 episodes
 
     @classmethod
     def of(cls, run: Run) -> "Progress":
@@ -136,7 +169,7 @@ class Progress:
             epsilon=run.epsilon,
             blank=run.blank,
             visits=run.visits.copy(),
-            history=run.history,
+            recent=float(run.recent[: run.episode].mean()) if run.episode else None,
         )
 
 
@@ -164,7 +197,10 @@ class Frame:
     own_table: bool  # the table on screen is the run's, and not another learner's
     speed: float | None  # as asked for; None is auto
     notice: Notice | None
-    ghost: History | None  # the curve that was left by going back
+    curve: Curve
+    ghost: Curve | None  # the one that was left by going back
+    caption: str  # of the story, while that is being told
+    step_seconds: float  # that there are for acting out a step; 0 if they come too fast to follow
     # The worker adds these.
     rate: float = 0.0  # steps a second, as measured
     busy: str = ""  # what it is doing in place of answering

@@ -11,6 +11,7 @@ from qlterm.analysis.exact import exact, solve
 from qlterm.analysis.sampled import sample
 from qlterm.effort import StoppedError, stoppable
 from qlterm.lab.frame import Judgement
+from qlterm.lab.trace import Trace
 from qlterm.learning.run import Run
 from qlterm.worlds.world import World
 
@@ -55,7 +56,7 @@ class Judge:
         self._asked: Case | None = None
         self._wanted: Case | None = None  # None once it is closed
         self._moved_on = threading.Event()
-        self._jobs: SimpleQueue[tuple[Run, Case] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Run, Case, Trace] | None] = SimpleQueue()
 
     def start(self) -> None:
         threading.Thread(target=self._serve, name="judge", daemon=True).start()
@@ -76,8 +77,8 @@ class Judge:
             return judgement._replace(finding=None)
         return judgement._replace(current=case.age == now.age)
 
-    def consider(self, case: Case, copy: Callable[[], Run]) -> None:
-        """Have a copy of a run judged: at once when it rests, and now and then while it trains."""
+    def consider(self, case: Case, copy: Callable[[], Run], trace: Trace) -> None:
+        """Have a copy of a run judged: at once when it rests, and now and then while it trains; and its curve too."""
         self._wanted = case
         if case == self._asked:
             return
@@ -85,7 +86,7 @@ class Judge:
         if not self.working and not (case.training and time.monotonic() < self._rest_until):
             self.working, self._asked = True, case
             self._moved_on.clear()
-            self._jobs.put((copy(), case))
+            self._jobs.put((copy(), case, trace))
 
     def _serve(self) -> None:
         while job := self._jobs.get():
@@ -99,7 +100,7 @@ class Judge:
             self.working = False
             self._deliver(failure)
 
-    def _judge(self, run: Run, case: Case) -> None:
+    def _judge(self, run: Run, case: Case, trace: Trace) -> None:
         def elsewhere() -> bool:
             """A solution, and the score of a table that is a moment old, are still of use in the same world."""
             wanted = self._wanted
@@ -110,10 +111,12 @@ class Judge:
                 solve(run.world.model, run.settings.gamma, run.world.max_steps)
             start = time.monotonic()
             judgement = quick_judgement(run, case)
+            took = time.monotonic() - start
+            trace.score()
         trying = bool(not case.training and run.world.model and judgement.finding and judgement.finding.mend)
         self._latest = case, judgement._replace(trying=trying)
         self.compiled |= bool(run.world.model)
-        self._rest_until = time.monotonic() + max(LEAST_REST, (time.monotonic() - start) / DUTY)
+        self._rest_until = time.monotonic() + max(LEAST_REST, took / DUTY)
         if not trying:
             return
         self._deliver(None)

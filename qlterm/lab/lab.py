@@ -11,14 +11,15 @@ from qlterm.analysis.finding import Mend
 from qlterm.analysis.mends import mended
 from qlterm.api.policy import Policy
 from qlterm.errors import QltermError
-from qlterm.lab.frame import Frame, Mode, Notice, Portrait, Progress
+from qlterm.lab.frame import Curve, Frame, Mode, Notice, Portrait, Progress, Scene
 from qlterm.lab.keeper import Keeper
 from qlterm.lab.learners import Learner, Sweeps, Trainee
 from qlterm.lab.pace import SLICE, Gait, Pace, demo_speed
 from qlterm.lab.shows import AtWork, Playback, Show
+from qlterm.lab.story import EPILOGUE, NOTHING_YET, Story
 from qlterm.lab.timeline import Timeline
+from qlterm.lab.trace import Trace
 from qlterm.lab.until import Until
-from qlterm.learning.history import History
 from qlterm.learning.run import Run
 from qlterm.learning.settings import MOST, Options
 from qlterm.learning.slices import Slicer
@@ -27,16 +28,26 @@ from qlterm.worlds.world import World
 # Seconds into the demo: where it is taken up after an edit, so that adapting can be followed; and after a mend.
 AFTER_AN_EDIT = 8
 AFTER_A_MEND = 22
+FOLLOWABLE = 8  # steps a second that can be acted out
+LONGEST_STEP = 0.6  # seconds that one is acted out for...
+SLOW_MOTION = 3.0  # ...but for those that the story lingers on
+STORY_TICK = 0.1  # the longest that the story's clock is left unread
 
 
 class Lab:
     """Trains, pauses, plays back and rewinds one run. It knows no screen and no thread."""
 
     def __init__(
-        self, run: Run, speed: float | None = None, *, autosaves: bool = True, source: Path | None = None
+        self,
+        run: Run,
+        speed: float | None = None,
+        *,
+        autosaves: bool = True,
+        stories: bool = True,
+        source: Path | None = None,
     ) -> None:
         """`source` is the save that `run` was loaded from."""
-        self.speed = speed
+        self.speed, self.stories = speed, stories
         self.keeper = Keeper(autosaves)
         # Wraps slow work that leaves the run alone. A worker says so on screen, and lets the user quit meanwhile.
         self.patiently: Callable[[str], AbstractContextManager[object]] = nullcontext
@@ -47,13 +58,14 @@ class Lab:
 
     def _adopt(self, run: Run, source: Path | None) -> None:
         self.run = self.furthest = run  # they differ while rewinding
-        self.timeline = Timeline(run)
+        self.timeline, self.trace = Timeline(run), Trace(run)
         self.keeper.adopt(run, source)
         self.pace, self.slicer = Pace(self.speed), Slicer(SLICE)
-        self.ghost: History | None = None
+        self.ghost: Curve | None = None
         self.notice = Notice(run.world.note) if run.world.note else None
         self.taken = 0  # steps of any kind, for the measured speed
         self.edition += 1
+        self.story: Story | None = None
         self._enter(Mode.TRAINING)
 
     def _enter(self, mode: Mode, show: Show | None = None) -> None:
@@ -61,6 +73,9 @@ class Lab:
         self.pause()
         self.mode, self.show = mode, show
         self.furthest = self.run
+        self.caption = ""
+        if mode is not Mode.TRAINING:
+            self.story = None
         if show:
             self.gait = Gait.PACED
         else:
@@ -82,7 +97,7 @@ class Lab:
         rushing = self.gait is Gait.FLAT_OUT and not self.show
         return Frame(
             world=self._portrayed[1],
-            scene=(self.show or self.learner).scene(),
+            scene=self._scene(),
             account=replace(account, terms={}) if self.mode is Mode.PLAYBACK else account,
             progress=Progress.of(self.run),
             mode=self.mode,
@@ -90,17 +105,39 @@ class Lab:
             own_table=self.guest is None,
             speed=math.inf if rushing else (self.show or self).pace.speed,
             notice=self.notice,
+            curve=self.trace.curve(self.run),
             ghost=self.ghost,
+            caption=self.story.beat.caption(self.run) if self.story else self.caption,
+            step_seconds=self._step_seconds(),
         )
+
+    def _scene(self) -> Scene:
+        scene = (self.show or self.learner).scene()
+        if self.story and not self.run.rewarded and scene.move and not scene.passing:
+            scene = replace(scene, lines=(scene.lines[0], NOTHING_YET), formula=())
+        return replace(scene, trail=self.story.beat.trail) if self.story else scene
+
+    def _step_seconds(self) -> float:
+        if self.story and self.story.beat.slow_motion:
+            return SLOW_MOTION
+        if not self.running:
+            return LONGEST_STEP
+        mover = self.show or self
+        speed = mover.pace.speed or mover.usual_speed()
+        return min(LONGEST_STEP, 0.9 / speed) if speed <= FOLLOWABLE and self.gait is Gait.PACED else 0.0
 
     # Time passing
 
     def usual_speed(self) -> float:
-        return demo_speed(self.run, self.pace.elapsed)
+        return self.story.speed if self.story else demo_speed(self.run, self.pace.elapsed)
 
     def tick(self, seconds: float) -> float:
         """Do what has come due while running, for at most a slice. Returns the seconds until more is due."""
         show, flat_out = self.show, self.gait is Gait.FLAT_OUT
+        if not show:
+            self.trace.training_seconds += seconds
+        if self.story:
+            self._tell(self.story, seconds)
         mover = show or self
         speed = mover.pace.speed or mover.usual_speed()
         due = math.inf if flat_out else mover.pace.due(seconds, speed)
@@ -109,7 +146,15 @@ class Lab:
         self.taken += taken
         if show and show.done:
             self.pause()
-        return 0.0 if flat_out or show is not self.show else mover.pace.wait(speed)
+        if flat_out or show is not self.show:
+            return 0.0
+        return min(mover.pace.wait(speed), STORY_TICK) if self.story else mover.pace.wait(speed)
+
+    def _tell(self, story: Story, seconds: float) -> None:
+        story.clock += seconds
+        if story.clock >= story.beat.seconds:
+            story.go_on(self.run, found=False)
+            self.pace.owed = 0.0
 
     def _train(self, due: float) -> int:
         if not due:
@@ -117,13 +162,18 @@ class Lab:
         before = self.run.step
         if self.until:
             self._seek(self.until)
+        elif self.story and self.story.beat.until:
+            self._seek_for(self.story, self.story.beat.until, before + due)
         else:
-            self.slicer.train(self.run, int(min(due, MOST)), self.last_episode - self.run.episode)
-        self.timeline.note(self.run)
+            steps = min(due, max(1, self.trace.due - before))
+            self.slicer.train(self.run, int(steps), self.last_episode - self.run.episode)
+        self._note()
         taken = self.run.step - before
         if self.run.ending and self.running:
             self.notice = Notice(f"Training ended without {self.until.what}.", "alarm") if self.until else None
+            caption = EPILOGUE if self.story else ""
             self._enter(Mode.PLAYBACK, Playback(self.learner))
+            self.caption = caption
         elif self.run.episode >= self.last_episode:
             self.pause()
         return taken
@@ -134,9 +184,26 @@ class Lab:
             # Single steps at first, so that a change that is soon undone is not missed.
             leap = min(max(1, (self.run.step - self.sought_from) // 256), 100_000)
             self.run, met = until.seek(self.run, leap)
+            self.trace.note(self.run)
             if met:
                 self.pause()
                 self.notice = Notice(f"Stopped at {until.what}.", "good")
+
+    def _seek_for(self, story: Story, until: Until, last_step: float) -> None:
+        """At the story's pace."""
+        deadline = time.perf_counter() + SLICE
+        while self.run.step < last_step and not self.run.ending and time.perf_counter() < deadline:
+            leap = min(last_step - self.run.step, 1 + self.run.step // 64, self.run.slice // 4)
+            self.run, met = until.seek(self.run, max(1, int(leap)))
+            self.trace.note(self.run)
+            if met:
+                story.go_on(self.run, found=True)
+                self.pace.owed = 0.0
+                return
+
+    def _note(self, *, pinned: bool = False) -> None:
+        self.timeline.note(self.run, pinned=pinned)
+        self.trace.note(self.run)
 
     # Keys
 
@@ -149,9 +216,20 @@ class Lab:
         if self.running:
             self.pause()
         elif not self.show:
+            story = self.story
+            if story is None and self.speed is None and self.stories and self._is_untold():
+                story = Story(self.run)
             self._resume()
+            self.story = story
+            if story and story.speed < 1:  # it lingers on the step that it has
+                self.pace.owed = 0.0
         elif not self.show.done:
             self.gait = Gait.PACED
+
+    def _is_untold(self) -> bool:
+        """Whether all that the story would tell still lies ahead."""
+        run = self.run
+        return not (run.steered or run.wins or run.ending) and run.step < 100 and (run.world.has_wins or not run.step)
 
     def step(self) -> None:
         if self.show:
@@ -159,8 +237,9 @@ class Lab:
             self.show.play(1)
         else:
             self._enter(Mode.TRAINING)
+            self.story = None
             self.learner.advance()
-            self.timeline.note(self.run)
+            self._note()
 
     def episode(self) -> None:
         if self.show:
@@ -195,7 +274,8 @@ class Lab:
         if self.gait is Gait.FLAT_OUT and not faster:
             self.gait, self.until = Gait.PACED, None
             mover.pace.speed = math.inf
-        mover.pace.shift(mover.usual_speed(), faster)
+        mover.pace.shift(max(mover.usual_speed(), 1) if self.story else mover.usual_speed(), faster)
+        self.story = None
         self.speed = self.pace.speed
 
     def playback(self, speed: float | None = None) -> None:
@@ -223,7 +303,7 @@ class Lab:
     def steer(self, action: int) -> None:
         if self.mode is Mode.DRIVING and action < self.run.world.shape[1]:
             self.run.drive(action)
-            self.timeline.note(self.run, pinned=True)
+            self._note(pinned=True)
 
     def leave(self) -> None:
         """Back to plain pause, from any other mode."""
@@ -232,6 +312,8 @@ class Lab:
 
     def _resume(self) -> None:
         self._enter(Mode.TRAINING)
+        self.story = None
+        self.trace.note(self.run)
         if self.run.ending:
             self.run.extend()
             self._changed()
@@ -264,8 +346,8 @@ class Lab:
             return False
         self._enter(Mode.REWINDING)
         self.keeper.branch(self.run)
-        if self.ghost is None or self.run.episode >= self.ghost.episodes[-1]:
-            self.ghost = self.run.history if self.run.episode else None
+        if self.ghost is None or self.run.step >= self.ghost.steps[-1]:
+            self.ghost = self.trace.curve(self.run)
         return True
 
     # Changing the run
@@ -311,7 +393,8 @@ class Lab:
         self.notice = Notice(f"Applied: {mend.label}.", "good")
 
     def _changed(self) -> None:
-        self.timeline.note(self.run, pinned=True)
+        self.story = None
+        self._note(pinned=True)
         self.edition += 1
 
     def restart(self) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from qlterm.analysis.exact import backup, payoffs
 from qlterm.errors import QltermError
-from qlterm.lab.explain import explain_step, lesson_of
-from qlterm.lab.frame import Account, Scene
+from qlterm.lab.explain import explain_step, in_pieces, lesson_of, passing_of, slipped
+from qlterm.lab.frame import Account, Move, Scene
 from qlterm.learning.method import Aim
 from qlterm.learning.policies import greedy_actions
 from qlterm.learning.records import TERMINATED, WON
@@ -83,7 +83,16 @@ class Trainee(Learner):
         if last is None:
             return scene
         changed = frozenset([(last.update.state, last.update.action)] if last.update else [])
-        scene = replace(scene, came_from=last.state, changed=changed, lines=explain_step(run))
+        lines, lesson = explain_step(run), lesson_of(run)
+        skidded = slipped(run.world, last.state, last.action, last.next_state)
+        scene = replace(
+            scene,
+            move=Move(last.state, last.action, last.next_state, skidded, run.step),
+            passing=passing_of(run),
+            changed=changed,
+            lines=lines,
+            formula=in_pieces(lines[1], lesson) if lesson else (),
+        )
         if not last.flags or run.time:
             return scene
         scene = replace(scene, state=last.next_state)  # where the episode ended, not where the next begins

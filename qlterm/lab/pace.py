@@ -46,12 +46,16 @@ class Pace:
         return 0.0 if speed == math.inf or self.owed >= 1 else max((1 - self.owed) / speed, 0.02)
 
 
-def demo_speed(run: Run, elapsed: float) -> float:
-    """Slow enough to follow at first, and through the whole run in about half a minute."""
+def expected_steps(run: Run) -> int:
+    """Roughly how many its training takes."""
     settings = run.settings
     steps = min(settings.last_step, 10 * settings.last_episode)
-    if settings.tolerance is not None:
-        steps = min(steps, 2 * settings.patience)
+    return steps if settings.tolerance is None else min(steps, 2 * settings.patience)
+
+
+def demo_speed(run: Run, elapsed: float) -> float:
+    """Where no story is told: slow enough to follow at first, and through the whole run in about half a minute."""
+    steps = expected_steps(run)
     scale = max(steps / 1e5, 0.01)
     seconds = [0, 4, 10, 22, 30, 35]
     speeds = [4, 8, 150 * scale**0.4, 600 * scale**0.8, 60_000 * scale, 1e10]

@@ -6,8 +6,8 @@ from collections import Counter, deque
 from dataclasses import replace
 
 from qlterm.analysis.sampled import Stride, walk
-from qlterm.lab.explain import explain_stride
-from qlterm.lab.frame import Scene
+from qlterm.lab.explain import explain_stride, slipped
+from qlterm.lab.frame import Move, Scene
 from qlterm.lab.learners import Learner
 from qlterm.lab.pace import SLICE, Pace
 from qlterm.words import figure
@@ -79,7 +79,9 @@ class Playback(Show):
         run = learner.as_run()
         self.world = run.world
         self.player = "A random walker" if run.blank else player
-        self.table = replace(learner.scene(), changed=frozenset())  # which stands still meanwhile
+        self.table = replace(
+            learner.scene(), changed=frozenset(), passing=None, formula=()
+        )  # which stands still meanwhile
         self.strides = walk(run.world, None if run.blank else learner.policy, run.settings.seed)
         self.before: Stride | None = None
         self.stride = next(self.strides)
@@ -117,12 +119,18 @@ class Playback(Show):
         return replace(
             self.table,
             state=self.stride.state,
-            came_from=self.trail[-2] if len(self.trail) > 1 else -1,
+            move=self._move(),
             trail=tuple(self.trail),
             lines=(explain_stride(self.world, self.before, self.stride), f"{self.player}: {self._summary()}"),
             tally=self._tally(),
             mood="won" if result == "won" else "lost" if result and self.world.has_wins else "calm",
         )
+
+    def _move(self) -> Move | None:
+        if self.before is None or self.stride.time == 0:
+            return None
+        step = self.before.state, self.stride.action, self.stride.state
+        return Move(*step, slipped(self.world, *step), self.stride.time)
 
     def _summary(self) -> str:
         if self.world.model and len(self.trail) <= SPELLED_TRAIL:

@@ -119,7 +119,7 @@ class Worker:
     def _turn(self, post: Post | None) -> None:
         """Obey a command, or else let time pass; then autosave and publish, if either is due."""
         lab, now = self.lab, time.monotonic()
-        was, taken = (lab.running, lab.mode), lab.taken
+        was, taken = self._state(), lab.taken
         by_user = post is not None and post.by_user
         if not lab.running:
             self._ticked = now
@@ -137,11 +137,16 @@ class Worker:
             self._unsaved = False
             job = lab.keeper.autosave, lab.run.copy(), now
             threading.Thread(target=self._autosave, args=job, name="autosave", daemon=True).start()
-        urgent = by_user or (lab.running, lab.mode) != was or not lab.running
+        urgent = by_user or self._state() != was or not lab.running
         if urgent or (self._stale and now >= self._shown + self.interval):
             self._shown, self._stale = now, False
             self._publish()
         self._answered += by_user
+
+    def _state(self) -> tuple[object, ...]:
+        """What is shown at once when it changes."""
+        lab = self.lab
+        return lab.running, lab.mode, lab.story and lab.story.beat
 
     def _obey(self, command: Command) -> None:
         if command.waiting:
@@ -211,7 +216,7 @@ class Worker:
             frame = replace(self.frame, running=False, notice=lab.notice, busy="")
         training = lab.running and lab.mode is Mode.TRAINING
         case = Case(lab.run.world, lab.run.settings.gamma, lab.guest, lab.edition, learner.age, training)
-        self._judge.consider(case, lambda: learner.as_run().copy(to_train=not training))
+        self._judge.consider(case, lambda: learner.as_run().copy(to_train=not training), lab.trace)
         lab.keeper.scored = self._judge.compiled
         notice = frame.notice
         if brake.share < 1 and training and frame.speed == math.inf and not notice:

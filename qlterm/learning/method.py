@@ -33,11 +33,19 @@ class Lesson(NamedTuple):
         return self.update.paid + self.settings.gamma * self.update.future
 
     @property
-    def sum(self) -> str:
-        """The usual formula, in this update's numbers."""
+    def parts(self) -> list[tuple[str, str]]:
+        """The usual formula in this update's numbers, piece by piece, each with the name of its term."""
         update = self.update
-        target = f"{figure(update.paid)} + {self.settings.gamma:g} × {term(update.future)}"
-        return f"{figure(update.old)} + {figure(update.alpha)} × ({target} − {term(update.old)}) = {figure(update.new)}"
+        return [
+            *((figure(update.old), "old"), (" + ", ""), (figure(update.alpha), "alpha"), (" × (", "")),
+            *((figure(update.paid), "reward"), (" + ", ""), (f"{self.settings.gamma:g}", "gamma"), (" × ", "")),
+            *((term(update.future), "future"), (" − ", ""), (term(update.old), "old"), (") = ", "")),
+            (figure(update.new), "new"),
+        ]
+
+    @property
+    def sum(self) -> str:
+        return "".join(text for text, _ in self.parts)
 
 
 class Method(Part):

@@ -11,6 +11,7 @@ from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 
 FORMATS = (".csv", ".npy", ".json")
+PICTURES = (".svg", ".png")  # of the board, which `ui.slides` draws
 
 
 def export(q: Floats, world: World, suffix: str) -> bytes:
@@ -21,7 +22,10 @@ def export(q: Floats, world: World, suffix: str) -> bytes:
     if suffix == ".json":
         return ("[\n" + ",\n".join(map(json.dumps, q.tolist())) + "\n]\n").encode()
     if suffix != ".csv":
-        raise QltermError(f"A table is exported as {', '.join(FORMATS)}; end the name with one of them.")
+        raise QltermError(
+            f"A table is exported as {', '.join(FORMATS)}; end the name with one of them. "
+            f"`qlterm export` also draws the board, as {' or '.join(PICTURES)}."
+        )
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(["state", *(action.name for action in world.view.actions)])
     writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(q.tolist()))

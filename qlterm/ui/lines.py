@@ -16,6 +16,18 @@ def span(text: str, style: Style | None = None) -> Segment:
     return Segment(text if text.isprintable() else printable(" ".join(text.split("\n"))), style)
 
 
+class Told(str):
+    """Text with a number in it, which can say what that means when it is pointed at."""
+
+    meaning: str
+
+
+def told(text: str, meaning: str, style: Style | None = None) -> Segment:
+    marked = Told(span(text).text)
+    marked.meaning = meaning
+    return Segment(marked, style)
+
+
 def length(line: Line) -> int:
     return sum([cached_cell_len(segment.text) for segment in line])
 
@@ -25,6 +37,8 @@ def clip(line: Line, width: int) -> Line:
     if length(line) <= width:
         return line
     kept = Segment.adjust_line_length(line, max(0, width - 1))
+    if kept and isinstance(cut := line[len(kept) - 1].text, Told):
+        kept[-1] = told(kept[-1].text, cut.meaning, kept[-1].style)
     return [*kept, span("…", kept[-1].style if kept else None)] if width > 0 else []
 
 
@@ -43,8 +57,9 @@ def centre(line: Line, width: int) -> Line:
     return [span(" " * max(0, (width - length(line)) // 2)), *line]
 
 
-def wrap(text: str, width: int, style: Style | None = None) -> list[Line]:
-    return [[span(row, style)] for part in text.split("\n") for row in textwrap.wrap(part, max(width, 1)) or [""]]
+def wrap(text: str, width: int, style: Style | None = None, meaning: str = "") -> list[Line]:
+    rows = [row for part in text.split("\n") for row in textwrap.wrap(part, max(width, 1)) or [""]]
+    return [[told(row, meaning, style) if meaning else span(row, style)] for row in rows]
 
 
 def gauge(share: float, width: int, style: Style, palette: Palette) -> Line:

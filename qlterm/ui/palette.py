@@ -1,6 +1,6 @@
-"""Every colour. Values run from orange through grey to blue, which colour-blind eyes tell apart."""
+"""Every colour. Value is warmth on ice: it brightens from blue to gold, which colour-blind eyes can follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -9,20 +9,15 @@ from rich.color import Color, blend_rgb
 from rich.segment import Segment
 from rich.style import Style
 
-SHADES = 9  # few, because every change of colour costs bytes
+from qlterm.ui.canvas import CLEAR, numbered
 
-
-@dataclass(frozen=True, eq=False)
-class Shade:
-    """The styles of a tile's text: for what matters, and for the rest."""
-
-    ink: Style
-    faint: Style
+WARMEST = 10  # levels of value above plain ice; few, because every change of colour costs bytes
+COLDEST = 2  # and below it
 
 
 @dataclass(frozen=True, eq=False)
 class Palette:
-    """A theme's colours as styles, at one depth of colour."""
+    """A theme's colours, at one depth of colour."""
 
     text: Style
     bold: Style
@@ -35,10 +30,17 @@ class Palette:
     agent: Style
     cursor: Style
     series: tuple[Style, ...]
-    tiles: dict[str, Shade]
-    ramp: tuple[tuple[Shade, Shade], ...]  # from most negative to most positive; light and dark squares
-    flat: bool = False  # no colour to shade with
+    terms: dict[str, Style]  # of the update's formula, wherever they show: reward, future and new
+    inks: dict[str, Style] = field(default_factory=dict)  # of kinds of tile, where there is no colour to fill with
+    papers: dict[str, int] = field(default_factory=dict)  # pixels: of kinds of tile, and of marks on the board
+    ramp: tuple[int, ...] = ()  # pixels: from coldest to warmest
     bands: tuple[str, ...] = ()  # a pale form of each series
+    pictures: bool = False  # whether half blocks can be drawn
+
+    @property
+    def flat(self) -> bool:
+        """Whether there is no colour to fill with."""
+        return not self.ramp
 
     def tone(self, name: str) -> Style:
         return {"good": self.good, "alarm": self.alarm}.get(name, self.text)
@@ -49,40 +51,46 @@ class Palette:
             return Segment("░", series + self.track)
         return Segment(" ", Style(bgcolor=self.bands[self.series.index(series)]))
 
-    def shade(self, share: float, dark_square: bool = False) -> Shade:
-        """`share` runs from -1 to 1."""
-        return self.ramp[SHADES + round(max(-1, min(1, share)) * SHADES)][dark_square]
+    def warmth(self, level: int, dark_square: bool = False) -> int:
+        """Level 0 is plain ice. Only that is chequered, so that no square's brightness belies its value."""
+        if self.flat:
+            return CLEAR
+        return self.papers["dark ice"] if dark_square and not level else self.ramp[COLDEST + level]
+
+    def paper(self, name: str) -> int:
+        return self.papers.get(name, CLEAR)
 
 
 class Colours(NamedTuple):
-    """A theme. Lists of numbers are picked from the 256 colours, because rounding to them makes mud."""
+    """A theme. Numbers are picked from the 256 colours, because rounding to those makes mud."""
 
     background: str
     frame: str
     inks: dict[str, str]
     series: str
-    tiles: dict[str, tuple[str, str]]  # paper and ink
-    ramp: str  # seven stops
+    ramp: str  # the two levels below ice, ice, and then every second level
     ramp_256: tuple[int, ...]
+    dark_ice_256: int
     bands_256: tuple[int, ...]
 
 
-LANDMARKS = {"goal": ("#008700", "#ffffff"), "cliff": ("#5f0000", "#ff8787"), "lure": ("#5f005f", "#ffafff")}
+PAPERS = {
+    "goal": 29, "hole": 17, "wall": 242, "cliff": 52, "lure": 53, "wrong": 160, "arrow": 233,
+    "flow": 231, "faint flow": 250, "hedge": 22, "card": 231, "card back": 25, "stick": 222, "hit": 25,
+    "R": 160, "G": 34, "Y": 184, "B": 27, "reward": 120, "future": 213,
+}  # fmt: skip
 THEMES = {
     "dark": Colours(
         background="#121212",
         frame="#4e4e4e",
         inks={
             "text": "#dadada", "muted": "#949494", "track": "#444444",
-            "accent": "#5fafff", "good": "#5fd7af", "alarm": "#ffaf5f", "gold": "#ffd700",
+            "accent": "#5fafff", "good": "#5fd7af", "alarm": "#ffaf5f", "gold": "#ffd75f",
         },
         series="#5fafff #ffaf5f #5fd7af #d787d7 #ffff87 #ff8787 #bcbcbc",
-        tiles=LANDMARKS | {
-            "hole": ("#000000", "#949494"), "wall": ("#6c6c6c", "#808080"), "void": ("#121212", "#949494"),
-            "wrong": ("#af5f00", "#ffffff"), "trail": ("#5f5f00", "#ffff5f"),
-        },
-        ramp="#e08a35 #a65a24 #66402b #2a2f38 #1f4c78 #2c7fb8 #8fd0f2",
-        ramp_256=(208, 166, 166, 130, 130, 94, 94, 94, 236, 236, 17, 24, 24, 25, 31, 31, 32, 74, 117),
+        ramp="#1c2a44 #2f4668 #456a93 #7a85a0 #ab9590 #d3a06a #f2bb52 #fff09a",
+        ramp_256=(17, 24, 67, 103, 139, 138, 174, 180, 215, 221, 222, 228, 229),
+        dark_ice_256=31,
         bands_256=(17, 52, 22, 53, 58, 88, 237),
     ),
     "light": Colours(
@@ -93,18 +101,15 @@ THEMES = {
             "accent": "#005fd7", "good": "#00875f", "alarm": "#af5f00", "gold": "#af8700",
         },
         series="#005fd7 #d75f00 #00875f #af00af #878700 #d70000 #585858",
-        tiles=LANDMARKS | {
-            "hole": ("#303030", "#bcbcbc"), "wall": ("#808080", "#949494"), "void": ("#ffffff", "#626262"),
-            "wrong": ("#ffaf5f", "#080808"), "trail": ("#ffff87", "#080808"),
-        },
-        ramp="#d9691a #f2a35e #f8d3ae #eceef1 #b3d4f0 #62a5df #1c62b3",
-        ramp_256=(166, 208, 208, 215, 215, 223, 223, 223, 255, 255, 195, 195, 153, 153, 111, 111, 69, 26, 25),
+        ramp="#34517c #5079a8 #6f9fd0 #9eaac6 #c9b2ac #e8b986 #fbce68 #fff3a6",
+        ramp_256=(24, 67, 74, 110, 146, 181, 217, 216, 222, 221, 227, 228, 229),
+        dark_ice_256=68,
         bands_256=(189, 223, 194, 225, 230, 224, 254),
     ),
 }  # fmt: skip
 
-_PLAIN = Shade(Style(bold=True), Style())
-_FLAT_TILES = {"hole": "cyan", "goal": "green", "cliff": "red", "lure": "magenta", "wrong": "red", "trail": "yellow"}
+_FLAT_INKS = {"hole": "cyan", "goal": "green", "cliff": "red", "lure": "magenta", "wrong": "red", "trail": "yellow"}
+_FLAT_INKS |= {"R": "red", "G": "green", "Y": "yellow", "B": "blue", "hit": "cyan", "prize": "yellow"}
 # The terminal's own colours, which are legible on its own background.
 FLAT = Palette(
     text=Style(),
@@ -118,10 +123,12 @@ FLAT = Palette(
     agent=Style(color="yellow", reverse=True, bold=True),
     cursor=Style(reverse=True),
     series=tuple(Style(color=name) for name in ("cyan", "red", "green", "magenta", "yellow", "blue")),
-    tiles={"wall": _PLAIN, "void": _PLAIN}
-    | {kind: Shade(Style(color=ink, bold=True), Style(color=ink)) for kind, ink in _FLAT_TILES.items()},
-    ramp=((_PLAIN, _PLAIN),) * (2 * SHADES + 1),
-    flat=True,
+    terms={
+        "reward": Style(color="green", bold=True, underline=True),
+        "future": Style(color="magenta", bold=True, underline=True),
+        "new": Style(reverse=True),
+    },
+    inks={kind: Style(color=ink) for kind, ink in _FLAT_INKS.items()} | {"stick": Style(color="yellow", reverse=True)},
 )
 
 
@@ -129,36 +136,41 @@ def _mix(first: str, second: str, share: float) -> str:
     return blend_rgb(Color.parse(first).get_truecolor(), Color.parse(second).get_truecolor(), share).hex
 
 
-def _numbered(numbers: tuple[int, ...]) -> list[str]:
-    return [Color.from_ansi(number).get_truecolor().hex for number in numbers]
+def _pixel(colour: str) -> int:
+    return int(colour.removeprefix("#"), 16)
 
 
-def _on(paper: str, ink: str | None = None) -> Shade:
-    red, green, blue = Color.parse(paper).get_truecolor()
-    ink = ink or ("#080808" if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else "#ffffff")
-    return Shade(Style(color=ink, bgcolor=paper, bold=True), Style(color=_mix(paper, ink, 0.8), bgcolor=paper))
+def _true_ramp(theme: Colours) -> list[int]:
+    stops = theme.ramp.split()
+    warm = [_mix(low, high, half / 2) for low, high in pairwise(stops[COLDEST:]) for half in range(2)]
+    return [_pixel(paper) for paper in (*stops[:COLDEST], *warm, stops[-1])]
 
 
 @cache
-def palette_for(name: str, depth: int) -> Palette:
+def palette_for(name: str, depth: int, ascii_only: bool = False) -> Palette:
     if depth < 256:
         return FLAT
-    theme, stops = THEMES[name], THEMES[name].ramp.split()
+    if ascii_only:
+        return replace(palette_for(name, depth), pictures=False)
+    theme = THEMES[name]
     if depth == 256:
-        ramp = _numbered(theme.ramp_256)
-        bands = _numbered(theme.bands_256)
-        checker = 0.0
+        bands = [Color.from_ansi(number).get_truecolor().hex for number in theme.bands_256]
+        ramp, dark_ice = [numbered(number) for number in theme.ramp_256], numbered(theme.dark_ice_256)
     else:
-        ramp = [_mix(low, high, third / 3) for low, high in pairwise(stops) for third in range(3)] + stops[-1:]
-        bands, checker = [_mix(theme.background, ink, 0.2) for ink in theme.series.split()], 0.06
+        bands = [_mix(theme.background, ink, 0.2) for ink in theme.series.split()]
+        ramp, dark_ice = _true_ramp(theme), _pixel(_mix(theme.ramp.split()[COLDEST], "#000000", 0.08))
     inks: dict[str, Any] = {role: Style(color=ink) for role, ink in theme.inks.items()}
+    cursor = Style(color=theme.background, bgcolor=theme.inks["accent"], bold=True)
+    terms = {term: Style(color="#080808", bgcolor=f"color({PAPERS[term]})", bold=True) for term in ("reward", "future")}
     return Palette(
         bold=Style(color=theme.inks["text"], bold=True),
         agent=Style(color="#080808", bgcolor="#ffd700", bold=True),
-        cursor=Style(color=theme.background, bgcolor=theme.inks["accent"], bold=True),
+        cursor=cursor,
         series=tuple(Style(color=ink) for ink in theme.series.split()),
-        tiles={kind: _on(*colours) for kind, colours in theme.tiles.items()},
-        ramp=tuple((_on(paper), _on(_mix(paper, "#000000", checker))) for paper in ramp),
+        terms=terms | {"new": cursor},
+        papers={name: numbered(number) for name, number in PAPERS.items()} | {"dark ice": dark_ice},
+        ramp=tuple(ramp),
         bands=tuple(bands),
+        pictures=True,
         **inks,
     )

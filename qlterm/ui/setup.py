@@ -21,17 +21,25 @@ class Setup:
     theme: str = "dark"
     colours: int = TRUE_COLOUR  # or 256, 16 or 0
     slow: bool = False
+    animated: bool = False  # whether steps are acted out
 
     @classmethod
     def detect(cls, saves: Path, ascii_only: bool, theme: str, link: str) -> "Setup":
         remote = any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"))
         slow = remote if link == "auto" else link == "slow"
-        return cls(Workspace(saves.expanduser()), ascii_only or not _shows_glyphs(), theme, colour_depth(), slow)
+        return cls(
+            Workspace(saves.expanduser()), ascii_only or not _shows_glyphs(), theme, colour_depth(), slow, animated=True
+        )
 
     @property
     def interval(self) -> float:
         """Seconds between pictures. On a shared machine, drawing them is most of the load."""
         return 1 / 4.5 if brake.share < 1 else 1 / 6 if self.slow else 1 / 15
+
+    @property
+    def animation_interval(self) -> float:
+        """Seconds between the pictures of one step."""
+        return 1 / 8 if self.slow else 1 / 25
 
 
 def colour_depth() -> int:

@@ -24,6 +24,7 @@ DOWN = Action("down", "↓")
 RIGHT = Action("right", "→")
 UP = Action("up", "↑")
 COMPASS = (LEFT, DOWN, RIGHT, UP)
+WAYS = {"←": (0, -1), "↓": (1, 0), "→": (0, 1), "↑": (-1, 0)}  # in rows and columns
 
 Kind = Literal["floor", "start", "hole", "goal", "wall", "cliff", "prize", "lure", "void"]  # a lure pays, and ends it
 
@@ -33,6 +34,8 @@ class Tile(NamedTuple):
 
     kind: Kind
     label: str = ""
+    sprite: str = ""  # in place of the usual one for its kind
+    colour: str = ""  # R, G, Y or B: it is a stop of that colour
 
 
 FLOOR = Tile("floor")
@@ -84,6 +87,10 @@ class View:
         """What the board cannot show of `state`."""
         return ""
 
+    def character(self, state: int, mood: str) -> str:
+        """The agent's sprite. Its mood is calm, won or lost."""
+        return "penguin" if mood == "calm" else f"penguin-{mood}"
+
     def spot(self, state: int) -> tuple[int, int]:
         """The row and column on which a state lies."""
         row, column = np.argwhere(self.page(state) == state)[0].tolist()
@@ -99,10 +106,6 @@ class MapView(View):
 
     def spot(self, state: int) -> tuple[int, int]:
         return divmod(state, self.shape[1])
-
-    def listed(self, states: int) -> Sequence[int]:
-        letters = "".join(self.rows)
-        return [state for state, letter in enumerate(letters) if letter != "#"] if "#" in letters else range(states)
 
 
 class TaxiView(View):
@@ -131,10 +134,17 @@ class TaxiView(View):
         passenger, destination = divmod(state % self.PAGES, len(self.STOPS))
         stop = self.STOPS.find(letter := self.rows[row][column])
         if stop == destination:
-            return Tile("prize", f"{letter}★")
+            return Tile("prize", f"{letter}★", "passenger" if stop == passenger else "flag", letter)
         if stop == passenger:
-            return Tile("prize", f"{letter}☺")
-        return Tile("floor", letter if stop >= 0 else "")
+            return Tile("prize", f"{letter}☺", "passenger", letter)
+        return Tile("floor", letter, colour=letter) if stop >= 0 else FLOOR
+
+    def character(self, state: int, mood: str) -> str:
+        passenger = state % self.PAGES // len(self.STOPS)
+        return "taxi-full" if passenger == len(self.STOPS) else "taxi"
+
+    def spot(self, state: int) -> tuple[int, int]:
+        return divmod(state // self.PAGES, self.shape[1])
 
     def caption(self, state: int) -> str:
         passenger, destination = divmod(state % self.PAGES, len(self.STOPS))
@@ -160,6 +170,17 @@ class BlackjackView(View):
             row_names=tuple(map(str, cls.TOTALS)),
             column_names=(*cards, "", *cards),
         )
+
+    @classmethod
+    def state(cls, total: int, dealer: int, soft: bool) -> int:
+        _, cards, kinds = cls.SPACE
+        return (total * cards + dealer) * kinds + soft
+
+    @classmethod
+    def hand(cls, state: int) -> tuple[int, int, bool]:
+        """The player's total, the dealer's card, and whether the hand is soft."""
+        total, dealer, soft = np.unravel_index(state, cls.SPACE)
+        return int(total), int(dealer), bool(soft)
 
     @cached_property
     def _hands(self) -> Ints:

@@ -27,7 +27,7 @@ from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.panel import Panel
-from qlterm.ui.widgets.races import badge, race_chart, race_table
+from qlterm.ui.widgets.races import badges, race_chart, race_table
 from qlterm.words import literals
 
 USUAL: dict[str, dict[str, list[Any]]] = {
@@ -143,7 +143,7 @@ class Race(Page):
                 scene = Scene.of_table(q, trail=variant.likeliest_walk())
                 grid.show(
                     Board(world.view, scene, page=start, numbered=False),
-                    f"{badge(index, self.palette)[0]} {variant.label}",
+                    f"{badges(result, self.palette)[index][0]} {variant.label}",
                     start,
                 )
         if result:
@@ -153,7 +153,7 @@ class Race(Page):
             )
             self.query_one("#standings").styles.height = 1 + min(len(result.variants), max(3, self.size.height // 6))
             curves = self.query_one("#curves", Panel)
-            curves.caption(f"Mean {self.measure or result.measure} per episode, with 95% bands")
+            curves.caption(f"Mean {replace(result, measure=self.measure or result.measure).plot().y}, with 95% bands")
         super().redraw()
 
     def _status(self, width: int, _: int) -> list[Line]:
@@ -195,7 +195,7 @@ class Race(Page):
         more = self.result and len(self.result.variants) > self._slots(self.result)
         return [
             each(ARROWS, self._scroll, "←→", "Other variants" if more else ""),
-            key("v", self._other_measure, "Return or steps"),
+            key("v", self._other_measure, "" if self.result and self.result.against else "Return or steps"),
             key("?", self._explain, "About"),
             key("escape c", self._give_up, "Back"),
             key("q", self.app.leave, "Quit"),
@@ -205,7 +205,7 @@ class Race(Page):
         self.first += sum(STEPS[name])
 
     def _other_measure(self) -> None:
-        if self.result:
+        if self.result and not self.result.against:
             self.measure = "return" if (self.measure or self.result.measure) == "steps" else "steps"
 
     def _explain(self) -> None:

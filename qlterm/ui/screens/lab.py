@@ -6,6 +6,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
+from textual.timer import Timer
 
 from qlterm.lab.commands import Command, Reply
 from qlterm.lab.frame import Frame
@@ -17,8 +18,10 @@ from qlterm.ui.screens.page import Page
 from qlterm.ui.setup import Setup
 from qlterm.ui.widgets import gauges
 from qlterm.ui.widgets.board import OVERLAYS, Board
+from qlterm.ui.widgets.curve import why_they_differ
 from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.grid import Grid
+from qlterm.ui.widgets.motion import Motion, before_the_update
 from qlterm.ui.widgets.panel import Panel, Rows
 from qlterm.ui.widgets.table import QTable, fitting_width
 from qlterm.worlds.world import World
@@ -29,18 +32,19 @@ WATCHABLE = 40  # steps a second; above it the board and the table follow the ag
 class FrameScreen(Page):
     """Draws the frames that it is given, and knows nothing of where they come from."""
 
-    LEFT_GAUGE = "Exploration"
-
     class Fresh(Message):
         """There is a new frame."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, animated: bool = False) -> None:
         super().__init__()
         self.frame = self._latest = frame
         self.overlay = "arrows"
         self.followed, self.followed_at = -1, 0.0
         self.grid = Grid(id="grid", classes="frame")
         self.table = QTable(id="table", classes="frame")
+        self.chart = Panel(self.right_gauge, id="reward", classes="frame")
+        self.motion = Motion(animated)
+        self._timer: Timer | None = None
 
     def receive(self, frame: Frame) -> None:
         """From any thread. Of frames that come faster than they can be drawn, only the latest is."""
@@ -49,8 +53,23 @@ class FrameScreen(Page):
 
     def on_frame_screen_fresh(self) -> None:
         if self.frame is not self._latest:
+            self.motion.follow(self.frame, self._latest)
             self.frame = self._latest
             self.redraw()
+            self._keep_acting()
+
+    def _keep_acting(self) -> None:
+        if self.motion.acting and self._timer is None:
+            self._timer = self.set_timer(self.app.setup.animation_interval, self._next_picture)
+
+    def _next_picture(self) -> None:
+        """A picture is dropped while the line is behind."""
+        self._timer = None
+        if not self.motion.acting:
+            self.redraw()
+        elif not self.app.painter.stale:
+            self._show_board()
+        self._keep_acting()
 
     def parts(self) -> ComposeResult:
         yield Panel(lambda width, _: self.status(width), id="status")
@@ -58,11 +77,10 @@ class FrameScreen(Page):
             yield self.grid
             with Vertical(id="side"):
                 yield self.table
-                yield Panel(self._last_update, "Update", id="update", classes="frame")
-        with Horizontal(id="gauges"):
-            yield Panel(self.left_gauge, self.LEFT_GAUGE, id="exploration", classes="frame")
-            yield Panel(self.right_gauge, "Reward", id="reward", classes="frame")
-        yield Panel(lambda width, _: self.story(width), id="story")
+                yield Panel(self._last_update, "The latest update", id="update", classes="frame")
+                yield Panel(self.left_gauge, "Settings", id="exploration", classes="frame")
+                yield self.chart
+        yield Panel(self.story, id="story")
         yield Footer(self.keys)
 
     def status(self, width: int) -> list[Line]:
@@ -75,10 +93,17 @@ class FrameScreen(Page):
         return gauges.exploration(self.frame, width, height, self.palette)
 
     def right_gauge(self, width: int, height: int) -> list[Line]:
-        return gauges.reward(self.frame, width, height, self.palette)
+        """Where the settings have no panel, ε is above the curve."""
+        frame, palette = self.frame, self.palette
+        title = f"How good is it? · {frame.progress.share:.0%} trained" if frame.own_table else "How good is it?"
+        phrase = why_they_differ(frame)
+        self.chart.caption(title, [span(phrase, palette.muted)] if phrase else [])
+        if self.has_class("roomy") or self.has_class("workshop") or not frame.own_table:
+            return gauges.reward(frame, width, height, palette)
+        return [gauges.epsilon(frame, width, palette), *gauges.reward(frame, width, height - 1, palette)]
 
-    def story(self, width: int) -> list[Line]:
-        return gauges.story(self.frame, width, self.palette, ("", ""))
+    def story(self, width: int, height: int) -> list[Line]:
+        return gauges.story(self.frame, width, height, self.palette, ("", ""))
 
     def next_overlay(self) -> None:
         names = list(OVERLAYS)
@@ -102,34 +127,44 @@ class FrameScreen(Page):
 
     def board(self, focus: int) -> Board:
         frame, world = self.frame, self.frame.world
-        if focus >= 0 and not world.live[focus] and frame.scene.came_from >= 0:  # Taxi's last page is an empty one
-            focus = frame.scene.came_from
+        if focus >= 0 and not world.live[focus] and frame.scene.move:  # Taxi's last page is an empty one
+            focus = frame.scene.move.state
+        moment = self.motion.moment
         return Board(
             world.view,
-            frame.scene,
+            before_the_update(frame.scene) if moment is not None and moment < 1 else frame.scene,
             self.overlay,
             page=max(focus, 0),
             selected=self.table.selected,
             visits=frame.progress.visits,
             best=frame.judgement.best if frame.judgement else None,
+            prize=0.0 if frame.account.preferences else world.prize,
             numbered=world.numbering.scalar and not world.numbering.starts[0],
+            moment=moment,
+            earlier_visits=self.motion.earlier_visits,
         )
 
-    def redraw(self) -> None:
-        frame, world = self.frame, self.frame.world
-        now = time.monotonic()
-        if frame.rate <= WATCHABLE or now - self.followed_at > 1 or world is not self.table.world:
-            self.followed, self.followed_at = frame.scene.state, now
-        side = fitting_width(world, self.size.width, self.has_class("roomy"))
-        self.set_class(0 < self.size.width < side + min(2 * world.view.shape[1] + 5, 26), "narrow")
-        self.query_one("#side").styles.width = side
-        preferences = frame.account.preferences
-        self.table.caption("Preferences" if preferences else "Q-table", [span("* best", self.palette.muted)])
-        self.table.show(world, frame.scene, self.followed)
+    def _show_board(self) -> None:
+        world, preferences = self.frame.world, self.frame.account.preferences
         focus = self.followed if self.table.selected is None else self.table.selected
         overlay = "preferences" if preferences and self.overlay == "q" else OVERLAYS[self.overlay]
         title = world.title if self.overlay == "arrows" else f"{overlay} · {world.title}"
         self.grid.show(self.board(focus), title, focus)
+
+    def redraw(self) -> None:
+        frame, world = self.frame, self.frame.world
+        now, roomy = time.monotonic(), self.has_class("roomy")
+        if frame.step_seconds or frame.rate <= WATCHABLE or now - self.followed_at > 1 or world is not self.table.world:
+            self.followed, self.followed_at = frame.scene.state, now
+        side = fitting_width(world, roomy)
+        self.set_class(0 < self.size.width < side + min(2 * world.view.shape[1] + 2, 24), "narrow")
+        self.query_one("#side").styles.width = side
+        self.table.preferences, self.table.pointing = frame.account.preferences, frame.step_seconds > 0
+        title = "Preferences" if frame.account.preferences else "Q-table"
+        self.table.caption(title, gauges.settings_note(frame, self.palette, roomy))
+        acted_in = frame.scene.move.state if frame.scene.move and self.followed == frame.scene.state else self.followed
+        self.table.show(world, frame.scene, acted_in if frame.scene.changed else self.followed)
+        self._show_board()
         for part in self.query(Panel):
             if part not in (self.grid, self.table):
                 part.redraw()
@@ -140,7 +175,7 @@ class LabScreen(FrameScreen):
 
     def __init__(self, lab: Lab, setup: Setup) -> None:
         worker = Worker(lab, setup.workspace, setup.interval)
-        super().__init__(worker.frame)
+        super().__init__(worker.frame, setup.animated)
         self.worker = worker
         worker.viewers.append(self.receive)
         worker.on_reply = lambda reply: self.call_later(self.replied, reply)

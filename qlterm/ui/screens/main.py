@@ -14,9 +14,10 @@ from qlterm.ui.lines import Line
 from qlterm.ui.screens.lab import LabScreen
 from qlterm.ui.widgets import gauges
 from qlterm.ui.widgets.chart import MARGIN
+from qlterm.ui.widgets.curve import decades
 
 WELCOME = (
-    "The agent @ has not taken a step yet, and knows nothing of this world.",
+    "The agent has not taken a step yet, and knows nothing of this world.",
     "Press space to watch it learn, n for one step, or g for the game.",
 )
 IMPORTED = ("This table was learned elsewhere.", "p plays it; v shows its wrong arrows; space trains on.")
@@ -40,6 +41,7 @@ class Main(LabScreen):
             key("p", sends(Do("playback")), "Play", "Playback, and back"),
             key("r", sends(Do("restart")), "Restart", "Start again"),
             key("v", self._next_view, "View", "Next view of the grid"),
+            key("z", self._whole_window, "Zoom", "Give the board the whole window"),
             key("d", sends(Do("drive")), "Drive", "Drive with the arrow keys"),
             key("b", sends(GoBack(steps=1)), "Go back", "Go back"),
             key("u", self._until, "Until", "Run until…"),
@@ -54,7 +56,7 @@ class Main(LabScreen):
             key("s", self._save, "Save", "Save, or export the table"),
             key("l", self._load, "Load", "Load a policy or a table"),
             key("o", self._theme, "Theme", "Dark or light"),
-            key("?", self._help, "Help", "Help"),
+            key("?", self._help, "Help", "Help; again, to explain a number"),
             key("q", lambda: self.app.leave(), "Quit", "Quit"),
             each([*MOVES, *ARROWS, *digits], self._arrow, "↑↓", help="Select a row; esc lets go"),
             key("escape", self._let_go),
@@ -90,11 +92,11 @@ class Main(LabScreen):
             case Mode.SOLVING:
                 keys = [go, by["n"].labelled("Sweep"), by["i"].labelled("End solving"), *usual("fpsv"), speed]
             case Mode.PLAYBACK:
-                keys = [go, *self._advice(), by["p"].labelled("End playback"), *usual("svwrn"), speed, *usual("tclg")]
+                keys = [go, *self._advice(), by["p"].labelled("End playback"), *usual("svzwrn"), speed, *usual("tclg")]
             case Mode.TRAINING if frame.running:
-                keys = [go, *self._advice(), speed, *usual("fvptbuswc")]
+                keys = [go, *self._advice(), speed, *usual("fvzptbuswc")]
             case Mode.TRAINING:
-                keys = [go, *self._advice(), *usual("npwtslvedbucmg")]
+                keys = [go, *self._advice(), *usual("npwtslvzedbucmg")]
         return [*keys, *usual("?q")]
 
     def _driving(self) -> list[Key]:
@@ -107,16 +109,16 @@ class Main(LabScreen):
 
     def _advice(self) -> list[Key]:
         finding = self.frame.finding
-        if finding is None or finding.tone == "good":
+        if finding is None or finding.tone == "good" or (self.frame.caption and finding.tone == "calm"):
             return []
         if finding.mend is None or finding.tone != "alarm":
             return [self.commands["y"]]
         label = f"{'Mend' if finding.mend.tried else 'Untried mend'}: {finding.mend.label}"
         return [self.commands["y"], self.commands["a"].labelled(label)]
 
-    def story(self, width: int) -> list[Line]:
+    def story(self, width: int, height: int) -> list[Line]:
         hint = DRIVING if self.frame.mode is Mode.DRIVING else WELCOME if self.frame.progress.blank else IMPORTED
-        return gauges.story(self.frame, width, self.palette, hint)
+        return gauges.story(self.frame, width, height, self.palette, hint)
 
     def do(self, deed: Deed) -> None:
         """Most keys are answered by a frame. Drawing the old one again first would only hold that up."""
@@ -143,11 +145,12 @@ class Main(LabScreen):
 
     def on_click(self, event: events.Click) -> None:
         """While going back, a click on the curve goes to that point."""
-        curve = self.query_one("#reward")
-        if self.frame.mode is Mode.REWINDING and curve.content_region.contains(event.screen_x, event.screen_y):
-            margin = MARGIN if self.has_class("roomy") else 9
-            share = (event.screen_x - curve.content_region.x - margin) / max(1, curve.size.width - margin - 1)
-            self.send(GoBack(to=max(0, share) * gauges.curve_end(self.frame)))
+        region = self.chart.content_region
+        if self.frame.mode is Mode.REWINDING and region.contains(event.screen_x, event.screen_y):
+            share = (event.screen_x - region.x - MARGIN) / max(1, region.width - MARGIN - 1)
+            step = round(10 ** (min(1, max(0, share)) * decades(self.frame)))
+            if step != self.frame.progress.step:
+                self.send(GoBack(steps=self.frame.progress.step - step))
 
     # What the keys do here
 
@@ -171,6 +174,9 @@ class Main(LabScreen):
         self.next_overlay()
         self.redraw()
 
+    def _whole_window(self) -> None:
+        self.toggle_class("whole")
+
     def _theme(self) -> None:
         self.app.dress("light" if self.app.look == "dark" else "dark")
 
@@ -192,7 +198,13 @@ class Main(LabScreen):
     def _help(self) -> None:
         from qlterm.ui.screens.dialogs.advice import help_on
 
-        self.app.push_screen(help_on(self.commands.values(), self.palette))
+        self.app.push_screen(help_on(self.commands.values(), self.palette, self._point))
+
+    def _point(self) -> None:
+        from qlterm.ui.screens.pointer import Pointer
+
+        self.send(Do("pause"))
+        self.app.push_screen(Pointer(self))
 
     def _menu(self) -> None:
         from qlterm.ui.screens.dialogs.advice import menu_of

@@ -16,7 +16,7 @@ class Shell(TerminalApp):
         self.dress(setup.theme)
 
     def dress(self, look: str) -> None:
-        self.look, self.palette = look, palette_for(look, self.setup.colours)
+        self.look, self.palette = look, palette_for(look, self.setup.colours, self.setup.ascii_only)
         # Without colours to spare, the painter turns these into the terminal's own.
         name = "dark" if self.palette.flat else look
         paper, inks = THEMES[name].background, THEMES[name].inks

@@ -1,25 +1,25 @@
-"""A board of tiles, with one of its overlays."""
+"""What is to be drawn of a world, and what every drawing of one has in common."""
 
 import math
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from rich.segment import Segment
+from rich.style import Style
 
 from qlterm.lab.frame import Scene
 from qlterm.learning.policies import prefers, wrong_arrows
-from qlterm.ui.lines import Line, compact, fixed
-from qlterm.ui.palette import Palette
-from qlterm.ui.widgets.tile import Edges, Face, paint
+from qlterm.ui.canvas import colour_of
+from qlterm.ui.lines import Line, compact, fixed, span, told
+from qlterm.ui.palette import COLDEST, WARMEST, Palette
 from qlterm.worlds.model import Bools, Floats, Ints
 from qlterm.worlds.views import View
 
 # What can be laid over a board, each with its title. The key v calls them views.
 OVERLAYS = {"arrows": "arrows", "values": "values", "q": "Q-values", "visits": "visits", "wrong": "wrong arrows"}
-WIDEST, TALLEST = 19, 7  # of a tile, in cells
 AGENT = {"calm": " @ ", "won": "\\@/", "lost": "~@~"}
+ROUND = (1, 1.5, 2, 3, 5, 7.5, 10)  # the ends of a scale, so that colours do not shift with every update
+RAMP_ROOM = 22  # cells that the legend of colours takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,121 +33,115 @@ class Board:
     selected: int | None = None
     visits: Ints | None = None
     best: Bools | None = None  # the optimal actions, once known
+    prize: float = 0.0  # the most that an ending pays, which is as warm as a tile need get
     numbered: bool = True
     figures: bool = True  # whether the table holds values worth printing
+    moment: float | None = (
+        None  # how far the latest step has been acted out, from 0 to 1; None if it is not pointed out
+    )
+    earlier_visits: tuple[Ints, ...] = ()  # of a few recent frames, from which the flow of walks is drawn
 
 
-class Window(NamedTuple):
-    """The part of a board that is on screen, and the size of a tile in cells."""
-
-    top: int
-    left: int
-    rows: int
-    columns: int
-    width: int
-    height: int
-
-    def of(self, page: Ints) -> Ints:
-        return page[self.top : self.top + self.rows, self.left : self.left + self.columns]
+def _round_up(size: float) -> float:
+    if size <= 0:
+        return 0.0
+    unit = 10.0 ** math.floor(math.log10(size))
+    return next(step * unit for step in ROUND if size <= step * unit * 1.05)
 
 
-def tile_size(board: Board, width: int, height: int) -> tuple[int, int]:
-    """As large as fits and stays about square; but no smaller than the view's numbers need."""
-    rows, columns = board.view.shape
-    across, down = min(width // columns, WIDEST), min(height // rows, TALLEST)
-    across = min(across, 3 * max(down, 1) + 2)
-    down = min(down, (across + 1) // 2)
-    least_across, least_down = {"q": (9, 3), "values": (5, 1), "visits": (5, 1)}.get(board.overlay, (2, 1))
-    return max(across, least_across), max(down, least_down)
+class Scale(NamedTuple):
+    """From values to warmth. It always takes in 0 and the prize, so that small differences look small."""
+
+    low: float
+    high: float
+    counting: bool = False
+
+    @classmethod
+    def of(cls, values: Floats, prize: float, counting: bool) -> "Scale":
+        if not len(values):
+            return cls(0.0, _round_up(prize), counting)
+        low = float(np.sort(values)[len(values) // 10])  # a few dreadful states are simply cold
+        return cls(-_round_up(-low), _round_up(max(float(values.max()), 0 if counting else prize)), counting)
+
+    def levels(self, values: Floats) -> Ints:
+        if self.counting:
+            shares = np.log1p(values) / math.log1p(max(self.high, 1))
+        else:
+            shares = (values - self.low) / (self.high - self.low or 1)
+        warm = np.maximum(np.rint(shares * WARMEST), shares > 0)  # any value at all is seen
+        levels: Ints = np.where(shares < -0.02, np.floor(shares * COLDEST), warm).clip(-COLDEST, WARMEST).astype(int)
+        return levels
 
 
 class Drawing:
-    """What each tile in a window shows. The colour ramp spans the values in view."""
+    """A board, drawn to fit a space. A subclass lays its states out."""
 
-    def __init__(self, board: Board, window: Window, palette: Palette) -> None:
-        self.board = board
-        self.window = window
-        self.palette = palette
-        self.trail = set(board.scene.trail)
-        states = window.of(board.view.page(board.page))
-        q, policy = board.scene.q[states], board.scene.policy[states]
-        known = board.scene.known[states] & (states >= 0)
+    def __init__(self, board: Board, palette: Palette, states: Ints) -> None:
+        """`states` are those in view, with -1 for none. The arrays here are by the same places."""
+        self.board, self.palette = board, palette
+        scene = board.scene
+        self.states = states
+        self.q = scene.q[states]
+        self.known = scene.known[states] & (states >= 0)
         self.counting = board.visits is not None and board.overlay == "visits"
-        values = board.visits[states].sum(axis=2) if board.visits is not None and self.counting else q.max(axis=2)
-        self.low, self.high = (float(values[known].min()), float(values[known].max())) if known.any() else (0.0, 0.0)
-        if self.low == self.high or self.counting:
-            self.low, self.high = min(self.low, 0.0), max(self.high, 0.0)
-        choices = np.where(known & prefers(q), policy, -1)
-        shares = np.where(known & board.figures & (board.overlay != "wrong"), self.shares(values), 0)
-        self.wrong = set()
+        self.values = (
+            board.visits[states].sum(axis=-1) if board.visits is not None and self.counting else self.q.max(axis=-1)
+        )
+        self.scale = Scale.of(self.values[self.known], board.prize, self.counting)
+        self.shaded = self.known & board.figures & (board.overlay != "wrong")
+        self.levels = np.where(self.shaded, self.scale.levels(self.values), 0)
+        top = self.q.max(axis=-1, keepdims=True)
+        # Every best move has its arrow, the policy's and those that tie with it.
+        self.arrows = (self.q >= top - 1e-9 * np.abs(top)) & (self.known & prefers(self.q))[..., None]
+        self.wrong = np.zeros(states.shape, bool)
         if board.overlay == "wrong" and board.best is not None:
-            self.wrong = set(states[known & wrong_arrows(q, policy, board.best[states])].tolist())
-        self.facts = [array.tolist() for array in (states, known & board.figures, choices, values, shares)]
-        digits = len(str(len(board.scene.q) - 1))
-        wide = window.width >= 15 and window.height >= 3 and len(board.view.actions) <= 4
-        self.edged = board.overlay == "q" or (board.overlay == "arrows" and wide)
-        room = digits + 3  # the width that a state's number needs, with a badge opposite
-        if self.edged:  # and with a value between the two
-            room = 2 * digits + (8 if window.width >= 11 else 5)
-        self.numbered = board.numbered and window.height >= 2 and window.width >= room
-
-    def shares(self, values: Floats) -> Floats:
-        """Where values lie on the colour ramp."""
-        if self.counting:
-            return np.log1p(values) / math.log1p(max(self.high, 1))
-        floor, ceiling = max(self.low, 0.0), min(self.high, 0.0)
-        palest = 0.3 if floor else 0.12
-        positive = palest + (1 - palest) * (values - floor) / (self.high - floor or 1)
-        return np.where(values > 0, positive, (values < 0) * (ceiling - values) / (self.low - ceiling or 1))
+            self.wrong = self.known & wrong_arrows(self.q, scene.policy[states], board.best[states])
 
     def lines(self) -> list[Line]:
-        window, lines = self.window, list[Line]()
-        for row, facts in enumerate(zip(*self.facts, strict=True), window.top):
-            faces = (self._face(row, x, *fact) for x, fact in enumerate(zip(*facts, strict=True), window.left))
-            pictures = [paint(face, window.width, window.height, self.palette) for face in faces]
-            lines += [list(Segment.simplify(chain(*strip))) for strip in zip(*pictures, strict=True)]
-        return lines
+        raise NotImplementedError
 
-    def _face(self, row: int, column: int, state: int, known: bool, choice: int, value: float, share: float) -> Face:
-        board, width = self.board, self.window.width
-        tile, agent = board.view.tile(row, column, board.page), ""
-        if state == board.scene.state >= 0:
-            agent = AGENT[board.scene.mood] if width >= (13 if board.overlay == "q" else 5) else "@"
-        number = str(state) if self.numbered and tile.kind not in ("wall", "void") else ""
-        marks = number, (row, column) in board.view.fences, agent, state == board.selected
-        if landmark := self.palette.tiles.get(tile.kind):
-            return Face(tile, landmark, "", "", (), *marks)
-        shade = self.palette.shade(share, width > 2 and (row + column) % 2 == 1)
-        arrow = board.view.actions[choice].glyph if choice >= 0 else ""
+    def state_at(self, x: int, y: int) -> int:
+        """Of a cell of its lines; -1 for none."""
+        raise NotImplementedError
+
+    def meaning(self, x: int, y: int, text: str) -> str:
+        """What the number at that cell says."""
+        raise NotImplementedError
+
+    def legend(self, width: int) -> Line:
+        board, palette = self.board, self.palette
         if board.overlay == "wrong":
-            if board.best is None or state not in self.wrong:
-                return Face(tile, shade, arrow, "", (), *marks)
-            return Face(tile, self.palette.tiles["wrong"], f"{arrow}✗", self._better(board.best[state]), (), *marks)
-        if state in self.trail and board.overlay == "arrows":
-            arrow = f"•{arrow or '•'}•" if width >= 5 else f"{arrow}•"
-            shade = shade if width >= 5 else self.palette.tiles["trail"]
-        if not known or (board.overlay == "arrows" and self.window.height <= 2):
-            return Face(tile, shade, arrow, "", (), *marks)
-        main, below, edges = self._figures(state, choice, value, arrow)
-        return Face(tile, shade, main, below, edges, *marks)
+            return self._count_of_wrong()
+        caption = board.view.caption(board.page)
+        line = (
+            [told(caption, "The part of the state that the board itself cannot show.", palette.muted)]
+            if caption
+            else []
+        )
+        if not self.shaded.any() or palette.flat or self.scale.low == self.scale.high:
+            return line
+        ramp = self.ramp()
+        return ramp if not line else [*line, span("  "), *ramp] if width > len(caption) + RAMP_ROOM else line
 
-    def _better(self, best: Bools) -> str:
-        """The first optimal action, where there is room for it."""
-        if self.window.height <= 2:
-            return ""
-        glyph = self.board.view.actions[best.tolist().index(True)].glyph
-        return f"best {glyph}" if self.window.width > 6 else glyph
+    def ramp(self) -> Line:
+        muted = self.palette.muted
+        low, high = (
+            compact(end) if self.counting else f"{end:g}" if abs(end) < 1e5 else fixed(end, 5)
+            for end in (self.scale.low + 0.0, self.scale.high)
+        )
+        swatches = [span(" ", Style(bgcolor=colour_of(self.palette.warmth(level)))) for level in range(WARMEST + 1)]
+        what = "visits" if self.counting else "value"
+        meaning = (
+            f"The colours of the board: plain ice is {low} and the brightest is {high}, in {what}. Brighter is more."
+        )
+        return [told(f"{low} ", meaning, muted), *swatches, told(f" {high}", meaning, muted)]
 
-    def _figures(self, state: int, choice: int, value: float, arrow: str) -> tuple[str, str, Edges]:
-        board = self.board
-        width = self.window.width
-        height = self.window.height
-        if self.edged:
-            digits, row = 3 + (width >= 11) + (width >= 15), board.scene.q[state].tolist()
-            glyphs = [action.glyph for action in board.view.actions[:6]]
-            texts = [fixed(value, digits, 2) if value else "0" for value in row[:6]]
-            return arrow, "", tuple((glyph, texts[at], at == choice) for at, glyph in enumerate(glyphs))
-        figure = compact(value) if self.counting else fixed(value, min(width - 1, 6), 2)
-        if board.overlay == "arrows":
-            return arrow, figure, ()
-        return figure, arrow if height > 2 and not self.counting else "", ()
+    def _count_of_wrong(self) -> Line:
+        board, palette = self.board, self.palette
+        if board.best is None:
+            return [span("the optimum is not known", palette.muted)]
+        scene = board.scene
+        wrong = wrong_arrows(scene.q, scene.policy, board.best).sum()
+        arrows = (scene.known & prefers(scene.q)).sum()
+        meaning = "The arrows that an optimal policy would not take, of all that the table has so far."
+        return [told(f"✗ {wrong:,} of {arrows:,} arrows", meaning, palette.alarm if wrong else palette.good)]

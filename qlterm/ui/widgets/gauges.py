@@ -2,16 +2,40 @@
 
 import math
 
-import numpy as np
 from rich.style import Style
 
-from qlterm.analysis.finding import percent
 from qlterm.lab.frame import Frame, Mode
-from qlterm.ui.lines import Line, compact, fixed, gauge, length, span, spread, wrap
+from qlterm.ui.lines import Line, compact, fixed, gauge, length, span, spread, told, wrap
 from qlterm.ui.palette import Palette
-from qlterm.ui.widgets.chart import Series, chart, sparkline
+from qlterm.ui.widgets import curve
 from qlterm.words import figure
 
+TERMS = ("reward", "discounted", "target", "baseline", "surprise", "change")  # of an update taken apart, in order
+MEANINGS = {
+    "ε": "Epsilon: the chance that the next move is picked at random, to find out something, and not by the table.",
+    "α": "Alpha, the step size: how far an update takes a value towards its target. At 1 it goes all the way.",
+    "γ": "Gamma, the discount: a reward that lies a step further off counts this many times as much.",
+    "seed": "The random numbers of this run all follow from its seed. The same seed gives the same table.",
+    "stops": "When training ends.",
+    "episode": "Episodes so far. One is a single attempt: from the start to a goal, a hole or the step limit.",
+    "step": "Moves so far, in all episodes together. The table can change at each.",
+    "speed": "Moves a second. + and - change it.",
+    "tally": "How the policy has fared so far in this showing.",
+    "move": "The latest move: the state it was made in, the state it led to, and the reward that the world paid for it.",
+    "update": "What was learned from the latest move, or the way that the policy takes.",
+    "story": "The caption speaks of this very run. Its numbers are those of the board and of the formula above it.",
+    "cell": "Which value has changed: the one in this state's row, for this move.",
+    "old": "What the table held for this move before the step.",
+    "reward": "What the world paid for this very move.",
+    "future": "What the table says the next state is worth. The move borrows this, which is how value spreads.",
+    "new": "What the table holds for this move now.",
+    "discounted": "What the next state is thought to be worth, times γ because it is a step away.",
+    "target": "What this one move turned out to be worth: its reward, and what it led to.",
+    "baseline": "What the agent expected before this move.",
+    "surprise": "How much better or worse the move turned out than was expected.",
+    "change": "How far the table's value has moved.",
+}
+MEANINGS |= {"alpha": MEANINGS["α"], "gamma": MEANINGS["γ"]}
 STEADY = 30  # steps a second, up to which the speed that was asked for is the speed
 
 
@@ -25,12 +49,16 @@ def status(frame: Frame, width: int, palette: Palette) -> list[Line]:
     if frame.busy:
         left.append(span(f"{frame.busy}…", palette.muted))
     elif tally:
-        left.append(span(tally if frame.running else f"{tally} · stopped", palette.bold))
+        left.append(told(tally if frame.running else f"{tally} · stopped", MEANINGS["tally"], palette.bold))
     else:
         left.append(span("going back" if frame.mode is Mode.REWINDING else frame.account.title, palette.bold))
-    counts, speed = f"episode {progress.episode:,} · step {progress.step:,}", _speed(frame)
-    fits = length(left) + len(counts) + len(speed) + 5 <= width or not (tally or frame.busy)
-    return [spread(left, [span(counts, palette.text), span(f" · {speed} " if fits else " ", palette.muted)], width)]
+    counts = [
+        told(f"episode {progress.episode:,} · ", MEANINGS["episode"], palette.text),
+        told(f"step {progress.step:,}", MEANINGS["step"], palette.text),
+    ]
+    speed = _speed(frame)
+    fits = length(left) + length(counts) + len(speed) + 5 <= width or not (tally or frame.busy)
+    return [spread(left, [*counts, told(f" · {speed} " if fits else " ", MEANINGS["speed"], palette.muted)], width)]
 
 
 def _speed(frame: Frame) -> str:
@@ -39,92 +67,76 @@ def _speed(frame: Frame) -> str:
     if frame.running and frame.mode is Mode.TRAINING:
         if asked is not None and asked < math.inf and (asked <= STEADY or not frame.rate):
             return f"{compact(asked):>4} steps/s"
+        if frame.caption and frame.step_seconds:
+            return "slowly"
         if frame.rate:
             return f"{compact(frame.rate):>4} steps/s"
     return "speed " + ("auto" if asked is None else "max" if asked == math.inf else compact(asked))
 
 
-def exploration(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
-    progress, settings = frame.progress, frame.progress.settings
-    if frame.account.in_place_of_training:
-        return wrap(frame.account.in_place_of_training, width, palette.muted)
-
-    def meter(name: str, share: float, style: Style, number: str) -> Line:
-        bar = gauge(share, max(1, width - 11), style, palette)
-        return [span(f"{name:<5}", palette.text), *bar, span(f"{number:>6}", palette.bold)]
-
-    if progress.epsilon is None:
-        lines = [[span(frame.account.in_place_of_epsilon, palette.muted)]]
-    else:
-        epsilon = round(progress.epsilon, 6)
-        lines = [meter("ε", epsilon, palette.alarm, fixed(epsilon, 5, 2))]
-    lines.append(meter("done", progress.share, palette.accent, f"{progress.share:.0%}"))
-    if height < 6:
-        alpha = f"{settings.alpha:g}↓" if settings.alpha_visits else f"{settings.alpha:g}"
-        return [*lines, [span(f"α {alpha}  γ {settings.gamma:g}  seed {settings.seed}", palette.muted)]]
-    return lines + [
-        [span(f"{name:<14}", palette.muted), span(fact, palette.text)] for name, fact in _facts(frame).items()
+def _meter(name: str, share: float, number: str, words: str, width: int, style: Style, palette: Palette) -> Line:
+    bar = gauge(share, max(1, min(20, width - len(name) - len(words) - 7)), style, palette)
+    return [
+        span(f"{name} ", palette.text),
+        told(f"{number:>4}", MEANINGS[name], palette.bold),
+        span(" "),
+        *bar,
+        span(f" {words}", palette.muted),
     ]
 
 
-def _facts(frame: Frame) -> dict[str, str]:
+def epsilon(frame: Frame, width: int, palette: Palette) -> Line:
+    if (share := frame.progress.epsilon) is None:
+        return [span(frame.account.in_place_of_epsilon, palette.muted)]
+    words = "random moves" if width < 40 else "of moves are random"
+    return _meter("ε", share, fixed(round(share, 6), 4, 2), words, width, palette.alarm, palette)
+
+
+def exploration(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
+    """ε, and the settings in words."""
+    if frame.account.in_place_of_training:
+        return wrap(frame.account.in_place_of_training, width, palette.muted, MEANINGS["γ"])
     settings = frame.progress.settings
     budget = [f"{compact(settings[unit])} {unit}" for unit in ("steps", "episodes") if settings[unit] is not None]
     halving = f", halved by {settings.alpha_visits:g} tries" if settings.alpha_visits else ""
-    fading = f"fading to {settings.epsilon_min:g}" if settings.fading else "constant"
-    return {
-        "α step size": f"{settings.alpha:g}{halving}",
-        "γ discount": f"{settings.gamma:g}",
-        "ε schedule": f"{settings.epsilon:g}, {fading}",
-        "Q at first": f"{settings.initial_q:g}",
-        "stops": "once it stands still" if settings.tolerance is not None else f"after {' or '.join(budget)}",
-        "step limit": f"{frame.world.max_steps:,} an episode",
-        "preset, seed": f"{settings.preset}, {settings.seed}",
+    facts = {
+        "α": (f"{settings.alpha:g}", f"is the step size{halving}"),
+        "γ": (f"{settings.gamma:g}", "is what a step's wait leaves of a reward"),
+        "stops": (
+            "",
+            "once the table stands still" if settings.tolerance is not None else f"after {' or '.join(budget)}",
+        ),
     }
+    lines = [epsilon(frame, width, palette)]
+    for name, (number, words) in facts.items():
+        figure_ = [told(f"{number:>4} ", MEANINGS[name], palette.bold)] if number else []
+        lines.append([span(f"{name} ", palette.text), *figure_, told(words, MEANINGS[name], palette.muted)])
+    return lines
+
+
+def settings_note(frame: Frame, palette: Palette, roomy: bool) -> Line:
+    """For under the table. In a roomy window α and γ are with the gauges."""
+    settings = frame.progress.settings
+    facts = {"α": f"{settings.alpha:g}" + ("↓" if settings.alpha_visits else ""), "γ": f"{settings.gamma:g}"}
+    facts = ({} if roomy else facts) | {"seed": str(settings.seed)}
+    line = [told(f"{name} {text}  ", MEANINGS[name], palette.muted) for name, text in facts.items()]
+    return [*line, span("*best", palette.muted)]
 
 
 def reward(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
-    scores = _scores(frame, width, palette)
+    """The curve, over the two scores that it ends in. Where there is no room for it, they stand alone."""
+    greedy = curve.greedy_score(frame, palette)
     if frame.account.in_place_of_episodes:
-        return [*wrap(frame.account.in_place_of_episodes, width, palette.muted), scores]
-    history = frame.progress.history
-    best = frame.exact.optimal_return if frame.exact else 1.0 if frame.world.judged_by_wins else None
-    mean = float(history.recent.mean()) if len(history.recent) else None
-    low, high = min(0.0, history.returns.min(initial=0)), max(best or 0.0, history.returns.max(initial=-np.inf))
-    share = (mean - low) / (high - low) if mean is not None and high > low else 0.0
-    recent = [span("last 100 ", palette.text), *gauge(share, min(max(1, width - 16), 30), palette.good, palette)]
-    recent.append(span(f"{'–' if mean is None else fixed(mean, 6, 2):>7}", palette.bold))
-    series = [Series(history.episodes, history.returns, palette.accent)]
-    if frame.ghost:
-        series.insert(0, Series(frame.ghost.episodes, frame.ghost.returns, palette.muted))
-    if height < 5:
-        curve = sparkline(series, max(1, width - 9), curve_end(frame), best, palette.track)
-        return [recent, [span("curve    ", palette.text), *curve], scores]
-    heading = [spread(recent, scores, width)] if width > 92 else [recent, scores]
-    return heading + chart(series, width, height - len(heading), curve_end(frame), palette, best)
-
-
-def curve_end(frame: Frame) -> int:
-    """The episode at the right edge of the curve."""
-    return max(frame.progress.episode, int(frame.ghost.episodes[-1]) if frame.ghost else 0, 10)
-
-
-def _scores(frame: Frame, width: int, palette: Palette) -> Line:
-    if not frame.world.solvable:
-        mean = frame.judgement.sampled if frame.judgement else None
-        sampled = "when it rests" if mean is None else f"≈ {mean:.3g}"
-        return [span("greedy policy, sampled ", palette.text), span(sampled, palette.bold)]
-    exact, wins = frame.exact, frame.world.judged_by_wins
-    if not exact:
-        own = best = "…"
-    elif wins:
-        own, best = percent(exact.success), percent(exact.optimal_success)
-    else:
-        own, best = fixed(exact.expected_return, 6, 2), fixed(exact.optimal_return, 6, 2)
-    scores = [span(own, palette.bold), span(" · optimal ", palette.muted), span(best, palette.good)]
-    verb = "wins" if wins else "earns"
-    subject = "greedy policy" if length(scores) + len(verb) + 15 <= width else "greedy"
-    return [span(f"{subject} {verb} ", palette.text), *scores]
+        best = (
+            [[span(f"  an optimal one: {fixed(frame.exact.optimal_return, 6, 2)}", palette.good)]]
+            if frame.exact and not frame.world.judged_by_wins
+            else []
+        )
+        return [*wrap(frame.account.in_place_of_episodes, width, palette.muted), [], greedy, *best][:height]
+    scores = [greedy, curve.exploring_score(frame, palette)]
+    if height - len(scores) < 3:
+        return scores
+    return [*curve.curve(frame, width, height - len(scores), palette), *scores]
 
 
 def update(frame: Frame, width: int, palette: Palette) -> list[Line]:
@@ -133,26 +145,44 @@ def update(frame: Frame, width: int, palette: Palette) -> list[Line]:
     if not account.terms:
         return [*wrap(account.about, width, palette.text), [], *wrap(account.formula, width, palette.muted)]
     lines = []
-    for name, value in account.terms.items():
+    usual = len(account.terms) == len(TERMS)
+    for place, (name, value) in enumerate(account.terms.items()):
+        term = TERMS[place] if usual else ""
         style = palette.bold if name.startswith(("=", "so ")) else palette.text
-        lines.append(spread([span(name, style)], [span(figure(value), style)], width))
+        shown = _term_style(frame, term, palette)
+        meaning = MEANINGS.get(term) or f"A part of the latest update: {name.lstrip('=+− ')}."
+        lines.append(spread([span(name, style)], [told(figure(value), meaning, shown or style)], width))
     return lines
 
 
-def story(frame: Frame, width: int, palette: Palette, hint: tuple[str, str]) -> list[Line]:
-    """Two lines on the latest step, and one for news or for why it is not learning."""
-    first, second = frame.scene.lines if any(frame.scene.lines) else hint
-    lines = [[span(f" {first}", palette.text)], [span(f" {second}", palette.accent)]]
+def _term_style(frame: Frame, term: str, palette: Palette) -> Style | None:
+    """The colour that ties a term to the board, while there is time to see that."""
+    passing = frame.scene.passing
+    return palette.terms[term] if passing and frame.step_seconds and term in (passing.term, "new") else None
+
+
+def story(frame: Frame, width: int, height: int, palette: Palette, hint: tuple[str, str]) -> list[Line]:
+    """Two lines on the latest step; then the story's caption, news, or why it is not learning."""
+    scene = frame.scene
+    first, second = scene.lines if any(scene.lines) else hint
+    formula = [
+        told(text, MEANINGS.get(term, MEANINGS["update"]), _term_style(frame, term, palette) or palette.accent)
+        for text, term in scene.formula
+    ]
+    lines = [
+        [told(first, MEANINGS["move"], palette.text)],
+        formula or [told(second, MEANINGS["update"], palette.accent)],
+    ]
+    below = wrap(frame.caption, width - 2, palette.gold + Style(bold=True), MEANINGS["story"]) if frame.caption else []
     if notice := frame.notice:  # a long one takes the other lines too
-        text = marked(notice.text.replace("\n", " "), notice.tone)
-        news = [[span(" "), *line] for line in wrap(text, width - 2, palette.tone(notice.tone))][:3]
-        return lines[: 3 - len(news)] + news
-    if not frame.own_table and frame.exact and frame.exact.optimal_value is None:
-        lines.append([span(" ! At γ 1 these values are unbounded, so no sweep will be the last.", palette.alarm)])
-    if finding := frame.finding:
+        below = wrap(marked(notice.text.replace("\n", " "), notice.tone), width - 2, palette.tone(notice.tone))[:height]
+        lines = lines[: height - len(below)]
+    elif not frame.own_table and frame.exact and frame.exact.optimal_value is None:
+        below = [[span("! At γ 1 these values are unbounded, so no sweep will be the last.", palette.alarm)]]
+    elif (finding := frame.finding) and (not frame.caption or frame.mode is Mode.PLAYBACK):
         style = palette.muted if finding.tone == "calm" else palette.tone(finding.tone)
-        lines.append([span(f" {marked(finding.line, finding.tone)}", style)])
-    return lines
+        below += wrap(marked(finding.line, finding.tone), width - 2, style, finding.detail)
+    return [[span(" "), *line] for line in (*lines, *below)]
 
 
 def marked(text: str, tone: str) -> str:

@@ -1,10 +1,12 @@
 """Widgets that draw themselves as lines, through Textual's Line API."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -15,8 +17,19 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from qlterm.errors import printable
-from qlterm.ui.lines import Line, pad, span
+from qlterm.ui.lines import Line, Told, clip, length, pad, span
 from qlterm.ui.palette import Palette
+
+NUMBER = re.compile(r"[-−+≈]?\.?\d(?:[\d.,]*\d)?(?:e[-−]\d+|[%kMGT]\b|%)?")
+
+
+class Spot(NamedTuple):
+    """A number on the screen."""
+
+    x: int
+    y: int
+    text: str
+    meaning: str
 
 
 @lru_cache(maxsize=16)
@@ -44,6 +57,30 @@ class Panel(Widget):
 
     def draw(self, width: int, height: int) -> list[Line]:
         return self._draw(width, height) if self._draw else []
+
+    def meaning(self, x: int, y: int, text: str) -> str:
+        """What a number means that does not say so itself."""
+        return ""
+
+    def spots(self) -> list[Spot]:
+        """Every number that it shows and can explain, in its lines or under them in the frame."""
+        inside, footnote = self.content_region, self._captions[1]
+        rows = [
+            (inside.x, inside.y + y, clip(line, inside.width))
+            for y, line in enumerate(self._current()[: inside.height])
+        ]
+        rows.append((self.region.right - 3 - length(footnote), self.region.bottom - 1, footnote))
+        found = []
+        for x, y, line in rows:
+            for text, _, _ in line:
+                for number in NUMBER.finditer(text):
+                    at = x + cell_len(text[: number.start()])
+                    meaning = (
+                        text.meaning if isinstance(text, Told) else self.meaning(at - inside.x, y - inside.y, number[0])
+                    )
+                    found += [Spot(at, y, number[0], meaning)] if meaning else []
+                x += cell_len(text)
+        return found
 
     def caption(self, title: str, footnote: Line | None = None) -> None:
         """Put text in the frame."""

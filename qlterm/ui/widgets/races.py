@@ -2,13 +2,13 @@
 
 import math
 
+import numpy as np
 from rich.style import Style
 
 from qlterm.api.comparing import Comparison
-from qlterm.learning.records import LENGTHS, RETURNS
-from qlterm.ui.lines import Line, fixed, pad, span
+from qlterm.ui.lines import Line, compact, fixed, pad, span, spread
 from qlterm.ui.palette import Palette
-from qlterm.ui.widgets.chart import Series, chart
+from qlterm.ui.widgets.chart import MARGIN, Series, chart
 
 MARKS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 COLUMNS = {
@@ -23,13 +23,28 @@ def badge(index: int, palette: Palette) -> tuple[str, Style]:
     return MARKS[index % len(MARKS)], palette.series[index % len(palette.series)]
 
 
+def badges(result: Comparison, palette: Palette) -> list[tuple[str, Style]]:
+    """Each variant's letter and colour: those of the line that it lies on."""
+    if not result.against:
+        return [badge(index, palette) for index in range(len(result.variants))]
+    lines = [line.label for line in result.plot().lines]
+    return [badge(lines.index(result.group_of(variant)), palette) for variant in result.variants]
+
+
 def race_chart(result: Comparison, width: int, height: int, palette: Palette) -> list[Line]:
-    row, series = LENGTHS if result.measure == "steps" else RETURNS, []
-    for index, variant in enumerate(result.variants):
+    plot, series = result.plot(), []
+    first = min(line.x[0] for line in plot.lines) if result.against else 0
+    last = max((line.x[-1] for line in plot.lines if len(line.x)), default=1)
+    for index, (_, x, mean, band) in enumerate(plot.lines):
         mark, style = badge(index, palette)
-        series.append(Series(variant.episodes, variant.curves.mean[row], style, variant.curves.band[row], mark))
-    end = max((one.x[-1] for one in series if len(one.x)), default=1)
-    return chart(series, width, height, end, palette)
+        if result.against:  # straight lines between the few points
+            fine = np.linspace(first, last, 4 * width)[1:]
+            mean, band = np.interp(fine, x, mean), np.interp(fine, x, band)
+            x = fine
+        series.append(Series(x - first, mean, style, band, mark))
+    ends = (f"{plot.x} {first:g}", f"{plot.x} {last:g}") if result.against else ("0", f"{compact(last)} episodes")
+    ruler = spread([span(ends[0], palette.muted)], [span(ends[1], palette.muted)], width - MARGIN)
+    return chart(series, width, height, last - first or 1, palette, ruler)
 
 
 def race_table(result: Comparison, width: int, palette: Palette) -> list[Line]:
@@ -39,8 +54,7 @@ def race_table(result: Comparison, width: int, palette: Palette) -> list[Line]:
         columns.remove("overall_return" if result.measure == "steps" else "final_steps")
     names = min(names, width - 15 * len(columns))
     lines = [[span(" " * names + "".join(f"{COLUMNS[name]:>15}" for name in columns), palette.muted)]]
-    for index, variant in enumerate(result.variants):
-        mark, style = badge(index, palette)
+    for variant, (mark, style) in zip(result.variants, badges(result, palette), strict=True):
         line = pad([span(f"{mark} ", style + Style(bold=True)), span(variant.label, style)], names)
         for mean, band in map(variant.summary, columns):
             places = 1 if abs(mean) >= 10 else 3

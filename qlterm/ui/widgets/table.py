@@ -8,16 +8,15 @@ from qlterm.ui.lines import Line, fixed, span
 from qlterm.ui.widgets.panel import Rows
 
 
-def fitting_width(world: Portrait, screen: int, roomy: bool) -> int:
-    """With its frame. It gives up a digit where that lets the grid's tiles grow."""
-    actions, columns = min(world.shape[1], 6), world.view.shape[1]
-    wide, narrow = (_label_width(world) + 6 + actions * cell for cell in (10 if roomy else 8, 9 if roomy else 7))
-    tile, larger = ((screen - table - 2) // columns for table in (wide, narrow))
-    return narrow if actions > 4 or (tile < larger and tile < 8) else wide
+def fitting_width(world: Portrait, roomy: bool) -> int:
+    """With its frame, and no narrower than the gauges below it need."""
+    actions = min(world.shape[1], 6)
+    cell = (9 if roomy else 7) - (actions > 4)
+    return max(_label_width(world) + 5 + actions * cell, 50 if roomy else 36)
 
 
 def _label_width(world: Portrait) -> int:
-    return max(5 if world.shape[1] <= 4 else 3, len(world.numbering.label(world.shape[0] - 1)))
+    return max(3, len(world.numbering.label(world.shape[0] - 1)))
 
 
 class QTable(Rows):
@@ -26,37 +25,42 @@ class QTable(Rows):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.world: Portrait | None = None
-        self.states: Sequence[int] = ()
+        self.states: Sequence[int] = ()  # those in which the agent can stand
+        self.places: dict[int, int] = {}
         self.cursor = None
         self.heading = self._heading
         self.following = True
+        self.preferences = False
+        self.pointing = False  # at the value that the latest update borrowed
 
     @property
     def selected(self) -> int | None:
         return None if self.cursor is None else self.states[self.cursor]
 
     def select(self, state: int | None) -> None:
-        self.cursor = self.states.index(state) if state in self.states else None
+        self.cursor = None if state is None else self.places.get(state)
         self.following = self.cursor is None
         if self.cursor is not None:
             self.reveal(self.cursor)
 
     def show(self, world: Portrait, scene: Scene, follow: int) -> None:
         if world is not self.world:
-            self.world, self.states = world, world.view.listed(world.shape[0])
+            live = world.live.tolist()
+            self.world, self.states = world, [state for state in world.view.listed(world.shape[0]) if live[state]]
+            self.places = {state: index for index, state in enumerate(self.states)}
             self.count = len(self.states)
             self.cursor = None
             self.following = True
         self.scene = scene
-        if self.following and follow in self.states and self.size.height:
-            index = self.states.index(follow)
+        if self.following and follow in self.places and self.size.height:
+            index = self.places[follow]
             if not self.top <= index < self.top + self.room:
                 self.top = index - self.room // 2
         self.redraw()
 
     def move(self, key: str) -> None:
         if self.cursor is None and self.states:
-            self.select(self.scene.state if self.scene.state in self.states else self.states[0])
+            self.select(self.scene.state if self.scene.state in self.places else self.states[0])
             key = key if key not in ("up", "down") else ""
         super().move(key)
 
@@ -72,7 +76,7 @@ class QTable(Rows):
         """The width of the labels and of a cell, and how many cells fit."""
         assert self.world is not None
         label = _label_width(self.world)
-        cell = max(7, (width - label - 4) // self.world.shape[1])
+        cell = max(6, (width - label - 3) // self.world.shape[1])
         return label, cell, max(1, (width - label - 3) // cell)
 
     def _heading(self, width: int) -> Line:
@@ -80,7 +84,7 @@ class QTable(Rows):
             return []
         (label, cell, fit), actions = self._columns(width), self.world.view.actions
         forms = zip(
-            *((name if g.isalnum() else f"{g} {name}", name, name.split()[0], g) for name, g in actions[:fit]),
+            *((name if g.isalnum() else f"{g} {name}", name if g.isalnum() else g + name, name, name.split()[0], g) for name, g in actions[:fit]),
             strict=True,
         )
         names = next(form for form in forms if max(map(len, form)) < cell and len(set(form)) == len(form))
@@ -102,20 +106,37 @@ class QTable(Rows):
             span("▶" if index == self.cursor else " ", palette.accent),
             span(f"{world.numbering.label(state):>{label}}", palette.cursor if index == self.cursor else palette.muted),
         ]
-        if not world.live[state]:
-            tile = world.view.tile(*world.view.spot(state), state)
-            word = tile.kind if tile.kind in ("hole", "goal", "lure", "cliff") else "–"
-            return [*line, span(f"{tile.label if word != '–' and tile.label else word:>{cell}}"[:16], palette.muted)]
         values = scene.q[state].tolist()
         top, decided = max(values), scene.known[state] and max(values) > min(values)
         for action, value in enumerate(values[:fit]):
             best, changed = decided and value == top, (state, action) in scene.changed
-            text = ("*" if best else "") + fixed(value, cell - 2, 3 if cell < 10 else 4)
+            text = ("*" if best else "") + fixed(value, max(cell - 2, 4), 3 if cell < 10 else 4)
             if changed:
-                style = palette.cursor
+                style = palette.terms["new"]
+            elif (
+                scene.passing
+                and (state, value, "future") == (scene.passing.source, scene.passing.amount, scene.passing.term)
+                and self.pointing
+            ):
+                style = palette.terms["future"]
             elif best:
                 style = palette.bold
             else:
                 style = palette.text if value and scene.known[state] else palette.muted
             line += [span(" " * (cell - len(text))), span(text, style)]
         return line
+
+    def meaning(self, x: int, y: int, text: str) -> str:
+        assert self.world is not None
+        if y == 0:
+            return "The number of an action."
+        state = self.world.numbering.label(self.states[self.top + y - 1])
+        label, cell, _ = self._columns(self.size.width)
+        if x < label + 2:
+            return (
+                f"State {state}: a place where the agent can be. Its row holds what it has learned of each move there."
+            )
+        action = self.world.view.actions[(x - label - 2) // cell].name
+        if self.preferences:
+            return f"How much the agent prefers {action} in state {state}. The higher, the likelier it is to choose it."
+        return f"A Q-value: the reward that the agent expects from {action} in state {state}, and doing its best after."

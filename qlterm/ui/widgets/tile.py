@@ -1,100 +1,140 @@
-"""Paint one tile at any size, from two cells to all four Q-values at its edges."""
+"""Paint one tile at any size: its picture if there is room for one, and the glyphs and numbers on it."""
 
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
-from rich.segment import Segment
 from rich.style import Style
 
+from qlterm.ui.canvas import Canvas
 from qlterm.ui.lines import Line
-from qlterm.ui.palette import Palette, Shade
-from qlterm.worlds.views import Tile
+from qlterm.ui.palette import Palette
+from qlterm.ui.widgets.scenery import SEAMED, Scenery, backdrop, has_room
 
 TEXTURES = {"hole": "░", "cliff": "▒", "wall": "▓"}
 SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "lure": "$", "start": "S"}
-EDGES = {"↑": (0, "^"), "↓": (-1, "^"), "←": (None, "<"), "→": (None, ">")}
-Edges = tuple[tuple[str, str, bool], ...]  # each action's glyph and value, and whether it is the best
+WALKABLE = ("floor", "start", "prize")
+TOP, BOTTOM = 0, -1
+EDGES = {"↑": (TOP, "^"), "↓": (BOTTOM, "^"), "←": (None, "<"), "→": (None, ">")}  # None is the middle line
+
+
+class Edge(NamedTuple):
+    """One move's value, written at the edge that the move leads to."""
+
+    glyph: str
+    text: str
+    best: bool
+    term: str = ""  # its part in the latest update
 
 
 class Face(NamedTuple):
     """All that a tile shows. Most repeat, from tile to tile or frame to frame, so their pictures are cached."""
 
-    tile: Tile
-    shade: Shade
+    scenery: Scenery
     main: str = ""
     below: str = ""
-    edges: Edges = ()
+    edges: tuple[Edge, ...] = ()
     number: str = ""
-    fenced: bool = False
-    agent: str = ""
+    agent: str = ""  # its glyph, where it is not a sprite
+    chip: tuple[str, str] = ("", "")  # a number of the latest update, and its term
     selected: bool = False
 
 
 class Brush:
-    """The cells of one tile, onto which texts are put."""
+    """Writes on a tile by line and alignment."""
 
-    def __init__(self, width: int, height: int, shade: Shade, texture: str) -> None:
-        self.width = width
-        self.height = height
-        self.middle = height // 2
-        self.shade = shade
-        self.cells = [[(texture, shade.faint)] * width for _ in range(height)]
+    def __init__(self, canvas: Canvas, pictured: bool, ink: Style | None) -> None:
+        self.canvas, self.ink = canvas, ink
+        seamed = pictured and canvas.height >= SEAMED
+        self.width, self.height = canvas.width - seamed, canvas.height
+        self.middle = (self.height - 1) // 2 if pictured and self.height > 2 else self.height // 2
+        self.bottom = self.height - 2 if seamed and self.height > 6 else self.height - 1
 
-    def put(self, row: int, align: str, text: str, style: Style | None = None) -> None:
+    def put(self, row: int | None, align: str, text: str, style: Style | None = None, *, strong: bool = False) -> None:
         text = text[: self.width]
         spare = self.width - len(text)
-        inset = min(spare, self.width >= 12 or (self.width >= 7 and (row != 0 or align == ">")))
-        start = {"<": inset, "^": spare // 2, ">": spare - inset}[align]
-        self.cells[row][start : start + len(text)] = [(letter, style or self.shade.faint) for letter in text]
+        inset = min(spare, 1) if self.width >= 16 else 0
+        x = {"<": inset, "^": spare // 2, ">": spare - inset}[align]
+        y = self.middle if row is None else self.bottom if row == BOTTOM else row
+        if style is None and self.ink:
+            style = self.ink + Style(bold=strong)
+        self.canvas.write(x, y, text, style, strong=strong)
 
 
 @lru_cache(maxsize=2048)
 def paint(face: Face, width: int, height: int, palette: Palette) -> list[Line]:
-    textured = palette.flat or face.tile.kind == "cliff"
-    brush = Brush(width, height, face.shade, TEXTURES.get(face.tile.kind, " ") if textured else " ")
-    if face.tile.kind not in palette.tiles:
-        _floor(brush, face, dotted=palette.flat or width < 3)
-    elif face.tile.kind == "void" and (link := face.tile.label):
-        for row in range(height) if link == "│" else [brush.middle]:
-            brush.put(row, "^", link * width if link == "─" else link)
-    elif not face.agent and (symbol := SYMBOLS.get(face.tile.kind)):
-        label = face.tile.label
-        texts = (f"{symbol} {label}", symbol if label == face.tile.kind else label, symbol)
-        brush.put(brush.middle, "^", next(text for text in texts if len(text) < width), face.shade.ink)
-    brush.put(0, "<", face.number)
-    brush.put(brush.middle, "^", face.agent, palette.agent)
-    for line in brush.cells if face.fenced else ():
-        line[-1] = ("┃", face.shade.ink)
+    scenery, pictured = face.scenery, has_room(palette, width, height)
+    tile = scenery.tile
+    canvas = backdrop(scenery, width, height, palette).copy()
+    brush = Brush(canvas, pictured, palette.inks.get(scenery.marked or tile.colour or tile.kind))
+    if tile.kind == "void":
+        _link(brush, tile.label, palette)
+    elif tile.kind in WALKABLE:
+        _floor(brush, face, pictured, palette)
+    elif not pictured:
+        _landmark(brush, face, palette)
+    elif tile.label not in ("", tile.kind) and len(tile.label) <= width and height > 2:
+        brush.put(BOTTOM, "^", tile.label, strong=True)
+    brush.put(TOP, "<", face.number)
+    brush.put(None, "^", face.agent, palette.agent)
+    text, term = face.chip
+    if text and len(text) <= width and (height > 1 or not face.agent):
+        row = brush.middle + 1 if face.below else BOTTOM if brush.middle < brush.bottom else TOP
+        brush.put(row, "^", text, palette.terms[term])
+    if scenery.fenced and not pictured:
+        for y in range(height):
+            canvas.write(width - 1, y, "┃", strong=True)
     if face.selected:
-        line = brush.cells[brush.middle]
-        line[0], line[-1] = ("[" if width > 2 else line[0][0], palette.cursor), ("]", palette.cursor)
-    return [
-        [Segment("".join(letter for letter, _ in run), style) for style, run in groupby(line, lambda cell: cell[1])]
-        for line in brush.cells
-    ]
+        canvas.write(0, brush.middle, "[" if width > 2 else "", palette.cursor)
+        canvas.write(brush.width - 1, brush.middle, "]", palette.cursor)
+    return canvas.lines()
 
 
-def _floor(brush: Brush, face: Face, dotted: bool) -> None:
-    main = face.main
-    badge = face.tile.label or SYMBOLS.get(face.tile.kind, "")
-    ink = face.shade.ink
-    if brush.height > 1 and brush.width > 2:
+def _link(brush: Brush, link: str, palette: Palette) -> None:
+    for row in range(brush.height) if link == "│" else [brush.middle]:
+        brush.put(row, "^", link * brush.canvas.width if link == "─" else link, palette.muted)
+
+
+def _landmark(brush: Brush, face: Face, palette: Palette) -> None:
+    """As glyphs."""
+    kind, label = face.scenery.tile.kind, face.scenery.tile.label
+    if kind in TEXTURES and (palette.flat or kind == "cliff"):
+        gap = 1 if palette.flat and brush.width > 3 and kind == "hole" else 0  # so that two holes are seen to be two
+        for row in range(brush.height):
+            brush.put(row, "^", TEXTURES[kind] * (brush.width - gap))
+    if not face.agent and (symbol := SYMBOLS.get(kind)):
+        texts = (f"{symbol} {label}", symbol if label == kind else label, symbol)
+        brush.put(None, "^", next(text for text in texts if len(text) < brush.width or text == symbol), strong=True)
+
+
+def _floor(brush: Brush, face: Face, pictured: bool, palette: Palette) -> None:
+    tile, main = face.scenery.tile, face.main
+    badge = tile.label or SYMBOLS.get(tile.kind, "")
+    if pictured and tile.kind == "prize":  # its picture is in that corner
+        brush.put(
+            BOTTOM, "<", tile.colour or (badge if not face.edges and len(badge) + 6 < brush.width else ""), strong=True
+        )
+    elif pictured and tile.colour:
+        brush.put(BOTTOM, "<", tile.colour, strong=True)
+    elif brush.height > 1 and brush.width > 2:
         badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
-        inset = (badge == "S" or face.fenced) and 3 < brush.width < 7
-        brush.put(0, ">", f"{badge} " if inset else badge, ink)
-    elif badge and (face.tile.kind == "prize" or not main):
-        symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(face.tile.kind, "")
+        brush.put(TOP, ">", f"{badge} " if badge and (face.scenery.fenced or 7 <= brush.width < 16) else badge, strong=True)
+    elif badge and (tile.kind == "prize" or not main):
+        symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(tile.kind, "")
         main = badge if len(badge) < brush.width else symbol
     # Each move's value lies at the edge that it leads to; other actions take what room is left.
-    spare = [(0, "^"), (-1, "^")]
+    spare = [(TOP, "^"), (BOTTOM, "^")]
     if len(face.edges) > len(spare):
-        spare = [(-1, "<"), (-1, ">")] if brush.width >= 19 else []
-    for glyph, value, best in face.edges:
-        if glyph in EDGES or spare:
-            row, align = EDGES.get(glyph) or spare.pop(0)
-            text = value if glyph in EDGES else glyph + value
-            brush.put(brush.middle if row is None else row, align, text, ink if best else None)
+        spare = [(BOTTOM, "<"), (BOTTOM, ">")] if brush.width >= 19 else []
+    for edge in face.edges:
+        if edge.glyph in EDGES or spare:
+            row, align = EDGES.get(edge.glyph) or spare.pop(0)
+            text = edge.text if edge.glyph in EDGES else edge.glyph + edge.text
+            if edge.glyph == "→" and brush.width < 13 and brush.middle + 1 < brush.bottom:  # clear of its neighbour's ←
+                row = brush.middle + 1
+            brush.put(row, align, text, palette.terms.get(edge.term), strong=edge.best)
     if face.below:
         brush.put(brush.middle + 1, "^", face.below)
-    brush.put(brush.middle, "^", main or ("·" if dotted else ""), ink if main else None)
+    if main:
+        brush.put(None, "^", main, strong=True)
+    elif palette.flat or brush.width < 3:
+        brush.put(None, "^", "·")

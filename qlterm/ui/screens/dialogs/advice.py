@@ -14,7 +14,7 @@ from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt, Reader
 from qlterm.ui.screens.lab import LabScreen
 
 TERMS = {
-    "Agent": "The learner, @. It sees only a state's number and a reward, never the map.",
+    "Agent": "The learner: the penguin, or @. It sees only a state's number and a reward, never the map.",
     "Environment": "The world it lives in, which answers each action with a new state and a reward.",
     "State, action": "Where the agent is, and what it can do there: a row and a column of the Q-table.",
     "Reward": "The number that the world pays for a step. The agent wants the largest sum, its return.",
@@ -24,12 +24,12 @@ TERMS = {
     "ε epsilon": "The chance of exploring at each step.",
     "α alpha": "The step size: how far an update moves a value towards its target.",
     "γ gamma": "The discount: what a reward is worth for each step that it lies ahead.",
-    "Q and V": "Q(s,a) is the return expected from taking a in s. V(s) is the best Q of s, and shades its tile.",
+    "Q and V": "Q(s,a) is the return expected from taking a in s. V(s) is the best Q of s, and brightens its tile.",
     "Bellman update": "Q(s,a) moves by α towards reward + γ × V(next state). So value spreads back from a goal.",
 }
 
 
-def help_on(keys: Iterable[Key], palette: Palette) -> Reader:
+def help_on(keys: Iterable[Key], palette: Palette, point: Deed) -> Reader:
     entries = [[span(f"{line.shown:>5} ", palette.accent), span(line.help, palette.text)] for line in keys if line.help]
 
     def text(width: int) -> list[Line]:
@@ -41,7 +41,7 @@ def help_on(keys: Iterable[Key], palette: Palette) -> Reader:
                 lines.append([span(f"{'' if row else term:<17}", palette.bold), *line])
         return lines
 
-    return Reader("Help", text)
+    return Reader("Help", text, Choice("Explain a number on the screen", point, key="?"))
 
 
 def menu_of(keys: Iterable[Key]) -> Menu:

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from qlterm.api.policy import is_export
-from qlterm.lab.errands import Load, Save, WhichOrder, WhichWorld
+from qlterm.lab.errands import Load, Save, WhichOrder, WhichWorld, Write
 from qlterm.storage import files, library
-from qlterm.storage.exports import FORMATS
+from qlterm.storage.exports import FORMATS, PICTURES
 from qlterm.ui.lines import Line, compact, pad, span
 from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt, confirm
 from qlterm.ui.screens.lab import LabScreen
@@ -33,13 +33,22 @@ def unless_it_exists(path: Path, write: Callable[[bool], object]) -> Page | None
 def save_as(screen: LabScreen) -> Prompt:
     workspace, frame = screen.app.setup.workspace, screen.frame
 
+    def draw(path: Path, replace: bool) -> None:
+        from qlterm.ui.slides import slide
+
+        assert screen.grid.board is not None
+        picture = slide(screen.grid.board, screen.grid.title, path.suffix.lower())
+        screen.send(Write(path, picture, replace))
+
     def accept(name: str) -> Page | None:
+        if (path := workspace.to_write(name)).suffix.lower() in PICTURES:
+            return unless_it_exists(path, partial(draw, path))
         path = workspace.to_write(name, "" if is_export(workspace.to_write(name)) else ".npz")
         return unless_it_exists(path, lambda replace: screen.send(Save(path, replace)))
 
     maker = frame.progress.settings.algorithm if frame.own_table else "solved"
     stem = f"{Path(frame.world.name).stem}-{maker}".removesuffix("-q-learning")
-    note = f"Goes into {workspace.label}. End the name in {', '.join(FORMATS)} to export just the table."
+    note = f"Goes into {workspace.label}. End the name in {', '.join(FORMATS)} for just the table, or in {' or '.join(PICTURES)} for a picture of the board."
     return Prompt("Save as", note, accept, unused_name(workspace.folder, stem, ".npz"))
 
 

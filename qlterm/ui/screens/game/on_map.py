@@ -106,6 +106,7 @@ class Arrows(OnMap):
 
     def right_gauge(self, width: int, height: int) -> list[Line]:
         last = self.coach.latest
+        self.chart.caption("Your score")
         return wrap(
             f"Your last try: {self.level.spell(last.score)}." if last else "Paint, then press enter.",
             width,

@@ -74,10 +74,10 @@ class Quizzing(ByHand[Quiz]):
             run = question.after if self._answered(play) else question.before
             scene = Trainee(run).scene()
             if run is question.before:
-                scene = replace(scene, state=run.state, changed=frozenset(), mood="calm")
+                scene = replace(scene, state=run.state, changed=frozenset(), passing=None, mood="calm")
             self.table.caption("Q-table", [span("* best", self.palette.muted)])
             self.table.show(world, scene, scene.state)
-            self.grid.show(Board(world.view, scene), "Lake", scene.state)
+            self.grid.show(Board(world.view, scene, prize=world.prize), "Lake", scene.state)
         super().redraw()
 
     def _question(self, width: int, _: int) -> list[Line]:

@@ -5,6 +5,8 @@ from functools import partial
 from typing import cast
 
 from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
 
 from qlterm.effort import StoppedError, stoppable
 from qlterm.errors import QltermError
@@ -21,6 +23,8 @@ from qlterm.ui.lines import Line, span, wrap
 from qlterm.ui.screens.dialogs.form import spelled
 from qlterm.ui.screens.game.coach import Coach, Visit, goal
 from qlterm.ui.screens.lab import LabScreen
+from qlterm.ui.widgets.footer import Footer
+from qlterm.ui.widgets.panel import Panel
 
 WATCH = 6.0  # seconds of training to show
 APPLAUSE = 4.0  # and the most of playback before the verdict
@@ -38,13 +42,12 @@ class Phase(Enum):
 class Workshop(LabScreen):
     """For turning knobs. `on_map` has the kinds that are played on the map."""
 
-    LEFT_GAUGE = "Your move"
     GO = "enter space"
 
     def __init__(self, visit: Visit) -> None:
         level = visit.level
         play = cast(Tuning, visit.plays.setdefault(level.key, KINDS[level.kind](level)))
-        super().__init__(Lab(play.preview(), autosaves=False), visit.setup)
+        super().__init__(Lab(play.preview(), autosaves=False, stories=False), visit.setup)
         self.play, self.level = play, level
         self.coach = Coach(self, visit)
         self.knob = 0
@@ -53,6 +56,18 @@ class Workshop(LabScreen):
         self.skipping = False  # the player does not want to watch it
         self.news = ""
         self.add_class("workshop")
+
+    def parts(self) -> ComposeResult:
+        yield Panel(lambda width, _: self.status(width), id="status")
+        with Horizontal(id="middle"):
+            yield self.grid
+            with Vertical(id="side"):
+                yield self.table
+        with Horizontal(id="gauges"):
+            yield Panel(self.left_gauge, "Your move", id="exploration", classes="frame")
+            yield self.chart
+        yield Panel(self.story, id="story")
+        yield Footer(self.keys)
 
     def on_mount(self) -> None:
         self._size_up()
@@ -99,7 +114,7 @@ class Workshop(LabScreen):
         name, value = list(self.play.values.items())[self.knob]
         return METHODS[value].about if name == "algorithm" else known_settings()[name].help
 
-    def story(self, width: int) -> list[Line]:
+    def story(self, width: int, height: int) -> list[Line]:
         palette, notice = self.palette, self.frame.notice
         first, second = self.frame.scene.lines if self.attempt else (self.guidance(), self._last_try())
         trouble = self.trouble or (notice.text if notice and notice.tone == "alarm" else "")

@@ -1,0 +1,165 @@
+"""The first minute: a fresh run is paced and captioned so that it tells how learning works.
+
+It only chooses when to hurry and when to linger, and every caption is made from what the run really did.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from qlterm.analysis.finding import percent
+from qlterm.lab import until
+from qlterm.lab.explain import lesson_of, passing_of
+from qlterm.lab.pace import expected_steps
+from qlterm.lab.until import Until
+from qlterm.learning.run import Run
+from qlterm.words import figure
+from qlterm.worlds.views import WAYS
+
+STILL = 1e-9  # steps a second
+OPENING = "The agent knows nothing yet. The table will hold its guess, for each state and move, of the reward to come."
+NOTHING_YET = "Nothing has paid yet, so there is nothing to learn: the table stays as it is."
+EPILOGUE = "Training is over. It makes no random moves now: it follows its arrows."
+
+
+class Beat(NamedTuple):
+    """One stretch of the story. It ends after its seconds, or sooner at what it waits for."""
+
+    caption: Callable[[Run], str]
+    seconds: float
+    speed: float = STILL  # steps a second at first...
+    doubling: float = math.inf  # ...and the seconds in which that doubles
+    until: Until | None = None
+    slow_motion: bool = False  # the step that ended the beat before is acted out slowly
+    trail: tuple[int, ...] = ()
+
+
+class Story:
+    """Where the telling has got to."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run  # the lab sets this whenever a beat ends
+        self.found = False  # what the beat before was waiting for
+        self.clock = 0.0  # seconds into this beat
+        self._script = self._beats()
+        self.beat = next(self._script)
+
+    @property
+    def speed(self) -> float:
+        return float(self.beat.speed * 2 ** min(self.clock / self.beat.doubling, 40))
+
+    def go_on(self, run: Run, *, found: bool) -> None:
+        self.run, self.found = run, found
+        self.beat, self.clock = next(self._script), 0.0
+
+    def _beats(self) -> Iterator[Beat]:
+        goal = until.reward(self.run)
+        yield Beat(lambda _: OPENING, 6, speed=1, until=goal)
+        if not self.found:
+            yield Beat(_searching, 10, speed=6, doubling=0.45, until=goal)
+        if self.found:
+            yield Beat(_first_reward, 7, slow_motion=True)
+            if self.run.holds == "q" and not self.run.method.waiting:
+                yield Beat(
+                    lambda _: "On it goes. Watch for a move that learns from the state it leads to.",
+                    5,
+                    10,
+                    0.45,
+                    BORROWING,
+                )
+                if self.found:
+                    yield Beat(_borrowed, 8, slow_motion=True)
+            if self.run.world.model and self.run.world.model.path:
+                yield Beat(_spreading, 8, speed=20, doubling=0.6, until=WHOLE_ROUTE)
+                if self.found:
+                    yield Beat(_whole_route, 4, trail=route(self.run))
+        left = max(1000, expected_steps(self.run) - self.run.step)
+        yield Beat(_the_rest, math.inf, speed=100, doubling=7 / math.log2(left / 100))
+
+
+def _goal(run: Run) -> str:
+    return "goal" if run.world.model and run.world.model.path else "reward"
+
+
+def _share(epsilon: float) -> str:
+    return f"{epsilon:.0%}" if epsilon >= 0.01 else percent(epsilon)
+
+
+def _searching(run: Run) -> str:
+    if not run.epsilon:
+        return f"Faster now, until it first finds a {_goal(run)}."
+    return f"Faster now, until it first finds a {_goal(run)}. It explores: ε is {run.epsilon:.2g}, so {_share(run.epsilon)} of its moves are made at random."
+
+
+def _first_reward(run: Run) -> str:
+    news = f"The first {_goal(run)}, after {run.step:,} steps!" if run.step > 1 else f"A {_goal(run)} at once!"
+    passing, lesson = passing_of(run), lesson_of(run)
+    if passing is None or lesson is None:
+        return f"{news} The line above shows what it learned from that."
+    state, action = run.world.numbering.label(passing.state), run.world.view.actions[passing.action]
+    move = f"going {action.name}" if action.glyph in WAYS else f"the move “{action.name}”"
+    return f"{news} The table's {figure(passing.new)} is now the agent's guess of the reward that comes of {move} in state {state}."
+
+
+def _has_borrowed(run: Run) -> bool:
+    """From another state's value that was learned, and is not just the table's start."""
+    passing = passing_of(run)
+    if passing is None or passing.term != "future" or passing.source == passing.state:
+        return False
+    return passing.amount != run.settings.initial_q and bool(run.visits[passing.source].any())
+
+
+def _borrowed(run: Run) -> str:
+    passing, last = passing_of(run), run.last
+    assert passing and last
+    source = run.world.numbering.label(passing.source)
+    opening = "No reward, yet it learned!" if last.reward == 0 else "It learns from more than the reward."
+    return (
+        f"{opening} It borrowed the {figure(passing.amount)} that it expects of state {source}, times γ "
+        f"{run.settings.gamma:g}. So value spreads backwards, one move at a time."
+    )
+
+
+def _spreading(run: Run) -> str:
+    if run.holds == "policy":
+        return "Moves that did better than usual become likelier. An arrow is a tile's favourite move."
+    return (
+        "The more a state is worth, the higher its number and the brighter its tile. An arrow is its best move so far."
+    )
+
+
+def route(run: Run) -> tuple[int, ...]:
+    """The shortest way from the likeliest start to a goal that the arrows can give; empty if there is none."""
+    model = run.world.model
+    assert model is not None
+    policy, before = run.policy, {model.likeliest_start: -1}
+    for state in (frontier := [model.likeliest_start]):
+        move = state, policy[state]
+        if not run.visits[move] or run.q[state].min() == run.q[move]:
+            continue
+        for way in model.probability[move].nonzero()[0]:
+            arrival = int(model.next_state[move][way])
+            if model.won[move][way]:
+                states = [arrival, state]
+                while before[states[-1]] >= 0:
+                    states.append(before[states[-1]])
+                return tuple(reversed(states))
+            if arrival not in before and not model.terminated[move][way]:
+                before[arrival] = state
+                frontier.append(arrival)
+    return ()
+
+
+def _whole_route(run: Run) -> str:
+    luck = ", if it does not slip the wrong way" if run.world.model and run.world.model.slippery else ""
+    return f"The arrows now lead all the way from the start to the goal, in {len(route(run)) - 1} moves{luck}."
+
+
+def _the_rest(run: Run) -> str:
+    if not run.epsilon:
+        return "The rest of training, ever faster."
+    return f"It goes on exploring: ε is {run.epsilon:.2g}, so {_share(run.epsilon)} of its moves are random. Those cost it rewards now, but they can find a better way."
+
+
+BORROWING = Until("a borrowed value", _has_borrowed, leaps=False)
+WHOLE_ROUTE = Until("a whole route", lambda run: bool(route(run)))

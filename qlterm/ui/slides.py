@@ -1,0 +1,136 @@
+"""A board as an SVG or PNG file. It is the terminal's own drawing, with large tiles and on white."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from rich.color import Color
+from rich.style import Style
+
+from qlterm.errors import printable
+from qlterm.ui.glyphs import to_ascii
+from qlterm.ui.lines import Line, length, span
+from qlterm.ui.palette import palette_for
+from qlterm.ui.setup import TRUE_COLOUR
+from qlterm.ui.widgets.board import Board
+from qlterm.ui.widgets.drawings import drawing_of
+from qlterm.worlds.views import WAYS, BlackjackView
+
+PAPER, INK = "#ffffff", "#262626"
+WIDEST = 4200  # pixels
+CELL = 18  # pixels across, where that keeps within it; a cell is twice as high
+
+
+class Patch(NamedTuple):
+    """A rectangle of colour, in cells across and half cells down."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    colour: str
+
+
+class Words(NamedTuple):
+    """Text, with a cell for each letter."""
+
+    x: int
+    y: int
+    text: str
+    colour: str
+    bold: bool
+
+
+def slide(board: Board, title: str, suffix: str) -> bytes:
+    lines = _lines(replace(board, selected=None, moment=None, earlier_visits=()), title)
+    width = max(map(length, lines)) + 2
+    shapes = list(_shapes(lines))
+    return (_svg if suffix == ".svg" else _png)(
+        shapes, width, len(lines), min(CELL, WIDEST // max(width, 2 * len(lines)))
+    )
+
+
+def _lines(board: Board, title: str) -> list[Line]:
+    palette = palette_for("light", TRUE_COLOUR)
+    rows, columns = board.view.shape
+    if isinstance(board.view, BlackjackView):
+        board = replace(board, scene=replace(board.scene, state=-1))
+        width, height = (102, 26) if board.overlay == "arrows" else (192, 36)
+    else:
+        longest = max(rows, columns)
+        down = 9 if longest <= 5 else 7 if longest <= 12 else 5 if longest <= 24 else 3 if longest <= 48 else 1
+        width, height = columns * (2 * down + (3 if down == 5 else down > 1)), rows * down + bool(board.view.wind)
+    drawing = drawing_of(board, width, height, palette)
+    return [[], [span(printable(title), palette.bold)], [], *drawing.lines(), [], drawing.legend(200), []]
+
+
+def _hex(colour: Color | None, otherwise: str) -> str:
+    return colour.get_truecolor().hex if colour else otherwise
+
+
+def _shapes(lines: list[Line]) -> Iterator[Patch | Words]:
+    for y, line in enumerate(lines):
+        x = 1
+        for segment in line:
+            text, style = segment.text, segment.style or Style()
+            ink, paper = _hex(style.color, INK), _hex(style.bgcolor, PAPER)
+            if paper != PAPER:
+                yield Patch(x, 2 * y, segment.cell_length, 2, paper)
+            for at, letter in enumerate(text):
+                if letter in "▀▄":
+                    yield Patch(x + at, 2 * y + (letter == "▄"), 1, 1, ink)
+            if (words := text.replace("▀", " ").replace("▄", " ")).strip():
+                yield Words(x, 2 * y, words, ink, bool(style.bold))
+            x += segment.cell_length
+
+
+def _svg(shapes: list[Patch | Words], width: int, height: int, cell: int) -> bytes:
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width * cell}" height="{2 * height * cell}" '
+        f'viewBox="0 0 {width * 10} {height * 20}" shape-rendering="crispEdges" font-family="monospace" font-size="16">',
+        f'<rect width="100%" height="100%" fill="{PAPER}"/>',
+    ]
+    for shape in shapes:
+        if isinstance(shape, Patch):
+            x, y, across, down = (10 * number for number in shape[:4])
+            parts.append(f'<rect x="{x}" y="{y}" width="{across}" height="{down}" fill="{shape.colour}"/>')
+        else:
+            text, weight = shape.text.strip(), "bold" if shape.bold else "normal"
+            place = (
+                f'x="{10 * (shape.x + shape.text.index(text))}" y="{10 * shape.y + 15}" textLength="{10 * len(text)}"'
+            )
+            parts.append(
+                f'<text {place} xml:space="preserve" fill="{shape.colour}" font-weight="{weight}">{escape(text)}</text>'
+            )
+    return "\n".join([*parts, "</svg>", ""]).encode()
+
+
+def _png(shapes: list[Patch | Words], width: int, height: int, cell: int) -> bytes:
+    """Pillow's own font has no arrows, so those are drawn."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    image = Image.new("RGB", (width * cell, 2 * height * cell), PAPER)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(1.65 * cell)
+    for shape in shapes:
+        left, top = shape.x * cell, shape.y * cell
+        if isinstance(shape, Patch):
+            draw.rectangle((left, top, left + shape.width * cell - 1, top + shape.height * cell - 1), shape.colour)
+            continue
+        for word in re.finditer(r"[←↓→↑]|[^\s←↓→↑]+(?: [^\s←↓→↑]+)*", shape.text):
+            x, y = left + (word.start() + word.end()) * cell / 2, top + cell
+            if word[0] in WAYS:
+                down, right = (way * cell / 2 for way in WAYS[word[0]])
+                draw.polygon(
+                    [(x + right, y + down), (x - right + down, y - down + right), (x - right - down, y - down - right)],
+                    shape.colour,
+                )
+            else:
+                place, anchor = ((left + word.start() * cell, y), "lm") if len(word[0]) > 8 else ((x, y), "mm")
+                draw.text(
+                    place, to_ascii(word[0]), shape.colour, font, anchor, stroke_width=cell / 40 if shape.bold else 0
+                )
+    image.save(file := io.BytesIO(), "png")
+    return file.getvalue()
