@@ -62,7 +62,7 @@ async def running(world=None, size=(80, 24), setup=None, **options):
 
 
 KEYS = [
-    *"nefprvdbuyaiwtcmgslo?+-=h$12340.",
+    *"nefprvdbuyaiwtcmgsloz?+-=h$12340.",
     *["space", "enter", "enter", "enter", "escape", "escape", "escape", "tab", "backspace", "delete"],
 ]
 KEYS += [*["up", "down", "left", "right"] * 3, *["pageup", "pagedown", "home", "end", "ctrl+p", "ctrl+l"]]

@@ -162,6 +162,10 @@ class Terminal:
                 if cell.reverse:
                     ink, paper = paper, ink
                 draw.rectangle((x * width, y * height, (x + 1) * width, (y + 1) * height), paper)
+                if cell.data in ("▀", "▄"):
+                    top = y * height + (height // 2 if cell.data == "▄" else 0)
+                    draw.rectangle((x * width, top, (x + 1) * width, top + height // 2 - 1), ink)
+                    continue
                 font = braille if "\u2800" <= cell.data <= "\u28ff" else bold if cell.bold else plain
                 draw.text((x * width, y * height), cell.data, ink, font)
         return image

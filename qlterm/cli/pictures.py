@@ -25,7 +25,9 @@ def _overlay(name: str) -> str:
 
 def export_picture(policy: Policy, out: Path, view: str, force: bool) -> None:
     """The agent is left out, as it would hide a tile."""
-    overlay, run, model = _overlay(view), policy.run, policy.world.model
+    overlay = _overlay(view)
+    run = policy.run
+    model = policy.world.model
     world, best = Portrait.of(policy.world), None
     if overlay == "wrong":
         if model is None:

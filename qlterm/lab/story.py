@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from qlterm.analysis.finding import percent
 from qlterm.lab import until
-from qlterm.lab.explain import lesson_of, passing_of
+from qlterm.lab.explain import passing_of
 from qlterm.lab.pace import expected_steps
 from qlterm.lab.until import Until
 from qlterm.learning.run import Run
@@ -17,7 +17,6 @@ from qlterm.words import figure
 from qlterm.worlds.views import WAYS
 
 STILL = 1e-9  # steps a second
-OPENING = "The agent knows nothing yet. The table will hold its guess, for each state and move, of the reward to come."
 NOTHING_YET = "Nothing has paid yet, so there is nothing to learn: the table stays as it is."
 EPILOGUE = "Training is over. It makes no random moves now: it follows its arrows."
 
@@ -54,7 +53,7 @@ class Story:
 
     def _beats(self) -> Iterator[Beat]:
         goal = until.reward(self.run)
-        yield Beat(lambda _: OPENING, 6, speed=1, until=goal)
+        yield Beat(_opening, 6, speed=1, until=goal)
         if not self.found:
             yield Beat(_searching, 10, speed=6, doubling=0.45, until=goal)
         if self.found:
@@ -77,28 +76,42 @@ class Story:
         yield Beat(_the_rest, math.inf, speed=100, doubling=7 / math.log2(left / 100))
 
 
+def _opening(run: Run) -> str:
+    if run.holds == "policy":
+        return "The agent knows nothing yet. The table will hold how much it prefers each move in each state."
+    if (hope := run.settings.initial_q) > 0:
+        return (
+            "The agent knows nothing yet. The table holds its guess of the reward that each move will bring: "
+            f"a hopeful {figure(hope)} at first, so it tries them all."
+        )
+    return "The agent knows nothing yet. For each state and move, the table holds its guess of the reward to come."
+
+
 def _goal(run: Run) -> str:
     return "goal" if run.world.model and run.world.model.path else "reward"
 
 
-def _share(epsilon: float) -> str:
-    return f"{epsilon:.0%}" if epsilon >= 0.01 else percent(epsilon)
+def _chance(epsilon: float) -> str:
+    share = f"{epsilon:.0%}" if epsilon >= 0.01 else percent(epsilon)
+    return f"ε is {epsilon:.2g}, so {share} of its moves are random"
 
 
 def _searching(run: Run) -> str:
-    if not run.epsilon:
-        return f"Faster now, until it first finds a {_goal(run)}."
-    return f"Faster now, until it first finds a {_goal(run)}. It explores: ε is {run.epsilon:.2g}, so {_share(run.epsilon)} of its moves are made at random."
+    opening = f"Faster now, until it first finds a {_goal(run)}."
+    return f"{opening} It explores: {_chance(run.epsilon)}." if run.epsilon else opening
 
 
 def _first_reward(run: Run) -> str:
     news = f"The first {_goal(run)}, after {run.step:,} steps!" if run.step > 1 else f"A {_goal(run)} at once!"
-    passing, lesson = passing_of(run), lesson_of(run)
-    if passing is None or lesson is None:
-        return f"{news} The line above shows what it learned from that."
-    state, action = run.world.numbering.label(passing.state), run.world.view.actions[passing.action]
+    last = run.last
+    assert last is not None
+    update = last.update
+    if update is None or run.holds == "policy":
+        return f"{news} The line above shows what it made of that."
+    state, action = run.world.numbering.label(update.state), run.world.view.actions[update.action]
     move = f"going {action.name}" if action.glyph in WAYS else f"the move “{action.name}”"
-    return f"{news} The table's {figure(passing.new)} is now the agent's guess of the reward that comes of {move} in state {state}."
+    guess = f"the agent's guess of the reward that comes of {move} in state {state}"
+    return f"{news} The table's {figure(update.new)} is now {guess}."
 
 
 def _has_borrowed(run: Run) -> bool:
@@ -158,7 +171,7 @@ def _whole_route(run: Run) -> str:
 def _the_rest(run: Run) -> str:
     if not run.epsilon:
         return "The rest of training, ever faster."
-    return f"It goes on exploring: ε is {run.epsilon:.2g}, so {_share(run.epsilon)} of its moves are random. Those cost it rewards now, but they can find a better way."
+    return f"It goes on exploring: {_chance(run.epsilon)}. They can cost it rewards now, or find a better way."
 
 
 BORROWING = Until("a borrowed value", _has_borrowed, leaps=False)

@@ -67,10 +67,17 @@ def stamp(pixels: Pixels, picture: Pixels, left: int, top: int) -> None:
 class Canvas:
     """Cells that begin as a picture, and can be written on."""
 
-    def __init__(self, pixels: Pixels) -> None:
-        self.pixels = pixels.tolist()
-        self.height, self.width = len(self.pixels) // 2, len(self.pixels[0])
-        self.cells = [list(map(_block, *self.pixels[2 * y : 2 * y + 2])) for y in range(self.height)]
+    def __init__(self, ground: Pixels, marks: Pixels | None = None, figures: Pixels | None = None) -> None:
+        """Text lies on the ground, covers the marks on that, and gives way to the figures in front."""
+        pixels = ground.copy()
+        for layer in (marks, figures):
+            if layer is not None:
+                stamp(pixels, layer, 0, 0)
+        rows = pixels.tolist()
+        self.height, self.width = len(rows) // 2, len(rows[0])
+        self.cells = [list(map(_block, *rows[2 * y : 2 * y + 2])) for y in range(self.height)]
+        self._ground = ground[::2].tolist()
+        self._covered = None if figures is None else (np.maximum(figures[::2], figures[1::2]) != CLEAR).tolist()
 
     def copy(self) -> "Canvas":
         twin = object.__new__(Canvas)
@@ -78,10 +85,11 @@ class Canvas:
         return twin
 
     def write(self, x: int, y: int, text: str, style: Style | None = None, *, strong: bool = False) -> None:
-        """Without a style of its own, on the colour that lies under its middle."""
+        """Without a style of its own, on the colour that lies under its middle, and not at all behind a figure."""
         text = text[: self.width - x]
-        if text:
-            style = style or lettering(self.pixels[2 * y][x + len(text) // 2], strong)
+        hidden = style is None and self._covered and any(self._covered[y][x : x + len(text)])
+        if text and not hidden:
+            style = style or lettering(self._ground[y][x + len(text) // 2], strong)
             self.cells[y][x : x + len(text)] = [(letter, style) for letter in text]
 
     def lines(self) -> list[list[Segment]]:

@@ -90,7 +90,8 @@ def _shapes(lines: list[Line]) -> Iterator[Patch | Words]:
 def _svg(shapes: list[Patch | Words], width: int, height: int, cell: int) -> bytes:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width * cell}" height="{2 * height * cell}" '
-        f'viewBox="0 0 {width * 10} {height * 20}" shape-rendering="crispEdges" font-family="monospace" font-size="16">',
+        f'viewBox="0 0 {width * 10} {height * 20}" shape-rendering="crispEdges" '
+        'font-family="monospace" font-size="16">',
         f'<rect width="100%" height="100%" fill="{PAPER}"/>',
     ]
     for shape in shapes:

@@ -1,4 +1,4 @@
-"""The names of the built-in worlds, and a sentence on each that is not a world file. This module is light enough for `--help`."""
+"""The built-in worlds' names, and a sentence on each that is not a world file. It is light enough for `--help`."""
 
 from pathlib import Path
 

@@ -2,10 +2,12 @@
 
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 import qlterm
+from qlterm.worlds.names import BUILT_IN
 from tests.benchmarks.common import HERE, WORK, WORLD, flags, heading, row, seconds
 from tests.benchmarks.speed import rate
 from tests.terminal import QLTERM, Terminal
@@ -65,13 +67,7 @@ def main(folder: Path):
         drawing, headless = map(median, zip(*((rate_while_drawing(size), rate()) for _ in range(3)), strict=True))
         row("x".join(map(str, size)), f"{drawing / 1e6:.0f} M", f"{drawing / headless:.0%}")
     heading("Key at full speed", "Median", "Slowest of 20")
-    for world, size in (
-        ("frozenlake", 80),
-        ("taxi", 80),
-        ("blackjack", 80),
-        ("random:256:1", 80),
-        ("random:256:1", 140),
-    ):
+    for world, size in (*product(BUILT_IN, (80, 140)), ("random:256:1", 80), ("random:256:1", 140)):
         with Terminal(
             [QLTERM, world, "--speed", "max", "--steps", str(10**12)], (size, 24 if size == 80 else 45)
         ) as terminal:

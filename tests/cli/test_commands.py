@@ -122,7 +122,7 @@ def test_compare_prints_a_plot_and_a_table():
         ("train --out taken --steps 1e12", "--force"),
         ("train --out taken/x.npz --steps 1e12", "Cannot write"),
         ("train --out q.pkl --steps 1e12", "does not write .pkl"),
-        ("train --out book.svg --steps 1e12", "does not write .svg"),
+        ("train --out book.svg --steps 1e12", "A save is not a .svg"),
         ("eval taken --gamma 2", "gamma must be"),
         ("eval taken --out marks.xlsx", "end the name with .csv"),
         ("eval taken", "no table of numbers"),

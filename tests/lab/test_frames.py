@@ -40,7 +40,7 @@ async def test_a_second_screen_draws_the_same_from_a_frame_alone(world):
         await app.settled()
         *drawn, _ = app.text().split("\n")  # the footer has the keys of whoever drives
         await app.app.push_screen(FrameScreen(sent_away(app.main.frame)))
-        await app.until(lambda: app.text().split("\n")[0] == drawn[0])
+        await app.until(lambda: app.text().split("\n")[:2] == drawn[:2])
         assert app.text().split("\n")[-14:-1] == drawn[-13:]
 
 

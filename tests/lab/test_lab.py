@@ -30,10 +30,10 @@ def work(lab, seconds=0.05):
     return passed
 
 
-def test_the_default_run_is_a_demo_of_half_a_minute_and_then_plays_back():
+def test_the_default_run_is_a_story_of_about_forty_seconds_and_then_plays_back():
     lab = lab_of()
     lab.toggle()
-    assert 25 < work(lab) < 35
+    assert 30 < work(lab) < 48
     assert lab.run.q.tobytes() == qlterm.train(seed=0).q.tobytes()
     lab.episode()
     scene = lab.frame().scene
@@ -162,7 +162,7 @@ def test_going_on_from_the_past_leaves_a_ghost_and_keeps_the_longer_run():
     lab.retune({"epsilon": 0})
     lab.step()
     lab.keep()
-    assert lab.frame().ghost.episodes[-1] > 1000
+    assert lab.frame().ghost.steps[-1] == longer
     assert sorted(qlterm.load(path).steps for path in library.autosaves()) == [lab.run.step, longer]
 
 

@@ -106,7 +106,7 @@ def test_expected_sarsa_averages_over_any_way_of_acting(add):
         ("backward", "t", r"(?s)Method +◀ backward ▶.*Carry +0\.1"),
         ("taking_turns", "n", r"(?s)no ε: each move gets a turn.*Took its turn: chose ← left"),
         ("taking_turns", "t", r"(?s)Acting +turns.*Rounds +400"),
-        ("ring", "d 2", r"(?s)───.*★ home.*at station [07].*You chose against in 0"),
+        ("ring", "d 2", r"(?s)───.*home.*at station [07].*You chose against in 0"),
         ("ring", "f", r"Greedy policy: (0 )+(7 )+(6 )+5"),
     ],
 )

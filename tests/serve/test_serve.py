@@ -47,7 +47,7 @@ def test_joining_resizing_dropping_and_returning(host):
     with join(host, 0) as visitor:
         visitor.press("n n n", r"step 3\b")
         visitor.resize(140, 45)
-        visitor.until("Update")
+        visitor.until("The latest update")
         visitor.press("g 3 enter enter down right enter enter", "Perfect")
         host.said("visitor0 ★3")
     host.said("visitor0 left")

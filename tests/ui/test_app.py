@@ -49,7 +49,7 @@ async def test_the_app_learns_the_same_table_as_train():
 
 async def test_clicking_a_tile_selects_its_row():
     async with running() as app:
-        await app.pilot.click(app.main.grid, offset=(23, 11))
+        await app.pilot.click(app.main.grid, offset=(26, 14))
         await app.until(r"▶ +14")
         await app.press("up", r"▶ +13")
         await app.press("escape")

@@ -136,7 +136,7 @@ def test_nothing_is_sent_while_paused():
         terminal.until("PAUSED")
         terminal.press("n", r"(?s)step 1\b.*optimal 100%")
         terminal.press("s", "Save as")
-        terminal.wait(0.3)
+        terminal.wait(1.5)  # the step is acted out
         assert terminal.meter(1.2)["bytes_per_s"] == 0
 
 
@@ -164,7 +164,7 @@ def test_ascii(flags, env):
 def test_fewer_colours(env, forbidden):
     with Terminal([QLTERM], env=env) as terminal:
         terminal.until("PAUSED")
-        terminal.press("f", r"(?s)PLAYBACK.*@.*hole.*goal")
+        terminal.press("f", r"(?s)PLAYBACK.*won 1 of 1")
         assert not re.search(forbidden, terminal.output)
 
 
@@ -190,7 +190,7 @@ def test_in_tmux_across_a_reattach():
             terminal.until("PAUSED")
             terminal.press("n", r"step 1\b")
         with Terminal([*tmux, "attach"], (140, 45)) as terminal:
-            terminal.until("Update")
+            terminal.until("The latest update")
             terminal.press("n", r"step 2\b")
     finally:
         subprocess.run([*tmux, "kill-server"])

@@ -13,7 +13,7 @@ from qlterm.lab.frame import Frame
 from qlterm.lab.lab import Lab
 from qlterm.lab.worker import Worker
 from qlterm.ui.keys import Deed
-from qlterm.ui.lines import Line, span
+from qlterm.ui.lines import Line, span, told
 from qlterm.ui.screens.page import Page
 from qlterm.ui.setup import Setup
 from qlterm.ui.widgets import gauges
@@ -97,7 +97,9 @@ class FrameScreen(Page):
         frame, palette = self.frame, self.palette
         title = f"How good is it? · {frame.progress.share:.0%} trained" if frame.own_table else "How good is it?"
         phrase = why_they_differ(frame)
-        self.chart.caption(title, [span(phrase, palette.muted)] if phrase else [])
+        self.chart.caption(
+            told(title, gauges.MEANINGS["trained"]).text, [span(phrase, palette.muted)] if phrase else []
+        )
         if self.has_class("roomy") or self.has_class("workshop") or not frame.own_table:
             return gauges.reward(frame, width, height, palette)
         return [gauges.epsilon(frame, width, palette), *gauges.reward(frame, width, height - 1, palette)]
@@ -149,7 +151,7 @@ class FrameScreen(Page):
         focus = self.followed if self.table.selected is None else self.table.selected
         overlay = "preferences" if preferences and self.overlay == "q" else OVERLAYS[self.overlay]
         title = world.title if self.overlay == "arrows" else f"{overlay} · {world.title}"
-        self.grid.show(self.board(focus), title, focus)
+        self.grid.show(self.board(focus), told(title, gauges.MEANINGS["world"]).text, focus)
 
     def redraw(self) -> None:
         frame, world = self.frame, self.frame.world

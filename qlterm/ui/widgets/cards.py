@@ -27,9 +27,9 @@ class Chart(NamedTuple):
 
 
 CHARTS = (
-    Chart("hard", range(21, 11, -1), False),
-    Chart("soft", range(21, 11, -1), True),
-    Chart("low", range(11, 3, -1), False),
+    Chart("hard v dealer", range(21, 11, -1), False),
+    Chart("soft v dealer", range(21, 11, -1), True),
+    Chart("hard, 4 to 11", range(11, 3, -1), False),
 )
 ROWS = max(len(chart.totals) for chart in CHARTS)
 
@@ -60,8 +60,7 @@ class Cards(Drawing):
 
     def _chart(self, canvas: Canvas, index: int, chart: Chart) -> None:
         left, muted = index * self.block, self.palette.muted
-        title = f"{chart.title} hands" if self.across == 1 else f"{chart.title} hands, by dealer"
-        canvas.write(left + LABEL, 0, title, self.palette.bold)
+        canvas.write(left, 0, chart.title, self.palette.bold)
         canvas.write(left + LABEL, 1, "".join(f"{card:^{self.across}}" for card in CARDS), muted)
         for row, total in enumerate(chart.totals):
             top = HEADING + row * self.down
@@ -73,7 +72,9 @@ class Cards(Drawing):
                     canvas.write(left + LABEL + column * self.across, top + line, f"{shown:^{self.across}}", style)
 
     def _cell(self, place: tuple[int, int, int]) -> tuple[str, Style]:
-        board, palette, state = self.board, self.palette, self.states[place]
+        board = self.board
+        palette = self.palette
+        state = self.states[place]
         choice = board.scene.policy[state] if self.arrows[place].any() else None
         text = "·" if choice is None else board.view.actions[choice].glyph
         if board.overlay in ("values", "q", "visits") and self.shaded[place]:
@@ -87,11 +88,7 @@ class Cards(Drawing):
             style = palette.inks.get(name) or lettering(palette.paper(name), choice == STICK)
         if state == board.selected:
             return text, palette.terms["future"]
-        return (
-            ("@", palette.terms["reward"] if palette.flat else palette.agent + Style(reverse=True))
-            if state == board.scene.state
-            else (text, style)
-        )
+        return ("@", palette.terms["reward"]) if state == board.scene.state else (text, style)
 
     def _hand(self, canvas: Canvas) -> None:
         """The state holds only the player's total, so that is what their cards show."""

@@ -62,7 +62,7 @@ def chart(
     rule: Rule | None = None,
     limits: tuple[float, float] | None = None,
 ) -> list[Line]:
-    """From x 0 to `end`, over the `ruler` that names the x axis. A curve that runs off the scale lies along its edge."""
+    """From x 0 to `end`, over the `ruler` that names the x axis. A curve off the scale lies along its edge."""
     columns, rows = max(1, width - MARGIN), max(1, height - 1)
     curves = [resample(one.x, one.y, 2 * columns, end, one.start) for one in series]
     low, high = limits or value_range(curves, rule.level if rule else None)

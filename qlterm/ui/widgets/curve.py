@@ -14,9 +14,9 @@ from qlterm.ui.widgets.chart import MARGIN, Rule, Series, chart
 from qlterm.worlds.model import Floats
 
 LEAST_DECADES = 2
-DEPTH = 5  # times the optimum's size that the scale reaches below it; the first policies are far worse still
+DEPTH = 5  # times a negative optimum's size that the scale reaches below it; the first policies are far worse
 MEANINGS = {
-    "greedy": "What the agent would get if it stopped exploring now and only followed its arrows. It is worked out exactly.",
+    "greedy": "Exactly what the agent would get on average if it stopped exploring now and only followed its arrows.",
     "sampled": "What the agent gets if it only follows its arrows, as the mean of some test episodes.",
     "exploring": "What its latest 100 episodes of training really earned, random moves and all.",
     "optimal": "What the best possible policy gets here. It is worked out from the rules, and the agent never sees it.",
@@ -57,7 +57,8 @@ def curve(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]
         low, high = 0.0, 1.0
     elif exact and exact.optimal_return:
         best, latest = exact.optimal_return, frame.progress.recent or 0.0
-        low = max(low, min(best - DEPTH * abs(best), 1.25 * latest))
+        low = min(max(low, min(best - (DEPTH if best < 0 else 2) * abs(best), 1.25 * latest)), best - abs(best))
+        high = min(high, best + abs(best)) if best > 0 else max(best, min(high, latest or best))
     if exact:
         rule = Rule(exact.optimal_return, f"optimal {_spelled(frame, exact.optimal_return)} ", MEANINGS["optimal"])
     end = decades(frame)
@@ -82,7 +83,7 @@ def greedy_score(frame: Frame, palette: Palette) -> Line:
     if not frame.world.solvable:
         mean = frame.judgement.sampled if frame.judgement else None
         if mean is None:
-            return [span("  greedy policy: tried at a pause", palette.muted)]
+            return [span("  greedy policy: pause to test", palette.muted)]
         return [span("  greedy policy earns ", palette.text), told(f"≈{mean:.3g}", MEANINGS["sampled"], palette.bold)]
     verb = "wins" if frame.world.judged_by_wins else "earns"
     own = _spelled(frame, frame.exact.expected_return) if frame.exact else "…"

@@ -17,11 +17,13 @@ MEANINGS = {
     "γ": "Gamma, the discount: a reward that lies a step further off counts this many times as much.",
     "seed": "The random numbers of this run all follow from its seed. The same seed gives the same table.",
     "stops": "When training ends.",
+    "trained": "How much of the planned training is done.",
+    "world": "The world's name, and how often a move there goes astray, if any does.",
     "episode": "Episodes so far. One is a single attempt: from the start to a goal, a hole or the step limit.",
     "step": "Moves so far, in all episodes together. The table can change at each.",
     "speed": "Moves a second. + and - change it.",
     "tally": "How the policy has fared so far in this showing.",
-    "move": "The latest move: the state it was made in, the state it led to, and the reward that the world paid for it.",
+    "move": "The latest move: the state it was made in, the state it led to, and the reward that the world paid.",
     "update": "What was learned from the latest move, or the way that the policy takes.",
     "story": "The caption speaks of this very run. Its numbers are those of the board and of the formula above it.",
     "cell": "Which value has changed: the one in this state's row, for this move.",
@@ -101,7 +103,7 @@ def exploration(frame: Frame, width: int, height: int, palette: Palette) -> list
     halving = f", halved by {settings.alpha_visits:g} tries" if settings.alpha_visits else ""
     facts = {
         "α": (f"{settings.alpha:g}", f"is the step size{halving}"),
-        "γ": (f"{settings.gamma:g}", "is what a step's wait leaves of a reward"),
+        "γ": (f"{settings.gamma:g}", "discounts a reward by each step"),
         "stops": (
             "",
             "once the table stands still" if settings.tolerance is not None else f"after {' or '.join(budget)}",
@@ -119,7 +121,8 @@ def settings_note(frame: Frame, palette: Palette, roomy: bool) -> Line:
     settings = frame.progress.settings
     facts = {"α": f"{settings.alpha:g}" + ("↓" if settings.alpha_visits else ""), "γ": f"{settings.gamma:g}"}
     facts = ({} if roomy else facts) | {"seed": str(settings.seed)}
-    line = [told(f"{name} {text}  ", MEANINGS[name], palette.muted) for name, text in facts.items()]
+    gap = "  " if roomy else " "
+    line = [told(f"{name} {text}{gap}", MEANINGS[name], palette.muted) for name, text in facts.items()]
     return [*line, span("*best", palette.muted)]
 
 
@@ -174,6 +177,8 @@ def story(frame: Frame, width: int, height: int, palette: Palette, hint: tuple[s
         formula or [told(second, MEANINGS["update"], palette.accent)],
     ]
     below = wrap(frame.caption, width - 2, palette.gold + Style(bold=True), MEANINGS["story"]) if frame.caption else []
+    if below and height <= len(lines):  # the caption comes first
+        lines = []
     if notice := frame.notice:  # a long one takes the other lines too
         below = wrap(marked(notice.text.replace("\n", " "), notice.tone), width - 2, palette.tone(notice.tone))[:height]
         lines = lines[: height - len(below)]

@@ -63,13 +63,15 @@ class Panel(Widget):
         return ""
 
     def spots(self) -> list[Spot]:
-        """Every number that it shows and can explain, in its lines or under them in the frame."""
-        inside, footnote = self.content_region, self._captions[1]
+        """Every number that it shows and can explain, in its lines or in the frame."""
+        inside, (title, footnote) = self.content_region, self._captions
         rows = [
             (inside.x, inside.y + y, clip(line, inside.width))
             for y, line in enumerate(self._current()[: inside.height])
         ]
         rows.append((self.region.right - 3 - length(footnote), self.region.bottom - 1, footnote))
+        if isinstance(title, Told):
+            rows.append((self.region.x + 3, self.region.y, [Segment(title)]))
         found = []
         for x, y, line in rows:
             for text, _, _ in line:

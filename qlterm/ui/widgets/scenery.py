@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlterm.ui.canvas import Canvas, Pixels, stamp
+from qlterm.ui.canvas import CLEAR, Canvas, Pixels, stamp
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.sprites import sprite
 from qlterm.worlds.model import Bools
 from qlterm.worlds.views import WAYS, Tile
 
 SPRITES = {"hole": "hole", "goal": "fish", "wall": "wall", "cliff": "cliff", "lure": "slots", "prize": "coin"}
+WALKABLE = ("floor", "start", "prize")
 SEAMED = 5  # lines of a tile from which there is room for seams
-ARROWED = 7  # and for arrows that are pictures
+ARROWED = 7  # for an arrow that is a picture
+TIED = 9  # and for several
 
 
 class Actor(NamedTuple):
@@ -50,24 +52,30 @@ def backdrop(scenery: Scenery, width: int, height: int, palette: Palette) -> Can
     pixels = np.full((2 * height, width), _ground(scenery, palette, has_room(palette, width, height)))
     if not has_room(palette, width, height) or scenery.tile.kind == "void":
         return Canvas(pixels)
-    inner = pixels
+    inside = slice(None), slice(None)
     if height >= SEAMED and scenery.tile.kind not in ("wall", "cliff"):
-        inner = pixels[:-1, :-1]
+        inside = slice(-1), slice(-1)
         pixels[-1] = pixels[:, -1] = palette.warmth(-1)
-    _draw_moves(inner, scenery, palette)
-    _draw_landmark(inner, scenery, palette)
+    ground, marks = pixels[inside], np.full_like(pixels, CLEAR)
+    for move, level in scenery.wedges:
+        ground[_wedge(move, *ground.shape)] = palette.warmth(level)
+    _draw_moves(marks[inside], scenery, palette)
+    _draw_landmark(marks[inside] if scenery.tile.kind in WALKABLE else ground, scenery, palette)
     if scenery.fenced:
-        pixels[:, -1 - width // 12 :] = palette.paper("hedge")
+        marks[:, -1 - width // 12 :] = palette.paper("hedge")
+    if not scenery.actors:
+        return Canvas(pixels, marks)
+    figures = np.full_like(pixels, CLEAR)
     for actor in scenery.actors:
-        _centre(pixels, _picture_of(actor, inner, palette), inner, actor.right, actor.down)
-    return Canvas(pixels)
+        _centre(figures, _picture_of(actor, ground, palette), ground, actor.right, actor.down)
+    return Canvas(pixels, marks, figures)
 
 
 def _ground(scenery: Scenery, palette: Palette, pictured: bool) -> int:
     kind = scenery.tile.kind
     if scenery.marked == "wrong":
         return palette.paper("wrong")
-    if kind in ("floor", "start", "prize") or (pictured and kind in ("hole", "lure")):
+    if kind in WALKABLE or (pictured and kind in ("hole", "lure")):
         return palette.warmth(0 if scenery.wedges and pictured else scenery.level, scenery.dark_square)
     return palette.paper(kind)
 
@@ -91,8 +99,6 @@ def _wedge(move: str, rows: int, columns: int) -> Bools:
 
 def _draw_moves(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:
     rows, columns = pixels.shape
-    for move, level in scenery.wedges:
-        pixels[_wedge(move, rows, columns)] = palette.warmth(level)
     if scenery.wind:
         streaks = np.roll(sprite("wind", 8, 8), (-scenery.gust, 3 * (scenery.gust // 8)), axis=(0, 1))
         if abs(scenery.wind) > 1:
@@ -105,11 +111,14 @@ def _draw_moves(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:
             x = (columns - 1 - back if right > 0 else back) if right else (columns - (down > 0)) // 2
             pixels[y, x] = palette.paper("flow" if strong else "faint flow")
     alone = len(scenery.arrows) == 1
-    depth = max(2, min(rows, columns) // 5) if alone else max(2, min(rows, columns) // 8)  # of an arrowhead, in pixels
+    depth = max(3, min(rows, columns) // 5) if alone else max(2, min(rows, columns) // 8)  # of an arrowhead, in pixels
     for move in scenery.arrows:
         ahead, aside = _along(move, rows, columns)
-        beyond = (ahead - (1 - depth if alone else 2 * depth - 1)) // 2  # pixels past its base; tied ones stand apart
-        pixels[(beyond >= 0) & (aside // 2 + beyond < depth)] = palette.paper("flow" if scenery.marked == "trail" else "arrow")
+        beyond = (ahead - (1 - depth if alone else 2 * depth + 1)) // 2  # pixels past its base; tied ones stand apart
+        shaft = (ahead >= -1) & (aside <= 1) & (beyond < 0) & (not alone)
+        pixels[shaft | ((beyond >= 0) & (aside // 2 + beyond < depth))] = palette.paper(
+            "flow" if scenery.marked == "trail" else "arrow"
+        )
 
 
 def _draw_landmark(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:
@@ -118,7 +127,7 @@ def _draw_landmark(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:
     if tile.colour:  # a stop: a frame of its colour
         pixels[[0, -1]] = pixels[:, [0, -1]] = palette.paper(tile.colour)
     name = tile.sprite or ("" if tile.colour else SPRITES.get(tile.kind, ""))
-    if not name or (scenery.actors and tile.kind in ("goal", "lure") and Actor("penguin-won") in scenery.actors):
+    if not name or Actor("penguin-won") in scenery.actors:  # it has picked the fish up
         return
     if tile.kind == "prize":  # it leaves the middle free for the arrow
         picture = sprite(name, max(2, columns // 2 - 1), max(3, rows // 2 + 1))

@@ -84,7 +84,10 @@ class QTable(Rows):
             return []
         (label, cell, fit), actions = self._columns(width), self.world.view.actions
         forms = zip(
-            *((name if g.isalnum() else f"{g} {name}", name if g.isalnum() else g + name, name, name.split()[0], g) for name, g in actions[:fit]),
+            *(
+                (name if g.isalnum() else f"{g} {name}", name if g.isalnum() else g + name, name, name.split()[0], g)
+                for name, g in actions[:fit]
+            ),
             strict=True,
         )
         names = next(form for form in forms if max(map(len, form)) < cell and len(set(form)) == len(form))

@@ -8,11 +8,10 @@ from rich.style import Style
 from qlterm.ui.canvas import Canvas
 from qlterm.ui.lines import Line
 from qlterm.ui.palette import Palette
-from qlterm.ui.widgets.scenery import SEAMED, Scenery, backdrop, has_room
+from qlterm.ui.widgets.scenery import SEAMED, WALKABLE, Scenery, backdrop, has_room
 
 TEXTURES = {"hole": "░", "cliff": "▒", "wall": "▓"}
 SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "lure": "$", "start": "S"}
-WALKABLE = ("floor", "start", "prize")
 TOP, BOTTOM = 0, -1
 EDGES = {"↑": (TOP, "^"), "↓": (BOTTOM, "^"), "←": (None, "<"), "→": (None, ">")}  # None is the middle line
 
@@ -117,7 +116,9 @@ def _floor(brush: Brush, face: Face, pictured: bool, palette: Palette) -> None:
         brush.put(BOTTOM, "<", tile.colour, strong=True)
     elif brush.height > 1 and brush.width > 2:
         badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
-        brush.put(TOP, ">", f"{badge} " if badge and (face.scenery.fenced or 7 <= brush.width < 16) else badge, strong=True)
+        brush.put(
+            TOP, ">", f"{badge} " if badge and (face.scenery.fenced or 7 <= brush.width < 16) else badge, strong=True
+        )
     elif badge and (tile.kind == "prize" or not main):
         symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(tile.kind, "")
         main = badge if len(badge) < brush.width else symbol

@@ -9,8 +9,8 @@ from qlterm.ui.lines import Line, compact, fixed, span
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.acting import act_out
 from qlterm.ui.widgets.board import AGENT, Board, Drawing
-from qlterm.ui.widgets.scenery import ARROWED, SEAMED, Scenery, has_room
-from qlterm.ui.widgets.tile import WALKABLE, Edge, Face, paint
+from qlterm.ui.widgets.scenery import ARROWED, SEAMED, TIED, WALKABLE, Scenery, has_room
+from qlterm.ui.widgets.tile import Edge, Face, paint
 from qlterm.worlds.model import Ints
 from qlterm.worlds.views import WAYS
 
@@ -104,7 +104,9 @@ class Tiles(Drawing):
         return lines
 
     def _face(self, row: int, column: int, facts: "Facts") -> Face:
-        board, window, state = self.board, self.window, facts.state
+        board = self.board
+        window = self.window
+        state = facts.state
         tile = board.view.tile(row, column, board.page)
         actors = self.acted.actors.get((row, column), ())
         scenery = Scenery(
@@ -116,7 +118,9 @@ class Tiles(Drawing):
             actors=actors,
         )
         if self.pictured and board.view.wind and board.view.wind[column] and tile.kind in WALKABLE:
-            scenery = scenery._replace(wind=board.view.wind[column], gust=(self.acted.gust + 3 * row) % 8 + 8 * ((column + 3 * row) % 8))
+            scenery = scenery._replace(
+                wind=board.view.wind[column], gust=(self.acted.gust + 3 * row) % 8 + 8 * ((column + 3 * row) % 8)
+            )
         face = Face(scenery, chip=self.acted.chips.get(state, ("", "")), selected=state == board.selected)
         if self.numbered and tile.kind not in ("wall", "void") and not (self.pictured and tile.kind not in WALKABLE):
             face = face._replace(number=str(state))
@@ -124,11 +128,8 @@ class Tiles(Drawing):
             face = face._replace(agent=AGENT[board.scene.mood] if window.width >= (13 if self.edged else 5) else "@")
         if tile.kind not in WALKABLE:
             return face
-        written = self._with_table(face, facts)
-        if self.acted.standing != (row, column):
-            return written
-        uncovered = written if window.height >= ARROWED else face  # the agent hides what is under it
-        return uncovered._replace(main="", below="", scenery=written.scenery._replace(arrows=""))
+        face = self._with_table(face, facts)
+        return face._replace(scenery=face.scenery._replace(arrows="")) if self.acted.standing == (row, column) else face
 
     def _with_table(self, face: Face, facts: "Facts") -> Face:
         board, scenery = self.board, face.scenery
@@ -154,7 +155,8 @@ class Tiles(Drawing):
         main = arrows
         if scenery.marked == "trail":
             main = f"•{arrows or '•'}•" if width >= len(arrows) + 4 else f"{arrows[: width - 1]}•"
-        if self.pictured and height >= ARROWED and board.overlay in ("arrows", "q") and set(arrows) <= WAYS.keys():
+        room = self.pictured and height >= (TIED if len(arrows) > 1 else ARROWED)
+        if room and board.overlay in ("arrows", "q") and set(arrows) <= WAYS.keys():
             scenery, main = scenery._replace(arrows=arrows), "" if arrows else main
         face = face._replace(scenery=scenery, main=main)
         if not facts.shaded:
@@ -168,11 +170,7 @@ class Tiles(Drawing):
             return face
         if not scenery.arrows:
             return face._replace(below=figure)
-        return (
-            face._replace(chip=face.chip, edges=(Edge("↓", figure, False),))
-            if scenery.arrows and facts.value and not face.chip[0]
-            else face
-        )
+        return face if face.chip[0] else face._replace(edges=(Edge("↓", figure, best=False),))
 
     def _with_wedges(self, face: Face, facts: "Facts") -> Face:
         assert isinstance(facts.wedge_levels, list)
@@ -223,7 +221,7 @@ class Tiles(Drawing):
         if self.counting:
             return f"How many moves the agent has made from state {state}."
         if not self.edged:
-            return f"The value of state {state}: the reward that the agent expects from here on, if it makes its best move."
+            return f"The value of state {state}: the reward that the agent expects from here on, at its best."
         row = (window.height - 1) // 2 if self.pictured else window.height // 2
         move = "↑" if down < row else "↓" if down > row else "←" if across < window.width // 3 else "→"
         which = f"going {move}" if move in self.glyphs else "that action"

@@ -48,7 +48,10 @@ def save_as(screen: LabScreen) -> Prompt:
 
     maker = frame.progress.settings.algorithm if frame.own_table else "solved"
     stem = f"{Path(frame.world.name).stem}-{maker}".removesuffix("-q-learning")
-    note = f"Goes into {workspace.label}. End the name in {', '.join(FORMATS)} for just the table, or in {' or '.join(PICTURES)} for a picture of the board."
+    note = (
+        f"Goes into {workspace.label}. End the name in {', '.join(FORMATS)} for just the table, "
+        f"or in {' or '.join(PICTURES)} for a picture of the board."
+    )
     return Prompt("Save as", note, accept, unused_name(workspace.folder, stem, ".npz"))
 
 

@@ -57,4 +57,5 @@ def sprite(name: str, width: int, height: int) -> Pixels:
     else:
         scale = max(1, min(height // rows, width // columns))
         ys, xs = np.arange(rows).repeat(scale), np.arange(columns).repeat(scale)
-    return picture.take(ys, axis=0).take(xs, axis=1)
+    scaled: Pixels = picture.take(ys, axis=0).take(xs, axis=1)
+    return scaled
