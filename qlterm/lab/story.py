@@ -129,7 +129,7 @@ def _borrowed(run: Run) -> str:
     opening = "No reward, yet it learned!" if last.reward == 0 else "It learns from more than the reward."
     return (
         f"{opening} It borrowed the {figure(passing.amount)} that it expects of state {source}, times γ "
-        f"{run.settings.gamma:g}. So value spreads backwards, one move at a time."
+        f"{run.settings.gamma:g} as that lies a step ahead. So value spreads backwards."
     )
 
 
@@ -165,7 +165,8 @@ def route(run: Run) -> tuple[int, ...]:
 
 def _whole_route(run: Run) -> str:
     luck = ", if it does not slip the wrong way" if run.world.model and run.world.model.slippery else ""
-    return f"The arrows now lead all the way from the start to the goal, in {len(route(run)) - 1} moves{luck}."
+    news = f"The arrows now lead all the way to the goal, in {len(route(run)) - 1} moves{luck}."
+    return f"{news} Following them is called the greedy policy."
 
 
 def _the_rest(run: Run) -> str:

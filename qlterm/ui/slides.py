@@ -22,6 +22,7 @@ from qlterm.worlds.views import WAYS, BlackjackView
 PAPER, INK = "#ffffff", "#262626"
 WIDEST = 4200  # pixels
 CELL = 18  # pixels across, where that keeps within it; a cell is twice as high
+PIECE = re.compile(r"[←↓→↑]|-?[\d.]\S*|[^\s←↓→↑]+(?: [^\s←↓→↑]+)*")  # an arrow, a number or a phrase
 
 
 class Patch(NamedTuple):
@@ -120,7 +121,7 @@ def _png(shapes: list[Patch | Words], width: int, height: int, cell: int) -> byt
         if isinstance(shape, Patch):
             draw.rectangle((left, top, left + shape.width * cell - 1, top + shape.height * cell - 1), shape.colour)
             continue
-        for word in re.finditer(r"[←↓→↑]|[^\s←↓→↑]+(?: [^\s←↓→↑]+)*", shape.text):
+        for word in PIECE.finditer(shape.text):
             x, y = left + (word.start() + word.end()) * cell / 2, top + cell
             if word[0] in WAYS:
                 down, right = (way * cell / 2 for way in WAYS[word[0]])

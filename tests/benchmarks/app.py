@@ -1,12 +1,17 @@
 """Start-up beside a bare Textual app, speed while drawing, and the answer to a key."""
 
+import math
 import sys
 import time
 from itertools import product
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 import qlterm
+from qlterm.api.training import prepare
+from qlterm.lab.lab import Lab
 from qlterm.worlds.names import BUILT_IN
 from tests.benchmarks.common import HERE, WORK, WORLD, flags, heading, row, seconds
 from tests.benchmarks.speed import rate
@@ -82,3 +87,15 @@ def main(folder: Path):
         policy = qlterm.train(world, seed=0)
         took = seconds(lambda policy=policy: policy.exact)
         row(world, f"{took:.3f}", f"{took / policy.seconds:.0%}")
+    heading("Scoring the curve", "Seconds", "Share of training at full speed", "Points scored")
+    for world in ("frozenlake", "taxi", "four-by-three", "random:64:1", "random:256:1"):
+        lab = Lab(prepare(world, seed=0).run, math.inf)
+        lab.toggle()
+        while lab.running and not lab.show:
+            start = time.perf_counter()
+            lab.tick(0)
+            lab.trace.training_seconds += time.perf_counter() - start
+        start = time.perf_counter()
+        lab.trace.score()
+        took, greedy = time.perf_counter() - start, lab.trace.curve(lab.run).greedy[:-1]
+        row(world, f"{took:.3f}", f"{took / lab.trace.training_seconds:.0%}", f"{np.isfinite(greedy).mean():.0%}")

@@ -148,3 +148,20 @@ def test_ctrl_c_keeps_what_was_learned():
         terminal.key("ctrl+c")
         assert terminal.exit() == 128 + signal.SIGINT
     assert qlterm.load("long.npz").steps > 0
+
+
+def test_export_draws_the_view_that_is_asked_for():
+    qlterm.train(seed=0).save("lake.npz")
+    assert run("export lake.npz lake.svg --view wrong").returncode == 0
+    assert "✗ 0 of 11 arrows" in Path("lake.svg").read_text()
+    assert "--force" in run("export lake.npz lake.svg").stderr
+    assert "no view valeus" in run("export lake.npz other.png --view valeus").stderr
+
+
+def test_the_step_size_experiment_is_plotted_against_alpha():
+    comparison = qlterm.compare(experiment="cliff-step-size", runs=2)
+    lines, across, _ = comparison.plot()
+    assert across == "α"
+    assert [line[0] for line in lines] == ["Q-learning", "SARSA", "Expected SARSA"]
+    assert lines[0][1].tolist() == [0.1, 0.3, 0.5, 0.7, 1]
+    assert lines[0][2][-1] == pytest.approx(comparison.variants[4].curves.mean[0].mean())

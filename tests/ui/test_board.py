@@ -2,6 +2,7 @@
 
 import io
 from itertools import pairwise
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -91,3 +92,10 @@ def test_both_kinds_of_picture_open_and_a_title_stays_text(world, overlay):
 def test_a_picture_has_the_tables_numbers():
     svg = ElementTree.fromstring(slide(board_of("frozenlake", "values"), "", ".svg"))
     assert {f"{0.95**moves:.2f}" for moves in range(6)} <= {element.text for element in svg}
+
+
+async def test_the_save_dialog_writes_the_view_on_screen():
+    async with running() as app:
+        await app.press("f", "PLAYBACK")
+        await app.press("v s a . s v g enter", "saves/a.svg")
+        assert "values" in Path("saves/a.svg").read_text()

@@ -27,9 +27,9 @@ class Chart(NamedTuple):
 
 
 CHARTS = (
-    Chart("hard v dealer", range(21, 11, -1), False),
-    Chart("soft v dealer", range(21, 11, -1), True),
-    Chart("hard, 4 to 11", range(11, 3, -1), False),
+    Chart("hard", range(21, 11, -1), False),
+    Chart("soft", range(21, 11, -1), True),
+    Chart("hard", range(11, 3, -1), False),
 )
 ROWS = max(len(chart.totals) for chart in CHARTS)
 
@@ -61,6 +61,7 @@ class Cards(Drawing):
     def _chart(self, canvas: Canvas, index: int, chart: Chart) -> None:
         left, muted = index * self.block, self.palette.muted
         canvas.write(left, 0, chart.title, self.palette.bold)
+        canvas.write(left + len(chart.title), 0, " v dealer" if self.across > 1 or not index else "", muted)
         canvas.write(left + LABEL, 1, "".join(f"{card:^{self.across}}" for card in CARDS), muted)
         for row, total in enumerate(chart.totals):
             top = HEADING + row * self.down

@@ -91,6 +91,8 @@ def epsilon(frame: Frame, width: int, palette: Palette) -> Line:
     if (share := frame.progress.epsilon) is None:
         return [span(frame.account.in_place_of_epsilon, palette.muted)]
     words = "random moves" if width < 40 else "of moves are random"
+    if frame.mode is Mode.PLAYBACK:
+        words = "only in training"
     return _meter("ε", share, fixed(round(share, 6), 4, 2), words, width, palette.alarm, palette)
 
 
@@ -120,10 +122,9 @@ def settings_note(frame: Frame, palette: Palette, roomy: bool) -> Line:
     """For under the table. In a roomy window α and γ are with the gauges."""
     settings = frame.progress.settings
     facts = {"α": f"{settings.alpha:g}" + ("↓" if settings.alpha_visits else ""), "γ": f"{settings.gamma:g}"}
-    facts = ({} if roomy else facts) | {"seed": str(settings.seed)}
-    gap = "  " if roomy else " "
-    line = [told(f"{name} {text}{gap}", MEANINGS[name], palette.muted) for name, text in facts.items()]
-    return [*line, span("*best", palette.muted)]
+    facts = {} if roomy else facts
+    line = [told(f"{name} {text}  ", MEANINGS[name], palette.muted) for name, text in facts.items()]
+    return [*line, told(f"seed {settings.seed} ", MEANINGS["seed"], palette.muted), span("*best", palette.muted)]
 
 
 def reward(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:

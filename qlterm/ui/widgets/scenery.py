@@ -14,8 +14,7 @@ from qlterm.worlds.views import WAYS, Tile
 SPRITES = {"hole": "hole", "goal": "fish", "wall": "wall", "cliff": "cliff", "lure": "slots", "prize": "coin"}
 WALKABLE = ("floor", "start", "prize")
 SEAMED = 5  # lines of a tile from which there is room for seams
-ARROWED = 7  # for an arrow that is a picture
-TIED = 9  # and for several
+ARROWED = 7  # and for an arrow that is a picture
 
 
 class Actor(NamedTuple):
@@ -33,7 +32,7 @@ class Scenery(NamedTuple):
     level: int = 0  # of warmth
     dark_square: bool = False
     wedges: tuple[tuple[str, int], ...] = ()  # a move, and its warmth
-    arrows: str = ""  # the best moves, if they are drawn and not written
+    arrow: str = ""  # the one best move, if it is drawn and not written
     flow: tuple[tuple[str, bool], ...] = ()  # a move that was made a lot just now, and whether among the most
     wind: int = 0  # upwards
     gust: int = 0  # sets its streaks apart from those of other tiles and other moments
@@ -110,15 +109,12 @@ def _draw_moves(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:
             y = (rows - 1 - back if down > 0 else back) if down else (rows - (right < 0)) // 2
             x = (columns - 1 - back if right > 0 else back) if right else (columns - (down > 0)) // 2
             pixels[y, x] = palette.paper("flow" if strong else "faint flow")
-    alone = len(scenery.arrows) == 1
-    depth = max(3, min(rows, columns) // 5) if alone else max(2, min(rows, columns) // 8)  # of an arrowhead, in pixels
-    for move in scenery.arrows:
-        ahead, aside = _along(move, rows, columns)
-        beyond = (ahead - (1 - depth if alone else 2 * depth + 1)) // 2  # pixels past its base; tied ones stand apart
-        shaft = (ahead >= -1) & (aside <= 1) & (beyond < 0) & (not alone)
-        pixels[shaft | ((beyond >= 0) & (aside // 2 + beyond < depth))] = palette.paper(
-            "flow" if scenery.marked == "trail" else "arrow"
-        )
+    if scenery.arrow:
+        depth = max(3, min(rows, columns) // 5)  # in pixels
+        ahead, aside = _along(scenery.arrow, rows, columns)
+        beyond = (ahead + depth - 1) // 2  # pixels past its base
+        ink = palette.paper("flow" if scenery.marked == "trail" else "arrow")
+        pixels[(beyond >= 0) & (aside // 2 + beyond < depth)] = ink
 
 
 def _draw_landmark(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:

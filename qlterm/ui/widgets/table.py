@@ -85,7 +85,13 @@ class QTable(Rows):
         (label, cell, fit), actions = self._columns(width), self.world.view.actions
         forms = zip(
             *(
-                (name if g.isalnum() else f"{g} {name}", name if g.isalnum() else g + name, name, name.split()[0], g)
+                (
+                    name if g.isalnum() else f"{g} {name}",
+                    name if g.isalnum() or not self.palette.pictures else g + name,
+                    name,
+                    name.split()[0],
+                    g,
+                )
                 for name, g in actions[:fit]
             ),
             strict=True,

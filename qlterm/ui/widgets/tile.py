@@ -108,12 +108,10 @@ def _landmark(brush: Brush, face: Face, palette: Palette) -> None:
 def _floor(brush: Brush, face: Face, pictured: bool, palette: Palette) -> None:
     tile, main = face.scenery.tile, face.main
     badge = tile.label or SYMBOLS.get(tile.kind, "")
-    if pictured and tile.kind == "prize":  # its picture is in that corner
-        brush.put(
-            BOTTOM, "<", tile.colour or (badge if not face.edges and len(badge) + 6 < brush.width else ""), strong=True
-        )
-    elif pictured and tile.colour:
-        brush.put(BOTTOM, "<", tile.colour, strong=True)
+    if pictured and tile.colour:
+        brush.put(BOTTOM if face.number else TOP, "<", tile.colour, strong=True)
+    elif pictured and tile.kind == "prize":  # its picture is in the corner where the badge would be
+        brush.put(BOTTOM, "<", badge if not face.edges and len(badge) + 6 < brush.width else "", strong=True)
     elif brush.height > 1 and brush.width > 2:
         badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
         brush.put(

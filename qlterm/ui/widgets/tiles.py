@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlterm.ui.lines import Line, compact, fixed, span
+from qlterm.ui.lines import Line, compact, fixed, length, span
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.acting import act_out
 from qlterm.ui.widgets.board import AGENT, Board, Drawing
-from qlterm.ui.widgets.scenery import ARROWED, SEAMED, TIED, WALKABLE, Scenery, has_room
+from qlterm.ui.widgets.scenery import ARROWED, SEAMED, WALKABLE, Scenery, has_room
 from qlterm.ui.widgets.tile import Edge, Face, paint
 from qlterm.worlds.model import Ints
 from qlterm.worlds.views import WAYS
 
+FOOTPRINTS = "specks: recent walks  "
 TALLEST = 14  # lines of a tile
 WEDGED = (13, 5)  # the width and height from which a tile has room for a wedge and a number for each move
 BUSY, BUSIEST = 0.15, 0.5  # shares of the most-made move's traffic that show as flow
@@ -129,7 +130,7 @@ class Tiles(Drawing):
         if tile.kind not in WALKABLE:
             return face
         face = self._with_table(face, facts)
-        return face._replace(scenery=face.scenery._replace(arrows="")) if self.acted.standing == (row, column) else face
+        return face._replace(scenery=face.scenery._replace(arrow="")) if self.acted.standing == (row, column) else face
 
     def _with_table(self, face: Face, facts: "Facts") -> Face:
         board, scenery = self.board, face.scenery
@@ -155,9 +156,8 @@ class Tiles(Drawing):
         main = arrows
         if scenery.marked == "trail":
             main = f"•{arrows or '•'}•" if width >= len(arrows) + 4 else f"{arrows[: width - 1]}•"
-        room = self.pictured and height >= (TIED if len(arrows) > 1 else ARROWED)
-        if room and board.overlay in ("arrows", "q") and set(arrows) <= WAYS.keys():
-            scenery, main = scenery._replace(arrows=arrows), "" if arrows else main
+        if self.pictured and height >= ARROWED and board.overlay in ("arrows", "q") and arrows in WAYS:
+            scenery, main = scenery._replace(arrow=arrows), ""
         face = face._replace(scenery=scenery, main=main)
         if not facts.shaded:
             return face
@@ -168,7 +168,7 @@ class Tiles(Drawing):
             return face._replace(main=figure, below=arrows if height > 2 and not self.counting else "")
         if height <= 2 or width < 5 or not facts.value:
             return face
-        if not scenery.arrows:
+        if not scenery.arrow:
             return face._replace(below=figure)
         return face if face.chip[0] else face._replace(edges=(Edge("↓", figure, best=False),))
 
@@ -194,8 +194,9 @@ class Tiles(Drawing):
             if value or self.board.overlay == "q" or not self.pictured
         ]
         chip = ("", "") if any(edge.term for edge in edges) else face.chip
-        fits = len(face.main) + 2 * digits + 2 <= self.window.width  # otherwise only bold tells the best
-        return face._replace(edges=tuple(edges), chip=chip, main=face.main if fits else "")
+        room = self.window.width - 2 * digits - 2  # where the arrows do not fit, only bold tells the best
+        main = face.main if len(face.main) < room else face.main.strip("•")
+        return face._replace(edges=tuple(edges), chip=chip, main=main if len(main) <= room else "")
 
     def _better(self, state: int) -> str:
         """The first optimal action, where there is room for it."""
@@ -236,7 +237,10 @@ class Tiles(Drawing):
             "▶": columns - window.left - window.columns,
         }
         scroll = "".join(arrow for arrow, beyond in more.items() if beyond)
-        return [span(f"{scroll} ", self.palette.accent), *super().legend(width)] if scroll else super().legend(width)
+        legend = super().legend(width)
+        if self.pictured and self.flow is not None and length(legend) + len(FOOTPRINTS) + 4 <= width:
+            legend = [span(FOOTPRINTS, self.palette.muted), *legend]
+        return [span(f"{scroll} ", self.palette.accent), *legend] if scroll else legend
 
 
 class Facts(NamedTuple):
