@@ -18,7 +18,7 @@ from qlterm.worlds.world import World
 GROWTH = 1.12  # from one point to the next: twenty to a power of ten
 SPAN = 5  # points over which the returns of exploring are averaged
 DUTY = 0.04  # the most of training's time that scoring the points may take...
-GRACE = 0.05  # ...beyond these seconds, which pay for a small world's whole curve
+GRACE = 0.002  # ...beyond these seconds, so that a run which is over in a blink has a curve too
 
 
 @dataclass(eq=False)

@@ -59,7 +59,7 @@ def curve(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]
         best, latest = exact.optimal_return, frame.progress.recent or 0.0
         low = min(max(low, min(best - (DEPTH if best < 0 else 2) * abs(best), 1.25 * latest)), best - abs(best))
         high = min(high, best + abs(best)) if best > 0 else max(best, min(high, latest or best))
-    if exact:
+    if exact and height > 2:  # on a single line, its label would hide the curves
         rule = Rule(exact.optimal_return, f"optimal {_spelled(frame, exact.optimal_return)} ", MEANINGS["optimal"])
     end = decades(frame)
     return chart(series, width, height, end, palette, _ruler(width - MARGIN, end, palette), rule, (low, high))

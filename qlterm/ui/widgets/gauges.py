@@ -128,7 +128,7 @@ def settings_note(frame: Frame, palette: Palette, roomy: bool) -> Line:
 
 
 def reward(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
-    """The curve, over the two scores that it ends in. Where there is no room for it, they stand alone."""
+    """The curve, over the two scores that it ends in. With one line of room, it has no ruler."""
     greedy = curve.greedy_score(frame, palette)
     if frame.account.in_place_of_episodes:
         best = (
@@ -138,9 +138,8 @@ def reward(frame: Frame, width: int, height: int, palette: Palette) -> list[Line
         )
         return [*wrap(frame.account.in_place_of_episodes, width, palette.muted), [], greedy, *best][:height]
     scores = [greedy, curve.exploring_score(frame, palette)]
-    if height - len(scores) < 3:
-        return scores
-    return [*curve.curve(frame, width, height - len(scores), palette), *scores]
+    room = max(0, height - len(scores))
+    return [*curve.curve(frame, width, room, palette)[:room], *scores]
 
 
 def update(frame: Frame, width: int, palette: Palette) -> list[Line]:

@@ -148,4 +148,5 @@ class QTable(Rows):
         action = self.world.view.actions[(x - label - 2) // cell].name
         if self.preferences:
             return f"How much the agent prefers {action} in state {state}. The higher, the likelier it is to choose it."
-        return f"A Q-value: the reward that the agent expects from {action} in state {state}, and doing its best after."
+        move = f"the move “{action}” in state {state}"
+        return f"A Q-value: the reward that the agent expects from {move}, and doing its best after."

@@ -63,7 +63,7 @@ class Coins(OnMap):
         ]
 
     def guidance(self) -> str:
-        return "Space lays a coin $ on plain ice, or picks one up. + and - set their worth."
+        return "Space lays a coin on plain ice, or picks one up. + and - set their worth."
 
     def design_keys(self) -> list[Key]:
         return [
