@@ -11,6 +11,12 @@ from tests import environments
 from tests.pilot import running, storm
 
 
+@pytest.fixture(autouse=True)
+def whole_curves(monkeypatch):
+    """How much of a curve is scored would otherwise depend on the clock."""
+    monkeypatch.setattr("qlterm.lab.trace.GRACE", float("inf"))
+
+
 @pytest.mark.parametrize("size", [(80, 24), (140, 45)], ids=["small", "large"])
 @pytest.mark.parametrize("world", [name for name in BUILT_IN if name != "blackjack"])
 async def test_each_world_on_screen(world, size, snapshot):
