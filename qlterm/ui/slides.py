@@ -10,13 +10,14 @@ from xml.sax.saxutils import escape
 from rich.color import Color
 from rich.style import Style
 
-from qlterm.errors import printable
+from qlterm.errors import QltermError, printable
 from qlterm.ui.glyphs import to_ascii
 from qlterm.ui.lines import Line, length, span
 from qlterm.ui.palette import palette_for
 from qlterm.ui.setup import TRUE_COLOUR
 from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.drawings import drawing_of
+from qlterm.worlds.maps import MAX_SIDE
 from qlterm.worlds.views import WAYS, BlackjackView
 
 PAPER, INK = "#ffffff", "#262626"
@@ -46,6 +47,9 @@ class Words(NamedTuple):
 
 
 def slide(board: Board, title: str, suffix: str) -> bytes:
+    rows, columns = board.view.shape
+    if max(rows, columns) > MAX_SIDE:
+        raise QltermError(f"This board is {rows:,} by {columns:,}; a picture can be at most {MAX_SIDE} by {MAX_SIDE}.")
     lines = _lines(replace(board, selected=None, moment=None, earlier_visits=()), title)
     width = max(map(length, lines)) + 2
     shapes = list(_shapes(lines))

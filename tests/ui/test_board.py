@@ -1,6 +1,7 @@
 """The board's colours, what it shows, and its pictures."""
 
 import io
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
@@ -18,6 +19,7 @@ from qlterm.ui.slides import slide
 from qlterm.ui.widgets.board import OVERLAYS, Board, Scale
 from qlterm.ui.widgets.drawings import drawing_of
 from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.views import PlainView
 from tests.pilot import running
 
 
@@ -99,3 +101,9 @@ async def test_the_save_dialog_writes_the_view_on_screen():
         await app.press("f", "PLAYBACK")
         await app.press("v s a . s v g enter", "saves/a.svg")
         assert "values" in Path("saves/a.svg").read_text()
+
+
+def test_too_large_a_board_is_refused():
+    board = replace(board_of("frozenlake"), view=PlainView(rows=("F" * 257,), actions=()))
+    with pytest.raises(qlterm.QltermError, match="1 by 257"):
+        slide(board, "", ".png")
