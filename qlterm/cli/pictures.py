@@ -43,7 +43,7 @@ def export_picture(policy: Policy, out: Path, view: str, force: bool) -> None:
         visits=run.visits,
         best=best,
         prize=0.0 if run.holds == "policy" else world.prize,
-        numbered=world.numbering.scalar and not world.numbering.starts[0],
+        numbered=world.numbered,
         figures=not (run.imported and run.holds == "policy"),
     )
     shown = "preferences" if run.holds == "policy" and overlay in ("values", "q") else OVERLAYS[overlay]

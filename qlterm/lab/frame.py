@@ -70,6 +70,11 @@ class Portrait:
     def shape(self) -> tuple[int, int]:
         return self.numbering.shape
 
+    @property
+    def numbered(self) -> bool:
+        """Whether a state goes by its row of the table, so that a tile can show that number."""
+        return self.numbering.scalar and not self.numbering.starts[0]
+
 
 class Move(NamedTuple):
     """The agent's latest move, to be acted out."""

@@ -20,7 +20,7 @@ SCALE = 1 << CHANCE_BITS  # chances are compared as whole numbers below this
 FOR_START = 1
 FOR_NOISE = 2
 FOR_METHOD = 3
-FOR_EXPLORER = 1_000_000
+FOR_EXPLORER = 1_000_000  # where those of an added explorer begin
 
 
 @inlined

@@ -72,16 +72,17 @@ class FrameScreen(Page):
         self._keep_acting()
 
     def parts(self) -> ComposeResult:
-        yield Panel(lambda width, _: self.status(width), id="status")
-        with Horizontal(id="middle"):
-            yield self.grid
-            with Vertical(id="side"):
-                yield self.table
-                yield Panel(self._last_update, "The latest update", id="update", classes="frame")
-                yield Panel(self.left_gauge, "Settings", id="exploration", classes="frame")
-                yield self.chart
+        yield from self.upper_parts(
+            Panel(self._last_update, "The latest update", id="update", classes="frame"),
+            Panel(self.left_gauge, "Settings", id="exploration", classes="frame"),
+            self.chart,
+        )
         yield Panel(self.story, id="story")
         yield Footer(self.keys)
+
+    def upper_parts(self, *under_the_table: Panel) -> ComposeResult:
+        yield Panel(lambda width, _: self.status(width), id="status")
+        yield Horizontal(self.grid, Vertical(self.table, *under_the_table, id="side"), id="middle")
 
     def status(self, width: int) -> list[Line]:
         return gauges.status(self.frame, width, self.palette)
@@ -141,7 +142,7 @@ class FrameScreen(Page):
             visits=frame.progress.visits,
             best=frame.judgement.best if frame.judgement else None,
             prize=0.0 if frame.account.preferences else world.prize,
-            numbered=world.numbering.scalar and not world.numbering.starts[0],
+            numbered=world.numbered,
             moment=moment,
             earlier_visits=self.motion.earlier_visits,
         )

@@ -1,5 +1,6 @@
 """Blackjack: a strategy chart, in which the border between sticking and hitting stands out, and the hand in play."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from qlterm.ui.canvas import CLEAR, Canvas, lettering
 from qlterm.ui.lines import Line, compact, fixed, span
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.board import Board, Drawing
+from qlterm.worlds.model import Ints
 from qlterm.worlds.views import BlackjackView
 
 STICK, HIT = 0, 1
@@ -34,15 +36,21 @@ CHARTS = (
 ROWS = max(len(chart.totals) for chart in CHARTS)
 
 
+@cache
+def _hands() -> Ints:
+    """The state at each chart, row and column; -1 for none."""
+    hands = np.full((len(CHARTS), ROWS, len(CARDS)), -1)
+    for index, chart in enumerate(CHARTS):
+        for row, total in enumerate(chart.totals):
+            hands[index, row] = [BlackjackView.state(total, card, chart.soft) for card in BlackjackView.DEALER]
+    return hands
+
+
 class Cards(Drawing):
     """Three charts side by side, each by the player's total and the dealer's card; below them, the cards."""
 
     def __init__(self, board: Board, width: int, height: int, palette: Palette) -> None:
-        hands = np.full((len(CHARTS), ROWS, len(CARDS)), -1)
-        for index, chart in enumerate(CHARTS):
-            for row, total in enumerate(chart.totals):
-                hands[index, row] = [BlackjackView.state(total, card, chart.soft) for card in BlackjackView.DEALER]
-        super().__init__(board, palette, hands)
+        super().__init__(board, palette, _hands())
         self.across = max(1, min(6, (width // len(CHARTS) - LABEL - GAP) // len(CARDS)))
         self.down = max(1, min((self.across + 2) // 2, (height - HEADING - 4) // ROWS))
         self.block = LABEL + self.across * len(CARDS) + GAP

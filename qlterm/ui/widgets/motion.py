@@ -54,7 +54,6 @@ def before_the_update(scene: Scene) -> Scene:
     if (passing := scene.passing) is None:
         return scene
     q = scene.q.copy()
-    q[passing.state, passing.action] -= (
-        passing.new - passing.old if q[passing.state, passing.action] == passing.new else 0
-    )
+    if q[passing.state, passing.action] == passing.new:
+        q[passing.state, passing.action] = passing.old
     return replace(scene, q=q)

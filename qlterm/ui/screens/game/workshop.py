@@ -6,7 +6,7 @@ from typing import cast
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 
 from qlterm.effort import StoppedError, stoppable
 from qlterm.errors import QltermError
@@ -58,11 +58,7 @@ class Workshop(LabScreen):
         self.add_class("workshop")
 
     def parts(self) -> ComposeResult:
-        yield Panel(lambda width, _: self.status(width), id="status")
-        with Horizontal(id="middle"):
-            yield self.grid
-            with Vertical(id="side"):
-                yield self.table
+        yield from self.upper_parts()
         with Horizontal(id="gauges"):
             yield Panel(self.left_gauge, "Your move", id="exploration", classes="frame")
             yield self.chart
