@@ -98,9 +98,12 @@ def exploring_score(frame: Frame, palette: Palette) -> Line:
 
 
 def why_they_differ(frame: Frame) -> str:
-    """Said only where exploring earns clearly less."""
+    """Said only where exploring earns clearly less. While the policy is poor, ε is not the only cause."""
     exact, recent = frame.exact, frame.progress.recent
     if not exact or recent is None or not frame.own_table or frame.progress.epsilon == 0:
         return ""
-    gap = exact.expected_return - recent
-    return "less, as some moves are random" if gap > 0.15 * abs(exact.optimal_return) else ""
+    clearly = 0.15 * abs(exact.optimal_return)
+    if exact.expected_return - recent <= clearly:
+        return ""
+    learned = exact.optimal_return - exact.expected_return <= clearly
+    return "less, as some moves are random" if learned else "less, as it tries things out"
