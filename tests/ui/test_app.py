@@ -6,6 +6,7 @@ import pytest
 import qlterm
 from qlterm.game import files, progress
 from qlterm.storage import library
+from qlterm.ui.screens.editor import Editor
 from qlterm.worlds.names import BUILT_IN
 from tests import environments
 from tests.pilot import running, storm
@@ -139,7 +140,14 @@ async def test_quitting_in_the_editor_keeps_the_map():
     assert Path("saves/unfinished-map.map").read_text().startswith("SHFF")
 
 
-async def test_a_map_that_fails_as_it_is_applied_comes_back():
+@pytest.fixture
+def typed_ahead(monkeypatch):
+    """The keys come before the editor has checked the map. Only an editor that comes back gets that far."""
+    check = Editor._solve
+    monkeypatch.setattr(Editor, "_solve", lambda editor, draft: editor.news.text and check(editor, draft))
+
+
+async def test_a_map_that_fails_as_it_is_applied_comes_back(typed_ahead):
     async with running("random:100:1") as app:
         await app.press("m right right h left left down h enter", r"cannot be reached.\s+! The map was not applied")
         await app.press("u enter", "watch it adapt")
@@ -150,7 +158,7 @@ async def test_a_map_that_fails_as_it_is_applied_comes_back():
 @pytest.mark.parametrize(
     "keys", ["m right right h enter q", "m right right h left left down h enter q"], ids=["sound", "blocked"]
 )
-async def test_quitting_just_after_applying_keeps_the_map(keys):
+async def test_quitting_just_after_applying_keeps_the_map(keys, typed_ahead):
     async with running("random:100:1") as app:
         for key in keys.split():
             app.send(key)
