@@ -1,4 +1,15 @@
-"""Watch, steer and understand tabular reinforcement learning. docs/python.md describes this API."""
+"""Watch, steer and understand tabular reinforcement learning.
+
+train(world, **options)      learn a Policy
+evaluate(policy)             score it, by sampling and exactly
+load(path)                   open a save, or a table of your own
+compare(world, vary={...})   race settings over many seeds
+MDP(P, R)                    a world from your own arrays
+solve(world, gamma)          its exact values and policy
+make(world)                  any world as a Gymnasium environment
+
+Each has its options in its own help, and docs/python.md has examples.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,15 +20,30 @@ if TYPE_CHECKING:
     from qlterm.api.comparing import compare
     from qlterm.api.loading import load
     from qlterm.api.policy import Policy, evaluate
+    from qlterm.api.solving import make, solve
     from qlterm.api.training import train
+    from qlterm.worlds.mdp import MDP
 
 __version__ = "0.1.0"
-__all__ = ["Policy", "QltermError", "compare", "evaluate", "load", "train"]
+__all__ = ["MDP", "Policy", "QltermError", "compare", "evaluate", "load", "make", "solve", "train"]
+_HOMES = {
+    "MDP": "worlds.mdp",
+    "Policy": "api.policy",
+    "compare": "api.comparing",
+    "evaluate": "api.policy",
+    "load": "api.loading",
+    "make": "api.solving",
+    "solve": "api.solving",
+    "train": "api.training",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `qlterm --help` need not wait for NumPy."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'qlterm' has no attribute {name!r}")
-    module = {"compare": "comparing", "load": "loading", "train": "training"}.get(name, "policy")
-    return getattr(import_module(f"qlterm.api.{module}"), name)
+    return getattr(import_module(f"qlterm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -25,7 +25,7 @@ NAMED_TUPLES = {"_replace", "_asdict", "_fields", "_make"}
 # The private parts of libraries that each file may use.
 PRIVATE = {
     "learning/compiler.py": {"_cache", "_index_key", "_load_overload", "_nrt"},
-    "worlds/wrapping.py": {"_max_episode_steps"},
+    "worlds/wrapping.py": {"_max_episode_steps", "_sutton_barto_reward"},
     "ui/terminal/app.py": {
         *("_batch_count", "_begin_update", "_closed", "_compositor", "_display"),
         *("_driver", "_end_update", "_mounted_event", "_running"),
@@ -55,7 +55,7 @@ def test_no_line_sets_three_things_side_by_side():
 def test_a_runs_insides_stay_in_learning_and_storage():
     assert {name.partition("/")[0] for name in files_with(r"\.cursor\[")} == {"learning", "storage"}
     assert files_with(r"\.chooses_first") == {"learning/method.py", "learning/run.py", "learning/loop.py"}
-    assert files_with(r"argmax\(axis") == {"learning/policies.py", "worlds/model.py"}  # which finds a likeliest outcome
+    assert files_with(r"argmax\(axis") == {"learning/policies.py"}
 
 
 def test_private_parts_of_libraries_are_used_only_where_listed():

@@ -6,10 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from qlterm.analysis.evidence import NEAR, Evidence
-from qlterm.analysis.exact import iterate, payoffs, solve, towards_a_goal
+from qlterm.analysis.exact import solve, towards_a_goal
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, offer
 from qlterm.analysis.scoring import Score, score
+from qlterm.analysis.solver import iterate
 from qlterm.learning.policies import greedy
 from qlterm.worlds.model import Model
 from qlterm.worlds.world import MAX_STEPS
@@ -132,9 +133,9 @@ def _goal_is_worth_less(it: Evidence) -> bool:
 @lru_cache(maxsize=4)
 def _goal_seeker(model: Model, gamma: float, limit: int) -> Score:
     """Of a sensible policy that heads for a goal: it ignores coins, and is paid just enough more for a win to go."""
-    surest = score(model, towards_a_goal(model, np.ones(model.reward.shape[:2], bool)), gamma, limit)
-    payoff = payoffs(replace(model, reward=np.where(model.terminated, model.reward, model.reward.clip(max=0))))
-    wins, size = (model.probability * model.won).sum(axis=2), np.abs(model.final_rewards).max() or 1.0
+    surest = score(model, towards_a_goal(model, model.allowed), gamma, limit)
+    payoff = replace(model, reward=np.where(model.terminated, model.reward, model.reward.clip(max=0))).payoff
+    wins, size = model.mean(model.won), np.abs(model.final_rewards).max() or 1.0
     for bonus in (0, *(size * 4.0**power for power in range(-1, 8))):
         found = score(model, greedy(iterate(model, payoff + bonus * wins, min(gamma, 0.999), 1e-7)), gamma, limit)
         if found.success >= surest.success / 2:

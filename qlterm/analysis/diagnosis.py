@@ -13,7 +13,7 @@ from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, blame, offer, train_on
 from qlterm.analysis.scoring import score
 from qlterm.learning.method import Aim
-from qlterm.learning.policies import greedy
+from qlterm.learning.policies import at_random, greedy
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
 from qlterm.worlds.model import Model
@@ -22,7 +22,7 @@ from qlterm.worlds.model import Model
 @lru_cache(maxsize=4)
 def random_walk(model: Model, limit: int) -> float:
     """The chance that an episode of random moves reaches a goal."""
-    return score(model, np.full(model.reward.shape[:2], 1 / model.reward.shape[1]), 0.0, limit).success
+    return score(model, at_random(model.allowed), 0.0, limit).success
 
 
 def diagnose(run: Run, *, may_try: bool = True) -> Finding | None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from qlterm.analysis.exact import Solution, iterate, payoffs, solve
+from qlterm.analysis.exact import Solution, best_values, solve
 from qlterm.analysis.finding import amount, percent
 from qlterm.analysis.scoring import Score, score
 from qlterm.learning.policies import greedy, wrong_arrows
@@ -33,7 +33,7 @@ def _within(own: float, best: float, share: float) -> bool:
 @lru_cache(maxsize=128)
 def soft_table(model: Model, gamma: float, epsilon: float) -> Floats:
     """The values that an on-policy method aims at while it explores at ε; with ε 0, the optimal ones."""
-    return iterate(model, payoffs(model), gamma, 1e-7, epsilon)
+    return best_values(model, gamma, 1e-7, epsilon)
 
 
 @dataclass(frozen=True, eq=False)

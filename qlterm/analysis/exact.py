@@ -1,18 +1,19 @@
 """The right answers for a world with a model: optimal values, and a policy's scores beside them."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from qlterm.analysis.bellman import sweep
 from qlterm.analysis.scoring import Score, score
-from qlterm.effort import breathe
+from qlterm.analysis.solver import MOST_ROUNDS, Round, backup, iterate, sweep
 from qlterm.learning.policies import chances, greedy
 from qlterm.worlds.model import Bools, Floats, Ints, Model
 
-MOST_SWEEPS = 100_000  # only γ at or near 1, with rewards that never end, needs as many
+LARGE = 1e9  # outcomes times steps: about a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,20 +39,27 @@ class Solution:
 
 @dataclass(frozen=True)
 class Exact:
-    """A greedy policy's exact scores, beside the best possible. A value is None if it is unbounded."""
+    """A greedy policy's exact scores, beside the best possible.
+
+    A value is None if it is unbounded, and a success if it is not known what a win is.
+    """
 
     expected_return: float
-    success: float
+    success: float | None
     value: float | None
     optimal_return: float
-    optimal_success: float
+    optimal_success: float | None
     optimal_value: float | None
     ceiling_return: float
 
     @classmethod
-    def of(cls, own: Score, solution: Solution) -> "Exact":
+    def of(cls, own: Score, solution: Solution, has_wins: bool) -> "Exact":
         scores = [
-            (score.expected_return, score.success, score.value if math.isfinite(score.value) else None)
+            (
+                score.expected_return,
+                score.success if has_wins else None,
+                score.value if math.isfinite(score.value) else None,
+            )
             for score in (own, solution.rival(own))
         ]
         return cls(*scores[0], *scores[1], solution.ceiling_return)
@@ -61,85 +69,77 @@ class Exact:
         own, best = self.value, self.optimal_value
         if own is None or best is None:
             own, best = self.expected_return, self.optimal_return
-        return own >= best - share * abs(best) and self.success >= self.optimal_success * (1 - 10 * share)
+        wins_enough = (self.success or 0) >= (self.optimal_success or 0) * (1 - 10 * share) or not self.optimal_success
+        return own >= best - share * abs(best) and wins_enough
 
 
 def exact(model: Model, policy: Ints, gamma: float, limit: int) -> Exact:
     """`policy` is an action for each state."""
-    return Exact.of(score(model, chances(policy, model.reward.shape[1]), gamma, limit), solve(model, gamma, limit))
+    own = score(model, chances(policy, model.shape[1]), gamma, limit)
+    return Exact.of(own, solve(model, gamma, limit), model.has_wins)
 
 
-def payoffs(model: Model) -> Floats:
-    """Each move's mean reward."""
-    payoff: Floats = np.einsum("sak,sak->sa", model.probability, model.reward)
-    return payoff
+def best_values(model: Model, gamma: float, tolerance: float, epsilon: float = 0.0) -> Floats:
+    """The Q-table of the best policy, or of the best ε-soft one."""
+    return iterate(model.truth, model.truth.payoff, gamma, tolerance, epsilon)[: model.shape[0]]
 
 
-def backup(model: Model, payoff: Floats, values: Floats, gamma: float) -> Floats:
-    """The Q-table one step ahead of `values`."""
-    future: Floats = np.einsum("sak,sak->sa", model.carry, values[model.next_state])
-    return np.where(model.live[:, None], payoff + gamma * future, 0.0)
-
-
-def _sweep(model: Model, payoff: Floats, order: Ints, gamma: float, epsilon: float, *values: Floats) -> float:
-    breathe()
-    return sweep(payoff, model.carry, model.next_state, order, float(gamma), float(epsilon), *values)
-
-
-def iterate(model: Model, payoff: Floats, gamma: float, tolerance: float, epsilon: float = 0.0) -> Floats:
-    """The Q-table of the best policy, or of the best ε-soft one, by value iteration."""
-    # Far states first: rewards tend to lie far from the start, and one sweep then carries them home.
-    order = np.argsort(-model.depth, kind="stable")[: model.live.sum()]
-    orders, values = (order, order[::-1].copy()), np.zeros(len(payoff))
-    for turn in range(MOST_SWEEPS):
-        if _sweep(model, payoff, orders[turn % 2], gamma, epsilon, values, values) <= tolerance:
-            break
-    return backup(model, payoff, values, gamma)
-
-
-def _endless(model: Model, payoff: Floats) -> Floats | None:
+def _endless(model: Model) -> Floats | None:
     """At γ 1, a table that ranks the actions if some policy earns for ever; otherwise None.
 
     Each sweep then adds the best reward per step to the values. Half steps keep a loop from making that swing.
     """
-    order, tiny = np.flatnonzero(model.live), 1e-9 * np.abs(payoff).max()
-    values, out, growth = np.zeros((3, len(payoff)))
-    for _ in range(MOST_SWEEPS):
-        _sweep(model, payoff, order, 1.0, 0.0, values, out)
+    order, tiny = np.flatnonzero(model.live).astype(np.int32), 1e-9 * np.abs(model.payoff[model.allowed]).max()
+    values, out, growth = np.zeros((3, model.shape[0]))
+    for _ in range(MOST_ROUNDS):
+        sweep(model, model.payoff, order, values, out)
         before, growth = growth, out - values
         values += growth / 2
         if np.abs(growth - before).max() <= tiny / 1000:
-            return backup(model, payoff, values, 1.0) if model.start @ growth > 100 * tiny else None
+            return backup(model, model.payoff, values, 1.0) if model.start @ growth > 100 * tiny else None
     return None
 
 
+def best_actions(q: Floats) -> Bools:
+    """Those that are as good as the best of their row, but for rounding."""
+    top = q.max(axis=1, keepdims=True)
+    best: Bools = q >= top - 1e-9 * np.abs(top)
+    return best
+
+
 def towards_a_goal(model: Model, allowed: Bools) -> Floats:
-    """The policy that wins most, and soon, with only the `allowed` actions."""
-    wins = np.where(allowed, (model.probability * model.won).sum(axis=2), -np.inf)
-    return greedy(iterate(model, wins, 0.999, 1e-7))
+    """The policy that wins most, and soon, with only the `allowed` actions. Where no wins are known, one that ends."""
+    goals = model.won if model.has_wins else model.terminated
+    return greedy(iterate(model, np.where(allowed & model.allowed, model.mean(goals), -np.inf), 0.999, 1e-7))
 
 
 @lru_cache(maxsize=8)
 def solve(model: Model, gamma: float, limit: int) -> Solution:
-    payoff = payoffs(model)
-    q = _endless(model, payoff) if gamma == 1 and model.running_rewards.max(initial=0) > 0 else None
-    q = iterate(model, payoff, gamma, 1e-13) if q is None else q
-    top = q.max(axis=1, keepdims=True)
-    best = q >= top - 1e-9 * np.abs(top)
-    # Among optimal actions, prefer those that win: at γ 1, pacing for ever can tie with winning.
-    policy = towards_a_goal(model, best)
-    optimal = score(model, policy, gamma, limit)
-    return Solution(q, best, policy, optimal, _ceiling(model, payoff, limit, optimal.expected_return))
+    with ThreadPoolExecutor(1) as pool:
+        # On a large world of chance the ceiling takes as long as all the rest, so it gets the other core.
+        large = model.slippery and len(model.reward) * limit > LARGE
+        ahead = pool.submit(copy_context().run, _ceiling, model.truth, limit) if large else None
+        q = _endless(model) if gamma == 1 and model.running_rewards.max(initial=0) > 0 else None
+        q = best_values(model, gamma, 1e-13) if q is None else q
+        best = best_actions(q)
+        # Among optimal actions, prefer those that win: at γ 1, pacing for ever can tie with winning.
+        policy = towards_a_goal(model, best)
+        optimal = score(model, policy, gamma, limit)
+    ceiling = optimal.expected_return
+    if model.running_rewards.max(initial=0) > 0 or ceiling < model.final_rewards.max(initial=0):  # or nothing beats it
+        ceiling = max(ceiling, ahead.result() if ahead else _ceiling(model.truth, limit))
+    return Solution(q, best, policy, optimal, ceiling)
 
 
-def _ceiling(model: Model, payoff: Floats, limit: int, reached: float) -> float:
-    """By value iteration with only `limit` steps left."""
-    if model.running_rewards.max(initial=0) <= 0 and reached >= model.final_rewards.max(initial=0):
-        return reached  # only an ending pays, and the best one is certain
-    order, (values, out) = np.flatnonzero(model.live), np.zeros((2, len(payoff)))
-    for _ in range(limit):
-        change = _sweep(model, payoff, order, 1.0, 0.0, values, out)
+def _ceiling(model: Model, limit: int) -> float:
+    """By value iteration with only `limit` steps left. Once a sweep adds the same to every value, all others will."""
+    order, (values, out) = np.flatnonzero(model.live).astype(np.int32), np.zeros((2, model.shape[0]))
+    for left in range(limit - 1, -1, -1):
+        sweep(model, model.payoff, order, values, out)
         values, out = out, values
-        if change <= 1e-13:
-            break
-    return max(round(float(model.start @ values), 13), reached)
+        if left % 16 == 0:
+            growth = values - out
+            each = 0.0 if model.ends else float(growth[order].mean())
+            if Round(values[order], growth[order] - each).relative <= 1e-13:
+                return round(float(model.start @ values + each * left), 13)
+    return round(float(model.start @ values), 13)

@@ -4,19 +4,19 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from qlterm.analysis.audit import open_audited
 from qlterm.analysis.evidence import Evidence, is_near
 from qlterm.analysis.finding import Mend, amount, headline, percent
 from qlterm.analysis.scoring import Score, score
 from qlterm.effort import breathe
 from qlterm.learning.run import Run
-from qlterm.worlds.catalog import open_world
 
 TRIAL = 150_000_000  # the most that a trial may cost, in steps of Q-learning: two seconds or so
 
 
 def mended(run: Run, mend: Mend) -> Run:
     """A copy of `run` with the mend applied, ready to train. The app and the trial both go through here."""
-    world = open_world(run.world, max_steps=mend.max_steps) if mend.max_steps else None
+    world = open_audited(run.world, max_steps=mend.max_steps) if mend.max_steps else None
     if mend.afresh:
         return Run(world or run.world, mend.changes)
     copy = run.copy()

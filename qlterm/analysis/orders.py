@@ -5,9 +5,10 @@ from itertools import permutations
 import numpy as np
 
 from qlterm.analysis.evidence import is_near
-from qlterm.analysis.exact import backup, payoffs, solve
+from qlterm.analysis.exact import solve
 from qlterm.analysis.reading import GAMMAS, LOOSE, SMALL, is_policy
 from qlterm.analysis.scoring import score
+from qlterm.analysis.solver import backup
 from qlterm.learning.policies import greedy, prefers
 from qlterm.worlds.model import Floats, Model
 
@@ -61,7 +62,7 @@ def _misfits(model: Model, q: Floats, limit: int) -> Floats:
     if is_policy(q):
         misfit = q[model.live].T @ ~solve(model, GAMMAS[0], limit).best[model.live]
     else:  # a row's best value is the same in any order, so what each action leads to is known
-        ahead = backup(model, payoffs(model), q.max(axis=1), GAMMAS[0])
+        ahead = backup(model, model.payoff, q.max(axis=1), GAMMAS[0])
         own, ideal = (_shape_of_rows(table[model.live & prefers(q)]) for table in (q, ahead))
         misfit = np.square(own[:, :, None] - ideal[:, None, :]).sum(axis=0)
     return misfit

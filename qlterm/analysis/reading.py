@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from qlterm.analysis.evidence import is_near, soft_table
-from qlterm.analysis.exact import backup, payoffs, solve
+from qlterm.analysis.exact import solve
 from qlterm.analysis.scoring import score
+from qlterm.analysis.solver import backup
 from qlterm.learning.policies import greedy, greedy_actions, taken
-from qlterm.worlds.model import Bools, Floats, Model, distances
+from qlterm.worlds.model import Bools, Floats, Model
 
 GAMMAS = (0.99, 0.95, 0.9, 1.0, 0.999, 0.995, 0.98, 0.97, 0.85, 0.8, 0.7, 0.6, 0.5)  # of equal fits, the first wins
 EPSILONS = (0.01, 0.05, 0.1, 0.2, 0.3)
@@ -47,7 +48,7 @@ def from_values(model: Model, values: Floats, gamma: float, policy: Floats | Non
     values, scales = values * model.live, [1.0]
     if len(values) <= SMALL and (peak := np.abs(soft_table(model, gamma, 0.0).max(axis=1)).max()):
         scales.append(np.abs(values).max() / peak)
-    looks = [backup(model, scale * payoffs(model), values, gamma) for scale in scales]
+    looks = [backup(model, scale * model.payoff, values, gamma) for scale in scales]
     misses = [np.linalg.norm(look.max(axis=1) - values) for look in looks]
     ahead = looks[-1] if DOUBT * misses[-1] < misses[0] and values.any() else looks[0]
     ranks = ahead if policy is None else policy
@@ -57,8 +58,8 @@ def from_values(model: Model, values: Floats, gamma: float, policy: Floats | Non
 
 def on_its_way(model: Model, q: Floats) -> Bools:
     """The states that the greedy policy meets, which a learner knows best. All, if it gets nowhere."""
-    followed = (model.carry > 0) & (greedy(q) > 0)[:, :, None]
-    met = distances(model.start > 0, model.next_state, followed) >= 0
+    followed = (model.carry > 0) & model.by_outcome(greedy(q) > 0)
+    met = model.reach(followed) >= 0
     return met if met.sum() >= max(2, model.path or 0) else model.live
 
 
@@ -118,7 +119,7 @@ def _by_bellman(model: Model, q: Floats) -> Reading:
     nothing = np.zeros(q.shape)
     ahead = [backup(model, nothing, values, 1.0) for values in (best, q.mean(axis=1) - best)]
     policy = greedy_actions(q)
-    terms = np.column_stack([taken(term, policy)[rows] for term in (payoffs(model), *ahead)])
+    terms = np.column_stack([taken(term, policy)[rows] for term in (model.payoff, *ahead)])
     fits = [Reading(1.0, 0.0, 1.0, np.inf)]
     for count in (2, 3):
         weights, _, rank, _ = np.linalg.lstsq(terms[:, :count], best[rows], rcond=1e-9)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from qlterm.effort import breathe
-from qlterm.worlds.model import Ints
+from qlterm.learning.policies import greedy_actions
+from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
+from qlterm.worlds.wrapping import Env
 
 Result = Literal["won", "lost", "ended", "timed out"]  # it has merely ended where it is not known what a win is
 
@@ -22,6 +24,7 @@ class Stride(NamedTuple):
     time: int
     gain: float
     result: Result | None
+    observation: Any
 
 
 @dataclass(frozen=True)
@@ -34,37 +37,57 @@ class Sample:
     success: float | None  # None where it is not known what a win is
 
 
-def walk(world: World, policy: Ints | None, seed: int) -> Iterator[Stride]:
-    """Episodes without end of a policy, which is an action for each state; with none, of random moves."""
-    env = world.seeded(world.env, seed)
-    numbering = world.numbering
-    dice = np.random.default_rng([seed, 1])
+def walk(
+    world: World, policy: Ints | None, seed: int, q: Floats | None = None, env: Env | None = None
+) -> Iterator[Stride]:
+    """Episodes without end of a policy, which is an action for each state; with none, of random moves.
+
+    Where a mask rules the policy's action out, `q` chooses among the rest. `env` is one that is seeded already.
+    """
+    env = env or world.seeded(world.env, seed)
+    numbering, mask_of = world.numbering, world.mask_reader(env)
+    dice, model = np.random.default_rng([seed, 1]), world.model
     choices = None if policy is None else policy.tolist()
+
+    def choose(state: int, info: Any) -> int:
+        mask = mask_of(info)
+        if choices is not None and (mask is None or mask[choices[state]]):
+            return int(choices[state])
+        if mask is None:
+            mask = model.allowed[state] if model else np.ones(numbering.actions, bool)
+        allowed = np.flatnonzero(mask)
+        return int(allowed[dice.integers(len(allowed)) if q is None else greedy_actions(q[state, allowed])])
+
     while True:
-        state, gain = numbering.state(env.reset()[0]), 0.0
-        yield Stride(state, -1, 0.0, 0, gain, None)
+        observation, info = world.reset(env)
+        state, gain = numbering.state(observation), 0.0
+        yield Stride(state, -1, 0.0, 0, gain, None, observation)
         for time in range(1, world.max_steps + 1):
-            action = int(dice.integers(numbering.actions)) if choices is None else choices[state]
-            observation, paid, terminated, truncated, _ = env.step(action + numbering.first_action)
+            action = choose(state, info)
+            observation, paid, terminated, truncated, info = env.step(action + numbering.first_action)
             state, reward = numbering.state(observation), float(paid)
-            result: Result | None = "timed out" if truncated or time == world.max_steps else None
+            result: Result | None = None
             if terminated:
-                result = (
-                    "ended" if not world.has_wins else "won" if world.family.is_won(env.unwrapped, reward) else "lost"
-                )
-            yield Stride(state, action, reward, time, gain := gain + reward, result)
+                won = world.has_wins and world.family.is_won(env.unwrapped, reward)
+                result = "won" if won else "lost" if world.has_wins else "ended"
+            elif truncated or time == world.max_steps:
+                result = "won" if world.family.lasting_wins else "timed out"
+            yield Stride(state, action, reward, time, gain := gain + reward, result, observation)
             if result:
                 break
 
 
-def sample(world: World, policy: Ints, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000) -> Sample:
-    """By default 100 episodes, or 20,000 where there is no model; fewer if they take over `most_steps`."""
-    wanted = episodes or (100 if world.model else 20_000)
+def sample(
+    world: World, policy: Ints, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000,
+    q: Floats | None = None,
+) -> Sample:  # fmt: skip
+    """By default 100 episodes, or 20,000 where they are brief or there is no model; fewer beyond `most_steps`."""
+    wanted = episodes or world.family.episodes or (100 if world.model else 20_000)
     count = 0
     wins = 0
     mean = 0.0
     squares = 0.0
-    for steps, stride in enumerate(walk(world, policy, seed)):
+    for steps, stride in enumerate(walk(world, policy, seed, q)):
         if steps % 500 == 0:
             breathe()
         if stride.result:  # Welford's running mean and variance

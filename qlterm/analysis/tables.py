@@ -116,12 +116,16 @@ def other_ice(it: Evidence) -> Finding | None:
     if other is None or other.model is None:
         return None
     there = exact(other.model, it.run.policy, min(it.gamma, 0.99), other.max_steps)
-    if not there.within(0.05) or there.success < it.own.success + 0.25 or it.own.success > it.best.success / 2:
+    if (
+        not there.within(0.05)
+        or (wins := there.success or 0) < it.own.success + 0.25
+        or it.own.success > it.best.success / 2
+    ):
         return None
     here, elsewhere = ("slippery", "firm") if it.model.slippery else ("firm", "slippery")
     return Finding(
         "other-ice", "alarm",
-        f"This table suits the {elsewhere} world, where it wins {percent(there.success)}; this one is {here}.",
+        f"This table suits the {elsewhere} world, where it wins {percent(wins)}; this one is {here}.",
         "It may have been trained with one setting of is_slippery and tested with the other. "
         "gym.make('FrozenLake-v1') is slippery unless you say otherwise, and the best ways differ.", start_again(it),
     )  # fmt: skip

@@ -16,8 +16,9 @@ from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.learning.run import Holds, Run
 from qlterm.storage.actions import Columns, action_named, spelled
 from qlterm.storage.fitting import Fitted
+from qlterm.worlds.layouts import PlainView
 from qlterm.worlds.model import Floats
-from qlterm.worlds.views import BlackjackView, PlainView
+from qlterm.worlds.views import BlackjackView
 from qlterm.worlds.world import World
 
 

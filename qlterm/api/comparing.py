@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlterm.analysis.audit import open_audited
 from qlterm.analysis.axes import value_range
 from qlterm.analysis.comparison import Entrant, Variant, race
 from qlterm.api.policy import File
@@ -28,7 +29,7 @@ from qlterm.learning.run import Run
 from qlterm.learning.settings import SYMBOLS
 from qlterm.schema import check_range
 from qlterm.storage import files
-from qlterm.worlds.catalog import Source, open_world
+from qlterm.worlds.catalog import Source
 from qlterm.worlds.names import DEFAULT
 from qlterm.worlds.world import World
 
@@ -179,7 +180,7 @@ def plan(
     if {"seed", "env_args"} & choices.keys():
         raise QltermError("All variants run on the same seeds; an environment's argument is varied as env.NAME.")
     options["seed"] = seeded({"seed": options.get("seed")})["seed"]
-    base = open_world(recipe.get("world", DEFAULT) if world is None else world, **split_options(options)[0])
+    base = open_audited(recipe.get("world", DEFAULT) if world is None else world, **split_options(options)[0])
     shared, combinations = split_options(options)[1], product(*choices.values())
     entrants = [
         _entrant(base, shared, dict(zip(choices, values, strict=True)), bool(recipe)) for values in combinations
@@ -199,7 +200,7 @@ def _entrant(base: World, shared: dict[str, Any], own: dict[str, Any], steady: b
     if learning.get("preset", "auto") == "auto" and not learning.keys() & {"episodes", "steps"}:
         # Curves need a common length, and auto budgets in steps. An unknown world may never end an episode.
         learning |= {"episodes": 1000} | ({} if base.model or base.max_steps <= 1000 else {"steps": 1_000_000})
-    run, own = Run(open_world(base, **for_world), learning), own | varied
+    run, own = Run(open_audited(base, **for_world), learning), own | varied
     return Entrant(", ".join(_label(*item) for item in own.items()) or run.method.title, own, run)
 
 

@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 from typing import Unpack
 
+from qlterm.analysis.audit import audited, open_audited
 from qlterm.analysis.finding import percent
 from qlterm.api.adopting import WhichOrderError, adopt
 from qlterm.api.policy import File, Policy, moved, placed
@@ -11,11 +12,11 @@ from qlterm.errors import QltermError, naming
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage import saves
 from qlterm.storage.actions import Names
-from qlterm.storage.arrays import MAX_BYTES, Archive
+from qlterm.storage.arrays import MAX_STORED, Archive
 from qlterm.storage.fitting import Fitted, fit
 from qlterm.storage.sheets import MisfitError
 from qlterm.storage.tables import Table, parse_table
-from qlterm.worlds.catalog import Source, open_world, registered_id, renamed
+from qlterm.worlds.catalog import Source, registered_id, renamed
 from qlterm.worlds.families import known_class
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions, adjust, check_names
@@ -58,15 +59,15 @@ def open_policy(
     """The policy as it was stored, and the world in which it is wanted."""
     check_names(options)
     path = Path(path).expanduser()
-    data = read_bytes(path, MAX_BYTES)
+    data = read_bytes(path, MAX_STORED)
     with naming(path):
         if data.startswith(b"PK") and saves.is_save(archive := Archive(io.BytesIO(data))):
             if actions is not None:
                 raise QltermError("This is a qlterm save, which knows its actions. There is no need to name them.")
-            policy = Policy(saves.decode(archive, saves.saved_world(archive)), file=path)
+            policy = Policy(saves.decode(archive, audited(saves.saved_world(archive))), file=path)
             return policy, placed(policy, world, options)
         table = parse_table(data)
-    place = _hinted(table, options) if world is None else open_world(world, **options)
+    place = _hinted(table, options) if world is None else open_audited(world, **options)
     with naming(path):
         if place:
             stated = table.hints.get("gamma")
@@ -97,7 +98,7 @@ def _fits(table: Table, actions: Names | None) -> dict[str, str]:
     faults = []
     for name in CANDIDATES:
         try:
-            fitted[name] = fit(table, world := open_world(name), actions), world
+            fitted[name] = fit(table, world := open_audited(name), actions), world
         except QltermError as error:
             faults.append(error)
     if not fitted:
@@ -124,7 +125,7 @@ def _prospect(table: Fitted, world: World) -> str:
     except WhichOrderError:
         return "no score until the order of its actions is known"
     assert exact is not None
-    if not world.model.judged_by_wins:
+    if not world.model.judged_by_wins or exact.success is None:
         return f"expected return {exact.expected_return:.4g}"
     kind = "slippery" if world.model.slippery else "firm"
     return f"{kind}: wins {percent(exact.success)} (success {exact.success:.4f})"

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import gymnasium
+import numpy as np
 
+from qlterm.analysis.audit import open_audited
 from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.evidence import Evidence
 from qlterm.analysis.exact import Exact, exact
@@ -25,7 +27,7 @@ from qlterm.learning.policies import greedy_actions
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
 from qlterm.storage import exports, files, saves
-from qlterm.worlds.catalog import Source, open_world
+from qlterm.worlds.catalog import Source
 from qlterm.worlds.model import Floats
 from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
@@ -104,10 +106,14 @@ class Policy:
         """
         return Evidence(self.run, self.world.model, may_try=False).value_error if self.world.model else None
 
-    def act(self, observation: Any) -> int:
-        """The greedy action, the lowest of several."""
+    def act(self, observation: Any, action_mask: Any = None) -> int:
+        """The greedy action, the lowest of several, for an observation as the environment gives it.
+
+        Masks that were met in training are kept to. Pass `action_mask` for a state that it may never have met.
+        """
         numbering = self.world.numbering
-        return int(greedy_actions(self.q[numbering.state(observation)])) + numbering.first_action
+        allowed = np.arange(numbering.actions) if action_mask is None else np.flatnonzero(action_mask)
+        return int(allowed[greedy_actions(self.q[numbering.state(observation), allowed])]) + numbering.first_action
 
     def diagnose(self) -> Finding | None:
         """Why learning stalled or how good the policy is, where there is something to say.
@@ -155,15 +161,21 @@ def placed(policy: Policy, source: Source | None, options: WorldOptions) -> Worl
     """The world that `source` and `options` mean for a policy.
 
     A user's own environment, passed or named again, keeps the world options that it was trained with.
+    A table's bins go with it anywhere.
     """
     recipe = policy.world.recipe
-    named_again = recipe.foreign and isinstance(source, str) and source.rpartition(":")[2] == recipe.env_id
+    given: Any = {name: value for name, value in options.items() if value is not None}
+    kept: Any = {"bins": recipe.bins, "ranges": recipe.ranges}
+    name = recipe.env_id or recipe.name.rpartition(":")[2]
+    named_again = recipe.foreign and isinstance(source, str) and source.rpartition(":")[2] == name
     if named_again or (isinstance(source, gymnasium.Env) and recipe.env_id is None):
-        given = dict(options.get("env_args") or {})
-        limit = options.get("max_steps")
-        kept = recipe.max_steps if limit is None and "max_episode_steps" not in given else limit
-        options = options | {"max_steps": kept, "env_args": recipe.args | given}
-    world = open_world(policy.world if source is None else source, **options)
+        args = dict(given.pop("env_args", {}))
+        kept |= {"env_args": recipe.args | args if named_again else args, "action_mask": recipe.action_mask}
+        kept |= {
+            "reset_options": recipe.reset_options,
+            "max_steps": None if "max_episode_steps" in args else recipe.max_steps,
+        }
+    world = open_audited(policy.world, **options) if source is None else open_audited(source, **kept | given)
     if world.shape != policy.q.shape:
         found, needed = ("x".join(map(str, shape)) for shape in (policy.q.shape, world.shape))
         raise QltermError(f"The table does not fit {world.title}: {found} found, {needed} needed.")
@@ -177,7 +189,7 @@ def moved(policy: Policy, world: World, gamma: float | None = None) -> Policy:
         run = Run(world, policy.run.options | {"gamma": gamma, "initial_q": 0.0}, policy.q, policy.run.holds)
         return Policy(run, policy.notes)
     run = policy.run.copy()
-    run.world = world
+    run.place(world)
     return Policy(run, policy.notes, policy.file)
 
 
@@ -197,6 +209,6 @@ def evaluate(
     if not isinstance(policy, Policy):
         raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
     policy = moved(policy, place := placed(policy, world, options), gamma)
-    found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0))
+    found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0), q=policy.q)
     scores = policy.exact, policy.settings.gamma, policy.value_error
     return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)

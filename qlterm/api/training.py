@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from qlterm.analysis.audit import open_audited
 from qlterm.api.autosave import Autosave
 from qlterm.api.policy import File, Policy
 from qlterm.errors import QltermError
@@ -10,7 +11,7 @@ from qlterm.learning.options import checked
 from qlterm.learning.run import Run
 from qlterm.learning.slices import Slicer
 from qlterm.storage.actions import Names
-from qlterm.worlds.catalog import Source, open_world
+from qlterm.worlds.catalog import Source
 from qlterm.worlds.model import Floats
 from qlterm.worlds.names import DEFAULT
 from qlterm.worlds.options import WorldOptions
@@ -32,7 +33,7 @@ def prepare(
     if actions is not None and (resume is None or isinstance(resume, Policy)):
         raise QltermError("actions names the columns of a table of your own, to resume from.")
     if resume is None:
-        return Policy(Run(open_world(DEFAULT if world is None else world, **for_world), learning))
+        return Policy(Run(open_audited(DEFAULT if world is None else world, **for_world), learning))
     from qlterm.api.resuming import resumed  # the readers of tables would hold up a fresh start
 
     return resumed(resume, world, actions, for_world, learning)

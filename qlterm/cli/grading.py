@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from qlterm.analysis.audit import open_audited
 from qlterm.analysis.finding import Finding, amount, percent
 from qlterm.api.loading import load
 from qlterm.api.policy import Evaluation, Policy, evaluate
@@ -15,7 +16,6 @@ from qlterm.cli.reports import TONES, decimals, show_arrows, show_exact, show_fi
 from qlterm.errors import QltermError, printable
 from qlterm.learning.options import checked
 from qlterm.storage import files
-from qlterm.worlds.catalog import open_world
 
 MARKS = (
     "file",
@@ -75,7 +75,7 @@ def run_eval(
     # For many files the world is built once, and a fault in it is not laid at their door.
     # A user's `module:id` is not, as each save of it brings its own arguments.
     shared = many and world and (":" not in world or world.startswith("random:"))
-    place = open_world(str(world), **split_options(options)[0]) if shared else None
+    place = open_audited(str(world), **split_options(options)[0]) if shared else None
 
     def grade(path: Path) -> Grade | QltermError:
         try:

@@ -43,7 +43,7 @@ def _trained(run: Run) -> Run:
 
 def _falls(run: Run) -> float:
     model = _model(run.world)
-    falling = (model.probability * ((model.reward <= FALL) | (model.terminated & ~model.won))).sum(axis=2)
+    falling = model.mean((model.reward <= FALL) | (model.terminated & ~model.won))
     return float(100 * (_trained(run).visits * falling).sum() / max(1, run.episode))
 
 

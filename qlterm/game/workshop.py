@@ -123,7 +123,8 @@ class Painting(Tuning):
         assert model is not None
         meant, wins = model.meant, model.as_meant(model.won) & model.live[:, None]
         # A step can be taken back, so distances from the goal's doorsteps are distances to them.
-        steps = distances(wins.sum(axis=1) > 0, meant, model.live[meant] & model.live[:, None])
+        first, passable = np.arange(0, meant.size + 1, meant.shape[1]), model.live[meant] & model.live[:, None]
+        steps = distances(wins.sum(axis=1) > 0, first, meant.ravel(), passable.ravel())
         ahead = np.where(wins, -1, np.where(model.live[meant] & (steps[meant] >= 0), steps[meant], len(steps)))
         self.arrows, self.live = ahead.argmin(axis=1), model.live
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
+from qlterm.analysis.audit import open_audited
 from qlterm.analysis.finding import Mend
 from qlterm.lab import until
 from qlterm.lab.frame import Mode, Notice
@@ -11,7 +12,6 @@ from qlterm.lab.lab import Lab
 from qlterm.lab.workspace import Workspace
 from qlterm.learning.run import Run
 from qlterm.learning.settings import MOST
-from qlterm.worlds.catalog import open_world
 from qlterm.worlds.model import Floats
 from qlterm.worlds.views import COMPASS, Action
 from qlterm.worlds.world import Recipe, build
@@ -151,7 +151,7 @@ class Retune(Command):
 
     def carry_out(self, lab: Lab) -> None:
         with lab.patiently("building the world"):
-            world = open_world(lab.run.world, max_steps=self.max_steps) if self.max_steps else None
+            world = open_audited(lab.run.world, max_steps=self.max_steps) if self.max_steps else None
         lab.retune(self.changes, world)
 
 

@@ -15,7 +15,9 @@ ENDINGS = {TERMINATED: ". Episode over", TERMINATED | WON: ". A win!", TRUNCATED
 
 def slipped(world: World, state: int, action: int, arrival: int) -> bool:
     model = world.model
-    return bool(model and model.probability[state, action].max() < 1 and model.meant[state, action] != arrival)
+    if model is None or model.intended is None:
+        return False
+    return bool(model.probability[model.intended[state, action]] < 1 and model.meant[state, action] != arrival)
 
 
 def _move(world: World, state: int, action: int, arrival: int, reward: float) -> str:

@@ -41,7 +41,7 @@ def quick_judgement(run: Run, case: Case) -> Judgement:
         return Judgement(finding, scores, solve(model, gamma, world.max_steps).best)
     if run.blank or case.training or world.source is None:
         return Judgement(finding)
-    return Judgement(finding, sampled=sample(world.twin(), run.policy, most_steps=SAMPLED_STEPS).mean_reward)
+    return Judgement(finding, sampled=sample(world.twin(), run.policy, most_steps=SAMPLED_STEPS, q=run.q).mean_reward)
 
 
 class Judge:

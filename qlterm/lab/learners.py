@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qlterm.analysis.exact import backup, payoffs
+from qlterm.analysis.solver import backup
 from qlterm.errors import QltermError
 from qlterm.lab.explain import explain_step, in_pieces, lesson_of, passing_of, slipped
 from qlterm.lab.frame import Account, Move, Scene
@@ -124,11 +124,11 @@ class Sweeps(Learner):
         """In that run's world, at its γ."""
         if run.world.model is None:
             raise QltermError("Value iteration needs a model, and this world has none.")
-        self.model, self.gamma = run.world.model, run.settings.gamma
-        self.payoff = payoffs(self.model)
-        self.q = np.zeros(run.world.shape)
+        self.model, self.gamma = run.world.model.truth, run.settings.gamma
+        self.rows = slice(run.world.shape[0])  # the states that the table tells apart
+        self.q = np.where(self.model.allowed, 0.0, -np.inf)
         self.sweeps, self.change = 0, np.inf
-        self._empty = Run(run.world, {"gamma": self.gamma, "initial_q": 0.0, "seed": run.settings.seed}, self.q)
+        self._empty = Run(run.world, {"gamma": self.gamma, "initial_q": 0.0, "seed": run.settings.seed}, self.values)
 
     @property
     def age(self) -> int:
@@ -136,14 +136,15 @@ class Sweeps(Learner):
 
     @property
     def values(self) -> Floats:
-        return self.q
+        return self.q[self.rows]
 
     def advance(self) -> None:
-        q = backup(self.model, self.payoff, self.q.max(axis=1), self.gamma)
+        q = backup(self.model, self.model.payoff, self.q.max(axis=1), self.gamma)
         # Each value is held to its own size: at a low γ those far from a reward are tiny, and still decide the way.
-        rounding = 1e-15 * np.abs(q).max() if np.array_equal(q != 0, self.q != 0) else 0.0
-        self.done = bool(np.allclose(q, self.q, rtol=1e-9, atol=rounding))
-        self.q, self.change = q, np.abs(q - self.q).max()
+        new, old = q[self.model.allowed], self.q[self.model.allowed]
+        rounding = 1e-15 * np.abs(new).max() if np.array_equal(new != 0, old != 0) else 0.0
+        self.done = bool(np.allclose(new, old, rtol=1e-9, atol=rounding))
+        self.q, self.change = q, np.abs(new - old).max()
         self.sweeps += 1
 
     def scene(self) -> Scene:
@@ -154,8 +155,8 @@ class Sweeps(Learner):
         else:
             news = "Value iteration knows the rules, so it never takes a step. Your run is untouched."
         rule = f"Every Q(s,a) = the mean over outcomes of reward + {self.gamma:g} × best next value"
-        known = self.model.live & self.q.any(axis=1)
-        return Scene(self.q, self.policy, known, lines=(news, rule), tally=f"sweep {self.sweeps:,}")
+        known = (self.model.live & self.q.any(axis=1))[self.rows]
+        return Scene(self.values, self.policy, known, lines=(news, rule), tally=f"sweep {self.sweeps:,}")
 
     def account(self) -> Account:
         return Account(
@@ -167,5 +168,5 @@ class Sweeps(Learner):
 
     def as_run(self) -> Run:
         run = self._empty.copy()
-        run.q[:] = self.q
+        run.q[:] = self.values
         return run

@@ -150,14 +150,15 @@ def route(run: Run) -> tuple[int, ...]:
         move = state, policy[state]
         if not run.visits[move] or run.q[state].min() == run.q[move]:
             continue
-        for way in model.probability[move].nonzero()[0]:
-            arrival = int(model.next_state[move][way])
-            if model.won[move][way]:
+        ways = model.outcomes(*move)
+        for way in ways.start + model.probability[ways].nonzero()[0]:
+            arrival = int(model.next_state[way])
+            if model.won[way]:
                 states = [arrival, state]
                 while before[states[-1]] >= 0:
                     states.append(before[states[-1]])
                 return tuple(reversed(states))
-            if arrival not in before and not model.terminated[move][way]:
+            if arrival not in before and not model.terminated[way]:
                 before[arrival] = state
                 frontier.append(arrival)
     return ()

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
 
+from qlterm.analysis.audit import open_audited
 from qlterm.errors import QltermError
 from qlterm.lab.draft import Draft
 from qlterm.storage import files
-from qlterm.worlds.catalog import open_world
 from qlterm.worlds.maps import MAX_SIDE
 from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
@@ -46,7 +46,7 @@ class Workspace:
 
     def world(self, name: str, **options: Unpack[WorldOptions]) -> World:
         path = self.to_read(name)
-        return open_world(path if path.is_file() and path.suffix else name.strip(), **options)
+        return open_audited(path if path.is_file() and path.suffix else name.strip(), **options)
 
     def keep_unfinished(self) -> str:
         """The app is ending and cannot ask. Returns what to tell the user: at worst, the map itself."""

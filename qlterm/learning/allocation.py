@@ -38,7 +38,8 @@ def restore(declared: Array, stored: NDArray[Any]) -> NDArray[Any] | None:
     if stored.shape != (*declared.shape[:-1], *depth) or (declared.any_depth and not stored.size):
         return None
     if not isinstance(declared.holds, dict):
-        return stored.astype(_dtype(declared), order="C") if _holds(stored, declared.holds) else None
+        values = stored[stored != -np.inf] if declared.starts_as_table else stored  # a table may rule moves out
+        return stored.astype(_dtype(declared), order="C") if _holds(values, declared.holds) else None
     if set(stored.dtype.names or ()) != declared.holds.keys():
         return None
     array = np.zeros(stored.shape, _dtype(declared))

@@ -17,7 +17,7 @@ from numba.extending import lower_builtin, overload, register_jitable, type_call
 
 from qlterm.errors import QltermError
 from qlterm.learning.fingerprint import Ingredients
-from qlterm.learning.marks import firsts, signed, unsigned
+from qlterm.marks import firsts, signed, unsigned
 
 INSIDE = r"numba[/\\]|learning[/\\]\w+\.py"  # the files in which a user's mistake does not lie
 HINTS = {

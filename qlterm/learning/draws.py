@@ -8,7 +8,7 @@ sliced, paused or replayed. One draw of 64 bits serves a whole step: its low 24 
 import math
 from typing import Any
 
-from qlterm.learning.marks import inlined, signed, unsigned
+from qlterm.marks import inlined, signed, unsigned
 
 GOLDEN = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, by which SplitMix64 counts
 CHANCE_BITS = 24

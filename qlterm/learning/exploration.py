@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from qlterm.learning.draws import agents_share, happens
-from qlterm.learning.marks import inlined, unsigned
 from qlterm.learning.part import Part, Parts
-from qlterm.learning.rules import Agent, best_or_any, best_value
+from qlterm.learning.rules import Agent, allows, best_or_any, best_value
+from qlterm.marks import inlined, unsigned
 
 
 class Explorer(Part):
@@ -37,7 +37,8 @@ class Explorer(Part):
         """The mean value of the action that it would choose. Override it only with a quicker way to the same."""
         total = 0.0
         for action in range(agent.q.shape[1]):
-            total += agent.chance(agent, state, action, epsilon) * agent.q[state, action]
+            if allows(agent, state, action):
+                total += agent.chance(agent, state, action, epsilon) * agent.q[state, action]
         return total
 
 
@@ -56,22 +57,23 @@ class EpsilonGreedy(Explorer):
     @staticmethod
     @inlined
     def chance(agent: Agent, state: Any, action: Any, epsilon: float) -> float:
-        actions: int = agent.q.shape[1]
         best = best_value(agent.q, state)
-        tied, favoured = 0, False
-        for other in range(actions):
+        actions = tied = 0
+        favoured = False
+        for other in range(agent.q.shape[1]):
+            actions += allows(agent, state, other)
             if agent.q[state, other] == best and (agent.knobs.random_ties or tied == 0):
                 tied += 1
                 favoured |= other == action
-        return epsilon / actions + ((1 - epsilon) / tied if favoured else 0.0)
+        return allows(agent, state, action) * epsilon / actions + ((1 - epsilon) / tied if favoured else 0.0)
 
     @staticmethod
     @inlined
     def expected(agent: Agent, state: Any, epsilon: float) -> float:
-        actions: int = agent.q.shape[1]
-        total = 0.0
-        for action in range(actions):
-            total += agent.q[state, action]
+        total, actions = 0.0, 0
+        for action in range(agent.q.shape[1]):
+            if allows(agent, state, action):
+                total, actions = total + agent.q[state, action], actions + 1
         return (1 - epsilon) * best_value(agent.q, state) + epsilon / actions * total
 
 
@@ -99,7 +101,7 @@ class ByPreference(Explorer):
         left = agents_share(draw) * softmax_total(agent.q, state, best)
         chosen = unsigned(0)
         for action in range(agent.q.shape[1]):
-            chosen = unsigned(action) if left >= 0 else chosen
+            chosen = unsigned(action) if left >= 0 and allows(agent, state, action) else chosen
             left -= math.exp(agent.q[state, action] - best)
         return chosen, agent.q[state, chosen] < best
 

@@ -3,7 +3,7 @@
 from functools import cache, wraps
 from typing import Any, cast
 
-from qlterm.learning.marks import Function
+from qlterm.marks import Function
 
 
 def compile_now(function: Function) -> Function:

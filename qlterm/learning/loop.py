@@ -5,23 +5,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from qlterm.learning.draws import FOR_NOISE, FOR_START, another, normal, uniform, worlds_share
+from qlterm.learning.draws import another
+from qlterm.learning.engines import Arrival
 from qlterm.learning.jit import compile_now
-from qlterm.learning.marks import firsts, inlined, signed, unsigned
-from qlterm.learning.records import (
-    BINS,
-    COLUMNS,
-    FEW_WAYS,
-    LENGTHS,
-    RECENT,
-    RETURNS,
-    TERMINATED,
-    TRUNCATED,
-    WINS,
-    WON,
-    Packed,
-)
+from qlterm.learning.records import BINS, COLUMNS, LENGTHS, RECENT, RETURNS, TERMINATED, WINS, WON
 from qlterm.learning.rules import Agent, Step, Update
+from qlterm.marks import firsts, inlined, signed, unsigned
 
 RESET_DUE = -1
 
@@ -42,12 +31,14 @@ class Stop(NamedTuple):
     episode: int
 
 
-class Arrival(NamedTuple):
-    """What came of a move."""
+class Surroundings(NamedTuple):
+    """Where the agent is: an engine, its arrays, and this agent's path."""
 
-    next_state: Any
-    reward: float
-    flags: int
+    compiled: bool
+    begin: Any
+    move: Any
+    arrays: Any
+    path: Any
 
 
 class Build(NamedTuple):
@@ -60,41 +51,10 @@ class Build(NamedTuple):
     expected: Callable[..., Any]
     memory: tuple[str, ...]  # the names of its arrays
     actions: int
-    ways: int  # in which a move can turn out
-    one_die: bool
-
-
-@inlined
-def first_above(thresholds: Any, share: Any) -> int:
-    """Bisect for the first threshold that lies above `share`, or else the last."""
-    low, high = 0, len(thresholds) - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if share < thresholds[middle] else (middle + 1, high)
-    return low
-
-
-@inlined
-def draw_start(world: Packed, draw: Any) -> Any:
-    return unsigned(world.starts[first_above(world.starts["threshold"], uniform(another(draw, FOR_START)))].state)
-
-
-@inlined
-def look_up(world: Packed, state: Any, action: Any, draw: Any) -> Arrival:
-    """Let a move turn out as the world's table says."""
-    die = world.thresholds[0, 0] if world.one_die else world.thresholds[state, action]
-    share, ways = worlds_share(draw), world.outcomes.shape[2]
-    way = unsigned(0)
-    if ways <= FEW_WAYS:
-        for passed in range(ways - 1):
-            way += unsigned(share >= die[passed])
-    else:
-        way = unsigned(first_above(die, share))
-    outcome = world.outcomes[state, action, way]
-    reward = outcome.reward
-    if outcome.noise:
-        reward += outcome.noise * normal(another(draw, FOR_NOISE))
-    return Arrival(unsigned(outcome.next_state), reward, signed(outcome.flags))
+    begin: Callable[..., Any]  # these two are the engine's
+    move: Callable[..., Any]
+    compiled: bool
+    masked: bool  # some moves may be ruled out
 
 
 @inlined
@@ -114,6 +74,7 @@ def close_episode(knobs: Any, log: Log, gain: float, time: int, flags: int) -> N
     log.recent[unsigned(cursor.episode) % unsigned(RECENT)] = gain
     cursor.wins += won
     cursor.episode += 1
+    cursor.lasted = time
     if cursor.epsilon > knobs.epsilon_min and knobs.epsilon_decay < 1:
         decayed = knobs.epsilon * knobs.epsilon_decay ** float(cursor.episode - cursor.origin)
         cursor.epsilon = max(knobs.epsilon_min, decayed)
@@ -139,7 +100,7 @@ def note(report: Any, step: Step, explored: bool, flags: int, update: Update) ->
 
 @inlined
 def train(
-    agent: Agent, choose: Any, rule: Any, chooses_first: bool, log: Log, world: Packed, stop: Stop, real: Arrival
+    agent: Agent, choose: Any, rule: Any, chooses_first: bool, log: Log, world: Surroundings, stop: Stop, real: Arrival
 ) -> int:
     """Train until `stop`. Returns the next action, or RESET_DUE.
 
@@ -147,13 +108,13 @@ def train(
     one step a call.
     """
     knobs, cursor = agent.knobs, log.cursor
-    compiled = world.outcomes.shape[2] > 0
+    compiled, begin, move, arrays, path = world
     # What changes at every step is held in variables, which the processor keeps in registers.
     count, time = cursor.step, cursor.time
     gain, rewarded = cursor.gain, cursor.rewarded
     epsilon = cursor.epsilon
     draw = another(knobs.key, count)
-    state = unsigned(cursor.state) if cursor.state >= 0 else draw_start(world, draw)
+    state = unsigned(cursor.state) if cursor.state >= 0 else begin(arrays, path, draw)
     action, explored = unsigned(cursor.action), cursor.explored != 0
     if cursor.action < 0:
         chosen, explored = choose(agent, state, epsilon, draw)
@@ -162,7 +123,7 @@ def train(
     last_step = stop.step if cursor.episode < stop.episode else count
     while count < last_step:
         # Move.
-        next_state, reward, flags = look_up(world, state, action, draw) if compiled else real
+        next_state, reward, flags = move(arrays, path, time, state, action, draw) if compiled else real
         count += 1
         time += 1
         gain += reward
@@ -182,17 +143,17 @@ def train(
 
         # Keep the books.
         if over:
+            flags = flags if terminated else knobs.timed_out
             close_episode(knobs, log, gain, time, flags)
             time, gain = 0, 0.0
             epsilon = cursor.epsilon
-            flags = flags if terminated else TRUNCATED
             last_step = last_step if cursor.episode < stop.episode else count
         if count == last_step:
             note(log.report, step, explored, flags, update)
 
         # Choose.
         draw = next_draw
-        state = draw_start(world, draw) if over else next_state
+        state = begin(arrays, path, draw) if over else next_state
         if chooses_first and not over:
             action, explored = next_action, next_explored
         else:
@@ -217,28 +178,29 @@ def _named(names: tuple[str, ...]) -> Any:
 def compiled_loop(build: Build) -> Callable[..., int]:
     """`train` for many agents at once, compiled on its first call and cached on disk.
 
-    It takes `Arrays` with a first axis of agents, the arrays of `Packed`, and the parts of a stop and an arrival.
+    It takes `Arrays` with a first axis of agents, the engine's arrays, and the parts of a stop and an arrival.
     """
     rule, chooses_first = build.rule, build.chooses_first
     choose = build.choose
     chance, expected = build.chance, build.expected
-    sizes = (build.actions, build.actions, build.actions, build.ways)
+    begin, move = build.begin, build.move
+    compiled, masked = build.compiled, build.masked
+    sizes = (build.actions, build.actions)
     named = _named(build.memory)
-    one_die = build.one_die
 
     def loop(  # type: ignore[no-untyped-def]
-        q, visits, knobs, cursor, totals, recent, report, memory,
-        outcomes, thresholds, starts, last_step, last_episode, next_state, reward, flags,
+        q, visits, knobs, cursor, totals, recent, report, path, memory,
+        arrays, last_step, last_episode, next_state, reward, flags,
     ):  # fmt: skip
-        # Past this test the sizes are constants, so the compiler unrolls every loop over actions and outcomes.
-        if (q.shape[2], visits.shape[2], outcomes.shape[1], outcomes.shape[2]) != sizes:
+        # Past this test the sizes are constants, so the compiler unrolls every loop over actions.
+        if (q.shape[2], visits.shape[2]) != sizes:
             raise ValueError("These arrays are not the shape that the loop was compiled for.")
-        world, stop = Packed(outcomes, thresholds, starts, one_die), Stop(last_step, last_episode)
-        real = Arrival(unsigned(next_state), reward, flags)
+        stop, real = Stop(last_step, last_episode), Arrival(unsigned(next_state), reward, flags)
         action = RESET_DUE
         for n in range(len(q)):
-            agent = Agent(q[n], visits[n], named(*firsts(memory, n)), knobs[n, 0], chance, expected)
+            agent = Agent(q[n], visits[n], named(*firsts(memory, n)), knobs[n, 0], chance, expected, masked)
             log = Log(cursor[n, 0], totals[n], recent[n], report[n, 0])
+            world = Surroundings(compiled, begin, move, arrays, path[n])
             action = train(agent, choose, rule, chooses_first, log, world, stop, real)
         return action
 

@@ -13,7 +13,8 @@ TAKEN = {
     *COMMON,
     *("world", "resume", "actions", "vary", "runs", "experiment", "workers", "out", "force", "json", "help", "latest"),
     *("slippery", "success_rate", "max_steps", "env_args", "tiles", "speed", "saves", "ascii", "theme", "link"),
-    *("key", "random_ties", "coin", "as_json", "ascii_only", "env_arg"),
+    *("bins", "ranges", "action_mask", "reset_options", "reset_option", "configurations", "keep", "progress"),
+    *("key", "random_ties", "timed_out", "coin", "as_json", "ascii_only", "env_arg"),
 }
 
 

@@ -7,9 +7,14 @@ import numpy as np
 from qlterm.worlds.model import Bools, Floats, Ints
 
 
-def greedy_actions(q: Floats) -> Any:
+def greedy_actions(q: Floats | Bools) -> Any:
     """The lowest-numbered best action of one row, of each row of a table, or of many tables."""
     return q.argmax(axis=-1)
+
+
+def is_allowed(q: Floats) -> Bools:
+    """A move that is ruled out has the value -inf, so it is never the best."""
+    return q > -np.inf
 
 
 def prefers(q: Floats) -> Bools:
@@ -18,15 +23,22 @@ def prefers(q: Floats) -> Bools:
     return differs
 
 
-def chances(policy: Ints, actions: int, epsilon: float = 0.0) -> Floats:
-    """The chance of each action in each state, when the policy's is taken, or with the chance ε any."""
-    table: Floats = ((1 - epsilon) * np.eye(actions) + epsilon / actions).take(policy, axis=0)
+def at_random(allowed: Bools) -> Floats:
+    """The chances of the policy that takes any move which is allowed."""
+    table: Floats = allowed / allowed.sum(axis=-1, keepdims=True)
+    return table
+
+
+def chances(policy: Ints, actions: int) -> Floats:
+    """The chance of each action in each state, when the policy's is taken."""
+    table: Floats = np.eye(actions).take(policy, axis=0)
     return table
 
 
 def greedy(q: Floats, epsilon: float = 0.0) -> Floats:
-    """The chances of a table's greedy policy."""
-    return chances(greedy_actions(q), q.shape[-1], epsilon)
+    """The chances of a table's greedy policy, when that share of its moves is random."""
+    sure = chances(greedy_actions(q), q.shape[-1])
+    return (1 - epsilon) * sure + epsilon * at_random(is_allowed(q)) if epsilon else sure
 
 
 def taken(table: Any, policy: Ints) -> Any:

@@ -81,7 +81,7 @@ def _survey(model: Model, gamma: float | None) -> Survey:
     gamma = _discount(model, path) if gamma is None else gamma
     costs = np.abs(model.running_rewards)
     return Survey(
-        pairs=int(model.live.sum()) * model.reward.shape[1],
+        pairs=int(model.live.sum()) * model.shape[1],
         gamma=gamma,
         path=path,
         depth=depth,

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +9,9 @@ from numpy.typing import NDArray
 
 from qlterm.learning.allocation import record
 from qlterm.learning.catalog import own_settings
-from qlterm.learning.draws import SCALE
 from qlterm.learning.rules import Update
 from qlterm.learning.settings import Settings
-from qlterm.worlds.model import Floats, Ints, Model
+from qlterm.worlds.model import Floats, Ints
 
 # The bits of an outcome's `flags`.
 TERMINATED = 1
@@ -26,10 +24,7 @@ RETURNS = 0
 LENGTHS = 1
 WINS = 2
 RECENT = 100  # the latest returns that are kept singly
-FEW_WAYS = 8  # outcomes of a move, which it is quicker to count through than to bisect
 
-OUTCOME = record(("reward", "f8"), ("next_state", "u4"), ("noise", "f4"), ("flags", "u4"))
-START = record(("state", "i8"), ("threshold", "f8"))  # the chance of this state or an earlier one
 CURSOR = record(
     ("step", "i8"),
     ("episode", "i8"),
@@ -43,6 +38,7 @@ CURSOR = record(
     ("wins", "i8"),
     ("rewarded", "i8"),  # whether any reward but 0 was seen
     ("shift", "i8"),  # a row of the history sums 2**shift episodes
+    ("lasted", "i8"),  # the steps of the episode before
 )
 REPORT = record(
     ("state", "i8"),  # -1 before the first step
@@ -101,6 +97,7 @@ class Arrays(NamedTuple):
     totals: Floats
     recent: Floats
     report: NDArray[Any]
+    path: Floats
     memory: tuple[NDArray[Any], ...]
 
     def each(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Arrays":
@@ -113,11 +110,12 @@ def key_of(seed: int) -> int:
     return int.from_bytes(hashlib.blake2b(seed.to_bytes(8), digest_size=8).digest())
 
 
-def knobs_of(settings: Settings, max_steps: int) -> NDArray[Any]:
+def knobs_of(settings: Settings, max_steps: int, lasting_wins: bool) -> NDArray[Any]:
     """The settings as one record. Compiled code has no words, so a choice becomes flags, such as `target_is_best`."""
     knobs = {(name, "f8"): settings[name] for name in RATES}
     knobs["random_ties", "i8"] = settings.ties == "random"
     knobs["max_steps", "i8"] = max_steps
+    knobs["timed_out", "i8"] = TRUNCATED | WON if lasting_wins else TRUNCATED
     knobs["key", "u8"] = key_of(settings.seed)
     for name, setting in own_settings(settings).items():
         for choice in setting.choices:
@@ -125,40 +123,3 @@ def knobs_of(settings: Settings, max_steps: int) -> NDArray[Any]:
         if not setting.choices:
             knobs[name, "f8" if setting.kind is float else "i8"] = settings[name]
     return np.array([tuple(knobs.values())], record(*knobs))
-
-
-class Packed(NamedTuple):
-    """A world as the loop reads it."""
-
-    outcomes: NDArray[Any]  # (states, actions, ways); with no ways, the real environment is stepped
-    thresholds: Ints  # of the same shape: the chance of each outcome or an earlier one, out of SCALE
-    starts: NDArray[Any]
-    one_die: bool  # all moves have the thresholds of the first, and only those are kept
-
-
-@lru_cache(maxsize=4)
-def pack(table: Model | None, actions: int) -> Packed:
-    """Each move has thresholds of its own, on the same bits of the draw.
-
-    Where a few thresholds serve all moves, as on ice, each is given all of those. That picks the same outcomes,
-    and the loop can roll the die before it knows the move, which makes it two thirds faster.
-    """
-    if table is None:
-        outcomes, thresholds = np.zeros((1, actions, 0), OUTCOME), np.zeros((1, 1, 0), np.int64)
-        return Packed(outcomes, thresholds, np.array([(0, 1.0)], START), one_die=True)
-    outcomes = np.zeros(table.reward.shape, OUTCOME)
-    outcomes["reward"] = table.reward
-    outcomes["next_state"] = table.next_state
-    outcomes["noise"] = table.noise
-    outcomes["flags"] = table.terminated * TERMINATED + table.won * WON
-    thresholds = np.rint(table.probability.cumsum(axis=2) * SCALE).astype(np.int64)
-    inner = np.unique(thresholds[(thresholds > 0) & (thresholds < SCALE)])
-    if one_die := len(inner) < FEW_WAYS:
-        ways = np.stack([(thresholds[:, :, :-1] <= lowest).sum(axis=2) for lowest in (0, *inner)], axis=2)
-        outcomes = np.take_along_axis(outcomes, ways, axis=2).view(OUTCOME)
-        thresholds = np.array([[[*inner, SCALE]]], np.int64)
-    states = np.flatnonzero(table.start)
-    starts = np.zeros(len(states), START)
-    starts["state"] = states
-    starts["threshold"] = table.start[states].cumsum()
-    return Packed(outcomes, thresholds, starts, one_die)

@@ -3,10 +3,11 @@
 A rule takes the agent and one step, changes the table, and returns the numbers that it used.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from qlterm.learning.draws import pick
-from qlterm.learning.marks import inlined, signed, tabulated, unsigned
+from qlterm.marks import inlined, signed, tabulated, unsigned
 
 FEW = 6  # actions, among which a choice is looked up in a table
 TURNS = 60  # every number up to FEW divides this, so each member of a set gets as many turns
@@ -21,6 +22,7 @@ class Agent(NamedTuple):
     knobs: Any  # alpha, gamma and their own settings, by name
     chance: Any  # the two functions of the way of acting: see `Explorer`
     expected: Any
+    masked: bool = False  # some moves may be ruled out, and have the value -inf
 
 
 class Step(NamedTuple):
@@ -51,6 +53,12 @@ class Update(NamedTuple):
 
 
 NO_UPDATE = Update(state=-1, action=0, old=0.0, alpha=0.0, paid=0.0, future=0.0, new=0.0)
+
+
+@inlined
+def allows(agent: Agent, state: Any, action: Any) -> bool:
+    """Whether the world lets the agent make that move."""
+    return not agent.masked or agent.q[state, action] > -math.inf
 
 
 @inlined
@@ -110,7 +118,7 @@ def member(bits: int, turn: int) -> int:
 
 @inlined
 def best_or_any(agent: Agent, table: Any, state: Any, any_will_do: bool, draw: Any) -> Any:
-    """One of the best actions, or of all: a random one, or the first.
+    """One of the best actions, or of all that are allowed: a random one, or the first.
 
     With few actions this takes no branch, for a coin toss is the worst case of a processor's branch predictor.
     """
@@ -118,15 +126,17 @@ def best_or_any(agent: Agent, table: Any, state: Any, any_will_do: bool, draw: A
     best = best_of(table, state, actions)
     at_random = unsigned(any_will_do | (agent.knobs.random_ties != 0))
     if actions <= FEW:
-        candidates = unsigned(any_will_do) * unsigned((1 << actions) - 1)
+        allowed = candidates = unsigned(0)
         for action in range(actions):
+            allowed |= unsigned(allows(agent, state, action)) << unsigned(action)
             candidates |= unsigned(table[state, action] >= best) << unsigned(action)
+        candidates |= unsigned(any_will_do) * allowed
         return unsigned(member(candidates, pick(draw, TURNS) * at_random))
     chosen, count = unsigned(0), 0
     for action in range(actions):
-        count += any_will_do | (table[state, action] == best)
+        count += (any_will_do & allows(agent, state, action)) | (table[state, action] == best)
     skip = signed(pick(draw, count) * at_random)
     for action in range(actions):
         chosen = unsigned(action) if skip >= 0 else chosen
-        skip -= any_will_do | (table[state, action] == best)
+        skip -= (any_will_do & allows(agent, state, action)) | (table[state, action] == best)
     return chosen

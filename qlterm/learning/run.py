@@ -14,17 +14,18 @@ from qlterm.errors import QltermError
 from qlterm.learning import records, stopping
 from qlterm.learning.allocation import allocate
 from qlterm.learning.catalog import explorer_of
+from qlterm.learning.engines import TRAIL, Engine, engine_of, path_shape
 from qlterm.learning.history import History
 from qlterm.learning.loop import Build, Stop, compiled_loop
 from qlterm.learning.memory import Array, Sizes
 from qlterm.learning.method import Aim
 from qlterm.learning.methods import METHODS
 from qlterm.learning.options import seeded
-from qlterm.learning.policies import chances, greedy_actions, prefers
+from qlterm.learning.policies import greedy, greedy_actions, is_allowed, prefers
 from qlterm.learning.presets import resolve
-from qlterm.learning.records import Arrays, Packed, Report
+from qlterm.learning.records import Arrays, Report
 from qlterm.learning.settings import BUDGET, MOST, Options, Settings
-from qlterm.learning.stepping import NO_ARRIVAL, step_through
+from qlterm.learning.stepping import NO_ARRIVAL, Stepper
 from qlterm.learning.stopping import Mark, Watch
 from qlterm.worlds.model import Bools, Floats, Ints
 from qlterm.worlds.world import World
@@ -44,16 +45,19 @@ class Run:
         self.options = seeded(options)
         self.use(resolve(world, self.options))
         self.q = self._fresh_table() if q is None else np.array(q, np.float64, order="C")
+        self._take_masks()
         self.visits = np.zeros(world.shape, np.int64)
         self.memory = self._fresh_memory()
         self.cursor = np.zeros(1, records.CURSOR)
         self.totals = np.zeros((records.BINS, records.COLUMNS))
         self.recent = np.zeros(records.RECENT)
         self.report = records.write_report(None)
+        self.path = np.zeros(path_shape(world.numbering))  # see `engines`
         self.watch = Watch(self.q.copy())
         self.steered = q is not None  # whether it takes more than the options to repeat this run
+        self.stepped = False  # whether any step went through `env.step`, and so cannot be replayed
         self._made_from = made_from
-        self._env: Env | None = None
+        self._stepper: Stepper | None = None
         self._drop_episode()
         self._restart_exploring()
 
@@ -103,6 +107,20 @@ class Run:
         history = History.of(self.totals, self.recent, self.episode, int(self.cursor["shift"][0]))
         return history if self.world.has_wins else replace(history, wins=np.full_like(history.wins, np.nan))
 
+    @property
+    def trail(self) -> Floats | None:
+        """In a continuous world, the observations of this episode so far, or of the one that has just ended."""
+        if not self.world.numbering.ranges or self.state < 0:
+            return None
+        time = self.time or int(self.cursor["lasted"][0]) * bool(self.last and self.last.flags)
+        begin = max(time - TRAIL + 2, int(time > self.time))  # the next episode's start has taken the first place
+        return self.path[[moment % TRAIL for moment in range(begin, time + 1) if moment % TRAIL or time == self.time]]
+
+    @property
+    def env(self) -> Env | None:
+        """The environment that it is stepping, if it is."""
+        return self._stepper.env if self._stepper else None
+
     # What it has learned
 
     @property
@@ -113,7 +131,7 @@ class Run:
 
     def chances(self, epsilon: float = 0.0) -> Floats:
         """The policy as the chance of each action, when that share of its moves is random."""
-        return chances(self.policy, self.world.shape[1], epsilon)
+        return greedy(self.q, epsilon)
 
     @property
     def known(self) -> Bools:
@@ -200,7 +218,8 @@ class Run:
     @property
     def arrays(self) -> Arrays:
         memory = tuple(self.memory.values())
-        return Arrays(self.q, self.visits, self._knobs, self.cursor, self.totals, self.recent, self.report, memory)
+        log = self.cursor, self.totals, self.recent, self.report
+        return Arrays(self.q, self.visits, self._knobs, *log, self.path, memory)
 
     @property
     def nbytes(self) -> int:
@@ -208,23 +227,32 @@ class Run:
         return sum(array.nbytes for array in (*own, *memory, self.watch.anchor))
 
     @property
-    def packed(self) -> Packed:
-        return records.pack(self.world.dynamics.compiled, self.world.shape[1])
+    def engine(self) -> Engine:
+        return engine_of(self.world.dynamics.compiled, self.world.numbering)
 
     @property
     def build(self) -> Build:
         """What its loop is compiled for."""
         method, explorer = self.method, self.explorer
-        packed = self.packed
-        _, actions, ways = packed.outcomes.shape
-        acting = explorer.choose, explorer.chance, explorer.expected
-        return Build(method.rule, method.chooses_first, *acting, tuple(self.memory), actions, ways, packed.one_die)
+        compiled = self.world.dynamics.compiled is not None
+        return Build(
+            rule=method.rule,
+            chooses_first=method.chooses_first,
+            choose=explorer.choose,
+            chance=explorer.chance,
+            expected=explorer.expected,
+            memory=tuple(self.memory),
+            actions=self.world.shape[1],
+            begin=self.engine.begin,
+            move=self.engine.move,
+            compiled=compiled,
+            masked=self.masked or not compiled,  # a real environment may bring a mask at any step
+        )
 
     def loop(self, arrays: Arrays | None = None) -> Callable[..., int]:
         """The compiled loop, given its arrays: this run's, or those of many like it. It takes a stop and an arrival."""
         arrays = arrays or self.arrays.each(lambda array: array[None])
-        world = self.packed
-        return partial(compiled_loop(self.build), *arrays, world.outcomes, world.thresholds, world.starts)
+        return partial(compiled_loop(self.build), *arrays, self.engine.arrays)
 
     def warm_up(self) -> None:
         """Load or compile the loop, which takes seconds the first time, without touching this run."""
@@ -243,6 +271,8 @@ class Run:
     def drive(self, action: int) -> None:
         """Take one step that a person chose."""
         self._train(Stop(self.step, MOST))  # no step, but an episode begins if one is due
+        if not is_allowed(self.q[self.state])[action]:
+            raise QltermError(f"The world rules out {self.world.view.actions[action].name} here.")
         self.cursor[["action", "explored"]] = action, False
         self.steered = True
         self.advance(1, past_end=True)
@@ -252,10 +282,12 @@ class Run:
         if self.world.dynamics.compiled:
             self.loop()(*stop, *NO_ARRIVAL)
             return
-        if self._env is None:
-            self._env = self.world.training_env(seed=self.settings.seed + self.step * MOST)
+        if self._stepper is None:
+            self._stepper = Stepper(self.world, seed=self.settings.seed + self.step * MOST)
             self._drop_episode()
-        step_through(self._env, self.world, self.loop(), self.cursor[0], stop)
+        self.stepped = True
+        tables = [self.memory[name] for name, array in self.declared_memory().items() if array.starts_as_table]
+        self._stepper.train(self.loop(), self.arrays, tables, stop)
 
     # Steering
 
@@ -263,7 +295,7 @@ class Run:
         """Take these settings as they are. To change the method or the way of acting, `retune`."""
         self.settings = settings
         self.method, self.explorer = METHODS[settings.algorithm], explorer_of(settings)
-        self._knobs = records.knobs_of(settings, self.world.max_steps)
+        self._knobs = records.knobs_of(settings, self.world.max_steps, self.world.family.lasting_wins)
 
     def retune(self, changes: Options, world: World | None = None) -> None:
         """Change options, where None hands one back to the preset, or the world for one of the same shape.
@@ -276,7 +308,7 @@ class Run:
         self.options = seeded({**self.options, **budget, **changes})
         untouched = (self.q == self._fresh_table()) & ((self.visits == 0) | (not self.rewarded))
         if world:
-            self.world, self._env = world, None
+            self.world, self._stepper = world, None
             self.visits[:] = 0
             self._drop_episode()
         settings = resolve(self.world, self.options).later(self.step, self.episode)
@@ -289,10 +321,12 @@ class Run:
             self.visits[:] = 0
         elif world and world.model:
             untouched |= ~world.model.live[:, None]
-        table = np.where(untouched, self._fresh_table(), self.q)
+        ruled_out = ~is_allowed(self.q)  # by the old world, or by this one still
+        table = np.where(untouched | ruled_out if world else untouched & ~ruled_out, self._fresh_table(), self.q)
         same_parts = settings.algorithm == before.settings.algorithm and self.explorer is explorer_of(before.settings)
         if world or not same_parts or (table != self.q).any():
             self.q[:] = table
+            self._take_masks()
             self.memory = self._fresh_memory()
         if world or settings.exploring != before.settings.exploring:
             self._restart_exploring()
@@ -300,6 +334,22 @@ class Run:
             self.steered = True
             self.report["changed_state"] = -1  # the last update cannot be explained by the new settings
         self.watch = self.watch.anchored(self.q, self.step)
+
+    def place(self, world: World) -> None:
+        """Go on in the same world made again, of which more may be known than when the run was stored."""
+        self.world = world
+        self.use(self.settings)
+        self._take_masks()
+        if world.dynamics.compiled and (self.stepped or self._is_lost()):
+            self._drop_episode()
+            self.stepped, self.steered = False, True
+
+    def _is_lost(self) -> bool:
+        """Whether the path lacks the true state behind the one in which the agent stands."""
+        hidden, true_state = self.world.model and self.world.model.hidden, int(self.path[0, 0])
+        if not hidden or self.cursor["state"][0] < 0:
+            return False
+        return not (0 <= true_state < len(hidden.rows) and hidden.rows[true_state] == self.state)
 
     def extend(self, episodes: int | None = None) -> None:
         """Allow that many more episodes; by default, as many steps again as there have been."""
@@ -319,10 +369,10 @@ class Run:
         A copy that is not `to_train` is only to be looked at. It has no memory, which can be large.
         """
         twin = copy.copy(self)
-        for name in ("q", "visits", "cursor", "totals", "recent", "report"):
+        for name in ("q", "visits", "cursor", "totals", "recent", "report", "path"):
             setattr(twin, name, getattr(self, name).copy())
         twin.memory = {name: array.copy() for name, array in self.memory.items()} if to_train else {}
-        twin._env = None
+        twin._stepper = None
         return twin
 
     def declared_memory(self) -> dict[str, Array]:
@@ -336,6 +386,11 @@ class Run:
     def _fresh_table(self) -> Floats:
         live = self.world.model.live[:, None] if self.world.model else True
         return np.where(live, np.full(self.world.shape, self.settings.initial_q), 0.0)
+
+    def _take_masks(self) -> None:
+        if self.world.model:
+            self.q[~self.world.model.allowed] = -np.inf
+        self.masked = not is_allowed(self.q).all()
 
     def _drop_episode(self) -> None:
         self.cursor[["state", "action"]] = -1, -1

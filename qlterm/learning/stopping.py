@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qlterm.learning.policies import is_allowed
 from qlterm.learning.settings import MOST, Settings
 from qlterm.worlds.model import Floats
 
@@ -54,12 +55,13 @@ class Watch:
         return replace(self, anchor=q.copy(), calm_since=step)
 
     def has_moved(self, q: Floats, tolerance: float) -> bool:
-        return bool(np.abs(q - self.anchor).max() > tolerance)
+        with np.errstate(invalid="ignore"):  # a move that is ruled out gives NaN, which is above no tolerance
+            return bool((np.abs(q - self.anchor) > tolerance).any())
 
     def stands_still(self, settings: Settings, step: int) -> bool:
         return settings.tolerance is not None and latest_look(settings, step) - self.calm_since >= settings.patience
 
     def is_steady(self, q: Floats, estimate: float) -> bool:
         """Whether the estimate is about where it was, half of the run ago or more."""
-        scale = max(abs(estimate), 0.1 * float(np.abs(q).max()))
+        scale = max(abs(estimate), 0.1 * float(np.abs(q[is_allowed(q)]).max()))
         return abs(estimate - self.earlier.estimate) <= SETTLED * scale

@@ -15,6 +15,7 @@ from qlterm.errors import QltermError
 from qlterm.storage.pickles import plain, unpickle
 
 MAX_BYTES = 256 << 20
+MAX_STORED = 1 << 30  # with the arrays that are not compressed, as those of a large MDP in a save are not
 DAMAGED = "The file is damaged or cut short."
 
 
@@ -49,8 +50,12 @@ class Archive(Mapping[str, Any]):
         except self.FAULTS as error:
             raise QltermError(DAMAGED) from error
         members = self.zip.infolist()
-        if sum(member.file_size for member in members) > MAX_BYTES or len(members) > 1000:
-            raise QltermError(f"The archive is too large: the limits are {MAX_BYTES >> 20} MB and 1,000 arrays.")
+        inflated = sum(member.file_size for member in members if member.compress_type != zipfile.ZIP_STORED)
+        if inflated > MAX_BYTES or sum(member.file_size for member in members) > MAX_STORED or len(members) > 1000:
+            raise QltermError(
+                f"The archive is too large: the limits are {MAX_STORED >> 30} GB, of which {MAX_BYTES >> 20} MB may "
+                "be compressed, and 1,000 arrays."
+            )
         usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         self.members = {m.filename[:-4]: m for m in members if m.filename[-4:] == ".npy" and m.compress_type in usual}
 

@@ -29,6 +29,7 @@ class Position(Struct):
     wins: Whole
     rewarded: Literal[0, 1]
     shift: Annotated[int, Meta(ge=0, lt=52)]  # beyond that, the episodes of a full history would overflow
+    lasted: Annotated[int, Meta(ge=0, le=MAX_STEPS)] = 0
 
 
 class Description(Struct):
@@ -46,3 +47,4 @@ class Description(Struct):
     calm_since: Whole
     marks: tuple[Mark, Mark]
     steered: bool
+    stepped: bool = False

@@ -14,6 +14,7 @@ STEP = ("state", "action", "explored", "next_state", "reward", "flags")
 UPDATE = ("state", "action", "old", "alpha", "paid", "future", "new")
 WHOLE = ("state", "action", "next_state", "flags")
 MOVE = [("reward", "f8"), ("state", "u4"), ("action", "u4"), ("next_state", "u4"), ("terminated", "u4")]
+TABLED = ("FrozenLakeEnv", "CliffWalkingEnv", "TaxiEnv", "GridEnv")
 LAKES = ("gymnasium.envs.toy_text.frozen_lake:FrozenLakeEnv", "gymnasium.envs.toy_text:FrozenLakeEnv")
 
 
@@ -28,7 +29,16 @@ def description(about: dict[str, Any], stored: Mapping[str, Any]) -> dict[str, A
             world["args"]["desc"] = stored["map"].tolist()
     world["limit_by_map"] = world["env_id"] == "FrozenLake-v1" and not world["name"].endswith("-v1")
     last = _last(stored, about["settings"]["algorithm"])
-    return about | {"last": last, "marks": [(int(step), estimate) for step, estimate in stored["marks"].tolist()]}
+    marks = [(int(step), estimate) for step, estimate in stored["marks"].tolist()]
+    if stepped := _had_no_model(world):
+        world["action_mask"] = False  # none was followed then
+    return about | {"last": last, "marks": marks, "stepped": stepped and about["cursor"]["step"] > 0}
+
+
+def _had_no_model(world: dict[str, Any]) -> bool:
+    spec = gymnasium.registry.get(world["env_id"] or world["name"])
+    maker = getattr(spec.entry_point, "__name__", spec.entry_point) if spec else world["name"]
+    return str(maker).rpartition(":")[2] not in TABLED or bool(world["args"].get("fickle_passenger"))
 
 
 def _drew_its_map(world: dict[str, Any]) -> bool:

@@ -3,6 +3,7 @@
 import secrets
 import time
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from qlterm.storage.arrays import Archive
 from qlterm.storage.files import examples, home
 
 KEPT = 50
+KEPT_BYTES = 4 << 30  # which only large MDPs come near
 TABLES = (".npz", ".npy", ".pkl", ".pickle", ".csv", ".tsv", ".json", ".txt", ".xlsx", ".joblib")
 
 
@@ -54,7 +56,11 @@ def latest_autosave() -> Path:
 def prune() -> None:
     """Drop all but the latest autosaves, and the drafts that a killed process left an hour or more ago."""
     drafts = [path for age, path in _newest_first(home() / "autosaves", (".part",)) if age < time.time() - 3600]
-    for path in autosaves()[KEPT:] + drafts:
+    saved = autosaves()
+    with suppress(OSError):
+        sizes = accumulate(path.stat().st_size for path in saved[:KEPT])
+        drafts += [path for path, size in zip(saved, sizes, strict=False) if size > KEPT_BYTES]
+    for path in saved[KEPT:] + drafts:
         with suppress(OSError):
             path.unlink()
 

@@ -18,14 +18,19 @@ from qlterm.learning.allocation import restore
 from qlterm.learning.catalog import known_settings, own_settings
 from qlterm.learning.memory import Array, Count, Number
 from qlterm.learning.options import checked
+from qlterm.learning.policies import is_allowed
 from qlterm.learning.presets import defaults
 from qlterm.learning.run import Run
 from qlterm.learning.settings import COMMON, Settings, settings_of
 from qlterm.learning.stopping import Watch
-from qlterm.storage import format_1
+from qlterm.storage import format_1, processes
 from qlterm.storage.arrays import Archive
 from qlterm.storage.description import Description, Position
+from qlterm.worlds.bins import read_ranges
+from qlterm.worlds.mdp import MDP
+from qlterm.worlds.spaces import MAX_PARTS, Numbering
 from qlterm.worlds.world import World, absent, build
+from qlterm.worlds.wrapping import core
 
 VERSION = 3
 # Each reader, by the format that it gives. It is run on every save of a lower one.
@@ -35,7 +40,7 @@ FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, Rec
 
 def encode(run: Run, score: str) -> bytes:
     world, file = run.world, io.BytesIO()
-    if not np.isfinite(run.q).all():
+    if not np.isfinite(run.q.max(axis=1)).all():
         raise QltermError("The table holds values that are not numbers, so a save of it could not be opened.")
     used = {*COMMON, *own_settings(run.settings), *run.options}
     about = Description(
@@ -51,11 +56,14 @@ def encode(run: Run, score: str) -> bytes:
         calm_since=run.watch.calm_since,
         marks=(run.watch.earlier, run.watch.later),
         steered=run.steered,
+        stepped=run.stepped,
     )
     arrays: dict[str, Any] = {f"memory.{name}": array for name, array in run.memory.items()}
     arrays |= {"q": run.q, "visits": run.visits, "totals": run.totals, "recent": run.recent, "anchor": run.watch.anchor}
     text = json.dumps(msgspec.to_builtins(about, enc_hook=lambda scalar: scalar.item()))  # NumPy's, from a sweep
-    np.savez_compressed(file, qlterm_format=VERSION, about=text, map=world.view.rows, **arrays)
+    np.savez_compressed(file, qlterm_format=VERSION, about=text, map=world.view.rows, path=run.path, **arrays)
+    if world.source and type(process := core(world.source)) is MDP:
+        processes.append(file, process)
     return file.getvalue()
 
 
@@ -96,8 +104,11 @@ def saved_world(archive: Archive) -> World:
     recipe = about.world
     with _reading():
         _require(recipe.labels.keys() <= {"name", "about"}, "world")
-        if recipe.env_id not in gymnasium.registry or (recipe.foreign and recipe.args):
-            _require(about.spaces.shape == archive["q"].shape, "spaces")
+        if recipe.env_id is None and processes.is_in(archive):
+            world = build(replace(recipe, max_steps=about.max_steps), processes.read(archive))
+            return replace(world, recipe=recipe)
+        if recipe.env_id not in gymnasium.registry or (recipe.foreign and (recipe.args or recipe.reset_options)):
+            _check_spaces(about.spaces, archive["q"].shape)
             return absent(recipe, about.spaces, about.max_steps)
         world = build(recipe)
         return world if world.max_steps == about.max_steps else build(replace(recipe, max_steps=about.max_steps))
@@ -118,16 +129,21 @@ def decode(archive: Archive, world: World) -> Run:
 
         run.use(settings)
         run.options = {"seed": settings.seed} | checked(about.options)
-        run.q = array("q", Array(Number(), world.shape))
+        table = Array(Number(), world.shape, starts_as_table=True)
+        run.q = array("q", table)
+        _require(is_allowed(run.q).any(axis=1).all(), "q")
+        if "path" in arrays:
+            run.path = array("path", Array(Number(), run.path.shape))
         run.visits = array("visits", Array(Count(), world.shape))
         run.totals = array("totals", Array(Number(), run.totals.shape))
         run.recent = array("recent", Array(Number(), run.recent.shape))
         run.memory = {name: array(f"memory.{name}", declared) for name, declared in run.declared_memory().items()}
-        run.watch = Watch(array("anchor", Array(Number(), world.shape)), about.calm_since, *about.marks)
+        run.watch = Watch(array("anchor", table), about.calm_since, *about.marks)
         run.report = records.write_report(about.last)
-        run.steered = about.steered
+        run.steered, run.stepped = about.steered, about.stepped
         for name, value in msgspec.structs.asdict(about.cursor).items():
             run.cursor[name] = value
+        run.place(world)
     return run
 
 
@@ -147,6 +163,12 @@ def _settings(about: Description) -> Settings:
     _require(all(value is not None for name, value in vars(settings).items() if name not in open_ended), "settings")
     _require(settings.steps is not None or settings.episodes is not None, "budget")
     return settings
+
+
+def _check_spaces(spaces: Numbering, shape: tuple[int, ...]) -> None:
+    parts = len(spaces.sizes)
+    _require(spaces.shape == shape and 0 < parts == len(spaces.starts) <= MAX_PARTS and min(spaces.sizes) > 0, "spaces")
+    _require(not spaces.ranges or len(read_ranges(spaces.ranges)) == parts, "ranges")
 
 
 def _check_position(about: Description, world: World) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.storage.arrays import DAMAGED, Archive, read_npy
+from qlterm.storage.arrays import DAMAGED, MAX_BYTES, Archive, read_npy
 from qlterm.storage.delimited import MAX_LINES, drawn_policy, parse_sheet
 from qlterm.storage.pickles import Inert, plain, unpickle
 from qlterm.storage.sheets import Sheet, SheetRow
@@ -47,6 +47,8 @@ class Table:
 
 
 def parse_table(data: bytes) -> Table:
+    if len(data) > MAX_BYTES:
+        raise QltermError(f"A table may have at most {MAX_BYTES >> 20} MB.")
     if data.startswith(b"version https://git-lfs"):
         raise QltermError("This is a Git LFS pointer, not the table. Fetch the real file with `git lfs pull`.")
     if data.startswith(COMPRESSED):

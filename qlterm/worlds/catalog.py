@@ -1,9 +1,9 @@
 """From what a user calls a world, and the world options, to the world."""
 
-import importlib
 import os
 import re
 import secrets
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -12,9 +12,11 @@ import gymnasium
 from qlterm.errors import QltermError, naming, suggestion
 from qlterm.schema import check_range
 from qlterm.worlds.files import lake_recipe, read_recipe
+from qlterm.worlds.looks import oriented
 from qlterm.worlds.maps import MAX_SIDE, random_lake
 from qlterm.worlds.names import BUILT_IN, DATA, FROM_GYMNASIUM
-from qlterm.worlds.options import WorldOptions, adjust, check_names
+from qlterm.worlds.options import WorldOptions, adjust, as_data, check_names
+from qlterm.worlds.programs import make_own, names_a_program, refuse_a_program, run_program
 from qlterm.worlds.world import Recipe, World, build
 from qlterm.worlds.wrapping import Env
 
@@ -26,25 +28,30 @@ GYMNASIUM = {
     "cliff": Recipe("cliff", "CliffWalking-v1"),
     "taxi": Recipe("taxi", "Taxi-v4"),
     "blackjack": Recipe("blackjack", "Blackjack-v1"),
+    "mountain-car": Recipe("mountain-car", "MountainCar-v0"),
+    "cart-pole": Recipe("cart-pole", "CartPole-v1"),
 }
 
 
 def open_world(source: Source, **options: Unpack[WorldOptions]) -> World:
-    """A built-in name, a Gymnasium id, `random:SIZE[:SEED]`, a file's path, or an environment."""
+    """A built-in name, a Gymnasium id, `random:SIZE[:SEED]`, a file's path, `FILE.py:NAME`, or an environment."""
     check_names(options)
     if isinstance(source, World):
         if all(value is None for value in options.values()):
             return source
         if source.recipe.env_id is not None:
             return build(adjust(source.recipe, **options))
-        source = source.env
+        return _own(source.recipe, source.env, options, source.max_steps)
     if isinstance(source, gymnasium.Env):
-        return _own(source, options)
+        return _own(Recipe(source.spec.id if source.spec else type(source.unwrapped).__name__, None), source, options)
     if not isinstance(source, str | os.PathLike):
         raise QltermError(f"A world is a name, a path or a gymnasium.Env, not a {type(source).__name__}.")
     name = os.fspath(source)
+    if isinstance(source, str) and names_a_program(name) and not os.path.isfile(name):  # noqa: PTH113
+        world = _from_program(name, options)
+        return replace(world, view=oriented(world.view, world.env))
     if recipe := known_recipe(name) if isinstance(source, str) else None:
-        note = renamed(name, recipe.name) if recipe.name == recipe.env_id and ":" not in name else ""
+        note = renamed(name, recipe.name) if recipe.name == recipe.env_id else ""
         return build(adjust(recipe, **options), note=note)
     return _from_file(Path(name).expanduser(), options)
 
@@ -59,12 +66,6 @@ def known_recipe(name: str) -> Recipe | None:
         return _random_recipe(short)
     if os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises for an over-long name)
         return None
-    if named := re.fullmatch(r"([A-Za-z_][\w.]+):([\w/.-]+)", name):
-        try:  # Gymnasium's own `module:id` form; only a person can ask for it, never a file
-            importlib.import_module(named[1])
-        except ImportError as error:
-            raise QltermError(f"Cannot import {named[1]}: {error}. Is it on PYTHONPATH?") from error
-        name = named[2]
     env_id = registered_id(name)
     return Recipe(env_id, env_id) if env_id else None
 
@@ -103,6 +104,7 @@ def _from_file(path: Path, options: WorldOptions) -> World:
         hint = suggestion(str(path), known)
         hint = hint if hint.startswith("Did") else "`qlterm worlds` lists the built-in ones."
         raise QltermError(f"There is no world or file called {path}. {hint}")
+    refuse_a_program(path)
     with naming(path):
         recipe = read_recipe(path, options.get("tiles"))
         world = build(adjust(recipe, **options | {"tiles": None}))
@@ -114,12 +116,22 @@ def _from_file(path: Path, options: WorldOptions) -> World:
     return world
 
 
-def _own(env: Env, options: WorldOptions) -> World:
-    name = env.spec.id if env.spec else type(env.unwrapped).__name__
-    world = build(adjust(Recipe(name, None), **options), env)
+def _from_program(name: str, options: WorldOptions) -> World:
+    """Only a person can ask for this, never a file."""
+    defined, wanted = run_program(name)
+    if wanted not in defined and (env_id := registered_id(wanted)):
+        return build(adjust(Recipe(env_id, env_id), **options))
+    args = as_data(options.get("env_args") or {})
+    return _own(Recipe(Path(name).name, None, args), make_own(defined, wanted, args), options | {"env_args": None})
+
+
+def _own(recipe: Recipe, env: Env, options: WorldOptions, limit: int | None = None) -> World:
+    """`limit` is the one that it had so far, whose wrapper has been taken off."""
+    recipe = adjust(recipe, **options)
+    world = build(replace(recipe, max_steps=recipe.max_steps or limit), env)
     if world.model and world.model.probability.min() < 0:
-        raise QltermError(f"{name} gives a move a chance below 0. Its success rate must be between 0 and 1.")
-    return world
+        raise QltermError(f"{recipe.name} gives a move a chance below 0. Its success rate must be between 0 and 1.")
+    return replace(world, recipe=replace(world.recipe, max_steps=recipe.max_steps))
 
 
 def renamed(name: str, env_id: str) -> str:

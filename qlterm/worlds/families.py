@@ -1,18 +1,28 @@
 """The classes of environment that qlterm knows. To add one, put a `Family` for it into `FAMILIES`."""
 
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.classic_control import CartPoleEnv, MountainCarEnv
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from qlterm.errors import QltermError
+from qlterm.worlds import hidden, physics
+from qlterm.worlds.bins import Cut
 from qlterm.worlds.dynamics import Dynamics
 from qlterm.worlds.grid import GridEnv
+from qlterm.worlds.layouts import BinnedView
+from qlterm.worlds.listing import read_model
 from qlterm.worlds.maps import LAKE
-from qlterm.worlds.model import Model, read_model
-from qlterm.worlds.views import COMPASS, DOWN, LEFT, RIGHT, UP, BlackjackView, MapView, TaxiView, View
-from qlterm.worlds.wrapping import Env, core
+from qlterm.worlds.mdp import MDP
+from qlterm.worlds.model import Bools, Model
+from qlterm.worlds.spaces import Numbering
+from qlterm.worlds.views import COMPASS, DOWN, LEFT, RIGHT, UP, Action, BlackjackView, MapView, TaxiView, View
+from qlterm.worlds.wrapping import Env, cart_pole_pays_for_lasting, core, seeded
 
 STRAIGHT_ON = 1  # a move on ice lists a slip to one side, the way straight on, and a slip to the other
 
@@ -31,6 +41,12 @@ class Family:
     """
 
     slip: Slip | None = None
+    cut = Cut()  # the bins that suit it, if it is continuous
+    other_ranges: tuple[Cut, ...] = ()  # that people's own tables often have
+    reset_options: tuple[str, ...] = ()  # the names that its `reset` heeds; `dynamics` is given them too
+    lasting_wins = False  # an episode that reaches the step limit is won
+    masks_unasked = True  # whether a mask that it gives is followed by default
+    episodes: int | None = None  # for a sampled score, if the usual number does not suit
 
     def dynamics(self, env: Any) -> Dynamics:
         """Asked only of the very class: a subclass or a wrapper may do anything in `step`."""
@@ -39,6 +55,18 @@ class Family:
     def view(self, env: Any) -> View | None:
         """None lays the states out in plain rows."""
         return None
+
+    def binned_view(self, numbering: Numbering) -> View | None:
+        """In place of `view`, if it is continuous."""
+        return None
+
+    def mask(self, env: Any) -> Bools | None:
+        """The moves that it allows, by state and action, if it says so."""
+        return None
+
+    def seeded(self, env: Env, seed: int, **arguments: Any) -> Env:
+        """Given the environment with its wrappers."""
+        return seeded(env, seed, **arguments)
 
     def knows_wins(self, wrapped: Env) -> bool:
         """Whether `is_won` can be trusted under these wrappers."""
@@ -123,10 +151,16 @@ class Taxis(WithGoals):
     """Gymnasium's Taxi."""
 
     slip = Slip("is_rainy", "rainy_probability")
+    masks_unasked = False
 
     def dynamics(self, env: Any) -> Dynamics:
         """`P` knows nothing of a fickle passenger."""
-        return Dynamics() if env.fickle_passenger else Dynamics.from_table(read_model(env, intended=0))
+        return Dynamics.from_table(
+            hidden.fickle_taxi(env).as_seen() if env.fickle_passenger else read_model(env, intended=0)
+        )
+
+    def mask(self, env: Any) -> Bools:
+        return np.array([env.action_mask(state) for state in env.P], bool)
 
     def view(self, env: Any) -> View:
         return TaxiView.of(_picture(env))
@@ -142,6 +176,18 @@ class Taxis(WithGoals):
 class Blackjacks(Family):
     """Gymnasium's Blackjack, which has no `P`."""
 
+    episodes = 20_000
+
+    def dynamics(self, env: Any) -> Dynamics:
+        return Dynamics.from_table(hidden.blackjack(bool(env.natural), bool(env.sab)))
+
+    def seeded(self, env: Env, seed: int, **arguments: Any) -> Env:
+        if type(env) is not BlackjackEnv:
+            return super().seeded(env, seed, **arguments)
+        table = copy.copy(env)  # the user's own keeps its generator
+        table.np_random = _Dealer(np.random.PCG64(seed))
+        return table
+
     def view(self, env: Any) -> View:
         return BlackjackView.chart()
 
@@ -153,6 +199,69 @@ class Blackjacks(Family):
 
     def traits(self, args: dict[str, Any], model: Model | None) -> list[str]:
         return ["a natural pays 1.5"] if args.get("natural") and args.get("sab") is False else []
+
+
+class _Dealer(np.random.Generator):
+    """Blackjack spends nine tenths of its time in `Generator.choice`; this draws as fairly, in bulk."""
+
+    def __init__(self, bits: np.random.BitGenerator) -> None:
+        super().__init__(bits)
+        self.draws = self._draws()
+
+    def _draws(self) -> Iterator[float]:
+        while True:
+            yield from self.random(4096).tolist()
+
+    def choice(self, cards: Any) -> Any:  # type: ignore[override]
+        return cards[int(next(self.draws) * len(cards))]
+
+
+class Cars(WithGoals):
+    """Gymnasium's MountainCar."""
+
+    cut = Cut((150, 150))
+    reset_options = ("low", "high")
+    episodes = 100
+
+    def dynamics(self, env: Any, **options: float) -> Dynamics:
+        return Dynamics.from_laws(physics.mountain_car(env, **options))
+
+    def binned_view(self, numbering: Numbering) -> View:
+        actions = LEFT, Action("coast", "○"), RIGHT
+        return replace(BinnedView.over(numbering, actions, ("position", "velocity")), stage="hill")
+
+    def is_won(self, env: Any, reward: float) -> bool:
+        return True
+
+
+class Poles(WithGoals):
+    """Gymnasium's CartPole. Its space is twice as wide as an episode can go, and has no bounds on speeds."""
+
+    cut = Cut((6, 10, 12, 12), ((-2.4, 2.4), (-3.0, 3.0), (-0.21, 0.21), (-3.0, 3.0)))
+    other_ranges = (
+        Cut(None, ((-2.4, 2.4), (-4.0, 4.0), (-0.2095, 0.2095), (-4.0, 4.0))),
+        Cut(None, ((-4.8, 4.8), (-4.0, 4.0), (-0.418, 0.418), (-4.0, 4.0))),
+        Cut(None, ((-4.8, 4.8), (-0.5, 0.5), (-0.418, 0.418), (-0.873, 0.873))),
+    )
+    reset_options = ("low", "high")
+    lasting_wins = True
+    episodes = 100
+
+    def dynamics(self, env: Any, **options: float) -> Dynamics:
+        if env.kinematics_integrator != "euler":
+            return Dynamics()
+        return Dynamics.from_laws(physics.cart_pole(env, not cart_pole_pays_for_lasting(env), **options))
+
+    def binned_view(self, numbering: Numbering) -> View:
+        view = BinnedView.over(numbering, (LEFT, RIGHT), ("position", "velocity", "angle", "spin"))
+        return replace(view.along(3, 2), stage="pole")
+
+
+class Processes(Family):
+    """`qlterm.MDP`."""
+
+    def dynamics(self, env: MDP) -> Dynamics:
+        return Dynamics.from_table(env.model)
 
 
 def _picture(env: Any) -> list[str]:
@@ -174,6 +283,9 @@ FAMILIES: dict[type[Env], Family] = {
     TaxiEnv: Taxis(),
     BlackjackEnv: Blackjacks(),
     GridEnv: Grids(),
+    MountainCarEnv: Cars(),
+    CartPoleEnv: Poles(),
+    MDP: Processes(),
 }
 
 

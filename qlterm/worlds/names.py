@@ -10,6 +10,8 @@ FROM_GYMNASIUM = {
     "frozenlake-8x8": "A larger lake, where a random walk seldom finds the goal.",
     "cliff": "The shortest way runs along a cliff; a fall costs 100.",
     "taxi": "Fetch a passenger and drop them at their stop.",
-    "blackjack": "Stick or hit. It has no model, so scores are sampled.",
+    "blackjack": "Stick or hit, against a dealer with an endless deck.",
+    "mountain-car": "A car too weak for its hill has to rock to and fro.",
+    "cart-pole": "Keep a pole upright by pushing its cart.",
 }
 BUILT_IN = (*FROM_GYMNASIUM, *sorted(path.stem for path in DATA.glob("*.toml")))

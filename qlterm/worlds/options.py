@@ -1,7 +1,7 @@
 """The world options, and what each does to a recipe. None is ever ignored: it takes effect, or is refused."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
@@ -9,6 +9,7 @@ from gymnasium.envs.toy_text import BlackjackEnv
 
 from qlterm.errors import QltermError, suggestion
 from qlterm.schema import check_range
+from qlterm.worlds.bins import read_bins, read_ranges
 from qlterm.worlds.families import FAMILIES, known_class
 from qlterm.worlds.grid import GridEnv
 from qlterm.worlds.world import MAX_STEPS, Recipe
@@ -28,6 +29,10 @@ class WorldOptions(TypedDict, total=False):
     max_steps: int | None
     env_args: Mapping[str, Any] | None
     tiles: str | Mapping[Any, str] | None
+    bins: int | str | Sequence[int] | None
+    ranges: str | Sequence[Any] | None
+    action_mask: bool | None
+    reset_options: Mapping[str, Any] | None
 
 
 def check_names(options: Mapping[str, Any]) -> None:
@@ -39,34 +44,46 @@ def check_names(options: Mapping[str, Any]) -> None:
 def adjust(recipe: Recipe, **options: Unpack[WorldOptions]) -> Recipe:
     """A recipe with the world options applied. `tiles` is not among them, as it is for reading a file."""
     slippery, rate = options.get("slippery"), options.get("success_rate")
-    given = _as_data(options.get("env_args") or {})
+    given = as_data(options.get("env_args") or {})
     if options.get("tiles") is not None:
         raise QltermError(f"tiles says what a map file's symbols mean, and {recipe.name} is no map file.")
-    if slippery not in (None, True, False):
-        raise QltermError(f"slippery is true or false, not {slippery!r}.")
+    for name, switch in {"slippery": slippery, "action_mask": options.get("action_mask")}.items():
+        if switch not in (None, True, False):
+            raise QltermError(f"{name} is true or false, not {switch!r}.")
     if rate is not None:
         check_range("success-rate", rate, 0, 1)
         if slippery is not None and not slippery:
             raise QltermError("success-rate is for slippery worlds: leave out --no-slippery.")
     if recipe.env_id is None and (slippery is not None or rate is not None or given):
-        raise QltermError("Of the world options, only max_steps applies to an environment that you made.")
+        raise QltermError("slippery, success_rate and env_args do not apply to an environment that you made.")
     max_steps = _step_limit(options.get("max_steps"), given)
     args = dict(recipe.args)
     if slippery is not None or rate is not None:
         args = _with_slip(recipe, slippery is None or bool(slippery), rate, given)
     if not recipe.foreign:
         args |= _implied(recipe, given)
-    return replace(recipe, args=args | given, max_steps=recipe.max_steps if max_steps is None else max_steps)
+    changes: dict[str, Any] = {"max_steps": max_steps, "action_mask": options.get("action_mask")} | _cut(options)
+    starts = recipe.reset_options | as_data(options.get("reset_options") or {}, "reset_options")
+    changes = {name: value for name, value in changes.items() if value is not None}
+    return replace(recipe, args=args | given, reset_options=starts, **changes)
 
 
-def _as_data(args: Mapping[str, Any]) -> dict[str, Any]:
+def _cut(options: WorldOptions) -> dict[str, Any]:
+    bins, ranges = options.get("bins"), options.get("ranges")
+    return {
+        "bins": None if bins is None else read_bins(bins),
+        "ranges": None if ranges is None else read_ranges(ranges),
+    }
+
+
+def as_data(args: Mapping[str, Any], name: str = "env_args") -> dict[str, Any]:
     """Arguments as a save will hold them."""
     try:
         data: dict[str, Any] = json.loads(json.dumps(dict(args), default=lambda value: value.tolist()))
         if isinstance(data.get("desc"), list):
             data["desc"] = ["".join(row) for row in data["desc"]]
     except (AttributeError, TypeError, ValueError) as error:
-        raise QltermError("env_args must be numbers, text and lists. Or pass your own gymnasium.Env.") from error
+        raise QltermError(f"{name} must be numbers, text and lists. Or pass your own gymnasium.Env.") from error
     return data
 
 

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from qlterm.worlds.model import Ints
-from qlterm.worlds.spaces import Numbering
 
 
 class Action(NamedTuple):
@@ -198,16 +197,3 @@ class BlackjackView(View):
     def listed(self, states: int) -> Sequence[int]:
         """Most of its states are hands that cannot be."""
         return sorted(self._hands[self._hands >= 0].tolist())
-
-
-class PlainView(View):
-    """For a world whose looks and actions are unknown: its states in rows, in order."""
-
-    @classmethod
-    def of(cls, numbering: Numbering) -> "PlainView":
-        states, first = numbering.states, numbering.first_action
-        columns = numbering.sizes[-1] if len(numbering.sizes) == 2 else math.ceil(math.sqrt(states))
-        return cls(
-            rows=tuple(("F" * min(columns, states - at)).ljust(columns) for at in range(0, states, columns)),
-            actions=tuple(Action(f"action {n}", str(n)) for n in range(first, first + numbering.actions)),
-        )

@@ -2,28 +2,32 @@
 
 import copy
 import math
-import random
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.toy_text import BlackjackEnv, FrozenLakeEnv
+from gymnasium.envs.toy_text import FrozenLakeEnv
 
 from qlterm.errors import QltermError
-from qlterm.schema import check_range
+from qlterm.schema import between, check_range, fits
+from qlterm.worlds.bins import Cut, number, read_bins, read_ranges
 from qlterm.worlds.dynamics import Dynamics
 from qlterm.worlds.families import FAMILIES, UNKNOWN, Family, family_of, known_class
+from qlterm.worlds.listing import with_mask
+from qlterm.worlds.looks import draws_text, plain_view
 from qlterm.worlds.maps import LAKE, check_rows
+from qlterm.worlds.masks import MaskReader, mask_reader
+from qlterm.worlds.mdp import MDP
 from qlterm.worlds.model import Model
-from qlterm.worlds.spaces import Numbering, number
-from qlterm.worlds.views import PlainView, View
-from qlterm.worlds.wrapping import Env, bare, core, time_limit
+from qlterm.worlds.spaces import MAX_CELLS, Numbering, Range, check_size
+from qlterm.worlds.views import View
+from qlterm.worlds.wrapping import Env, bare, core, reset, time_limit
 
 GRID = "qlterm/Grid-v0"
 MAX_STEPS = 1_000_000
+MAX_MDP_CELLS = 4_000_000  # of a table to train; any method's save of that many can still be opened
 LEAST_LIMIT = 1000
 LAKE_LIMIT = 100  # Gymnasium's own for the 4x4 lake
 UNSEEN_LIMIT = 100_000  # high, because an environment may have a limit of its own inside `step`
@@ -42,6 +46,10 @@ class Recipe:
     gamma: float | None = None  # the discount that the world was designed for
     labels: dict[str, str] = field(default_factory=dict)  # a world file's own `name` and `about`
     limit_by_map: bool = False  # a lake's own map decides its step limit, in place of the registration's 100
+    bins: list[int] | None = None  # None leaves these two to the family, or else to the space
+    ranges: list[Range | None] | None = None
+    action_mask: bool | None = None  # whether to follow one; None leaves it to the family
+    reset_options: dict[str, Any] = field(default_factory=dict)
 
     @property
     def foreign(self) -> bool:
@@ -74,6 +82,14 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
+class Audit:
+    """What came of holding somebody's own `P` against their `step`."""
+
+    fault: str = ""  # the first move in which they disagree
+    pictures: dict[int, str] = field(default_factory=dict)  # by state: its text, as it was drawn on the way
+
+
+@dataclass(frozen=True, eq=False)
 class World:
     """An environment as qlterm works with it: numbered, pictured, and with what is known of how it moves."""
 
@@ -84,6 +100,7 @@ class World:
     max_steps: int
     source: Env | None = field(repr=False)  # None for a save whose environment was not passed again
     note: str = ""  # for the user, on how their choice was understood
+    audit: "Audit | None" = None  # if it has a `P` of its own, and that has been checked
 
     @property
     def name(self) -> str:
@@ -108,7 +125,8 @@ class World:
         if self.source is None:
             raise QltermError(
                 f"This policy was trained on your own environment, {self.name}. "
-                f"Pass it again: qlterm.load(path, env), or name it as the WORLD: your_module:{self.name}"
+                f"Pass it again: qlterm.load(path, env), or name it as the WORLD: "
+                + (self.name if ":" in self.name else f"your_file.py:{self.name}")
             )
         return self.source
 
@@ -116,6 +134,8 @@ class World:
     def title(self) -> str:
         """The name, and whatever sets this world apart from others of that name."""
         traits = self.family.traits(self.recipe.args, self.model)
+        traits += ["masked"] * bool(self.recipe.action_mask)
+        traits += [f"{'x'.join(map(str, self.numbering.sizes))} bins"] * bool(self.numbering.ranges)
         return f"{self.name} ({', '.join(traits)})" if traits else self.name
 
     @cached_property
@@ -123,11 +143,26 @@ class World:
         """Whether it is known what a win is here."""
         return self.source is not None and self.family.knows_wins(self.source)
 
+    @cached_property
+    def draws_text(self) -> bool:
+        """Whether it is somebody's own, and has a picture in text."""
+        return self.family is UNKNOWN and self.source is not None and draws_text(self.source)
+
     def is_like(self, other: "World") -> bool:
         """Whether this is the same world made again, as far as can be told."""
-        facts = [(w.recipe.env_id, w.recipe.args, w.numbering, w.max_steps) for w in (self, other)]
+        facts = [
+            (
+                w.recipe.env_id,
+                w.recipe.args,
+                w.recipe.reset_options,
+                bool(w.recipe.action_mask),
+                w.numbering,
+                w.max_steps,
+            )
+            for w in (self, other)
+        ]
         if self.model and other.model and self.model is not other.model and self.recipe.env_id is None:
-            parts = [(m.probability, m.next_state, m.reward) for m in (self.model, other.model)]
+            parts = [(m.first, m.probability, m.next_state, m.reward) for m in (self.model, other.model)]
             return facts[0] == facts[1] and all(map(np.array_equal, *parts))
         return facts[0] == facts[1]
 
@@ -135,20 +170,19 @@ class World:
         """An environment that playback will not disturb, where there is a way to make one."""
         return self.seeded(self.twin().env if self.source and self.recipe.env_id else self.env, seed)
 
-    @staticmethod
-    def seeded(env: Env, seed: int) -> Env:
-        """Generators that an environment keeps beside `np_random` are seeded too, or its copies would draw alike."""
-        for index, own in enumerate(vars(env.unwrapped).values()):
-            if isinstance(own, np.random.Generator):
-                own.bit_generator.state = type(own.bit_generator)([seed, index]).state
-            elif isinstance(own, random.Random | np.random.RandomState):
-                own.seed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
-        if type(env) is not BlackjackEnv:
-            env.reset(seed=seed)
-            return env
-        table = copy.copy(env)  # the user's own keeps its generator
-        table.np_random = _Dealer(np.random.PCG64(seed))
-        return table
+    def seeded(self, env: Env, seed: int) -> Env:
+        return self.family.seeded(env, seed, **self._reset_arguments)
+
+    def reset(self, env: Env) -> tuple[Any, Any]:
+        return reset(env, **self._reset_arguments)
+
+    @cached_property
+    def _reset_arguments(self) -> dict[str, Any]:
+        return {"options": self.recipe.reset_options} if self.recipe.reset_options else {}
+
+    def mask_reader(self, env: Env) -> MaskReader:
+        asked = self.recipe.action_mask
+        return mask_reader(env) if (self.family.masks_unasked if asked is None else asked) else lambda _: None
 
     def twin(self) -> "World":
         """The same world with an environment of its own, for use in another thread.
@@ -163,38 +197,60 @@ class World:
             raise QltermError(f"{self.name} cannot be copied ({error}). Register it, and pass its id.") from error
 
 
-class _Dealer(np.random.Generator):
-    """Blackjack spends nine tenths of its time in `Generator.choice`; this draws as fairly, in bulk."""
-
-    def __init__(self, bits: np.random.BitGenerator) -> None:
-        super().__init__(bits)
-        self.draws = self._draws()
-
-    def _draws(self) -> Iterator[float]:
-        while True:
-            yield from self.random(4096).tolist()
-
-    def choice(self, cards: Any) -> Any:  # type: ignore[override]
-        return cards[int(next(self.draws) * len(cards))]
-
-
 def build(recipe: Recipe, env: Env | None = None, note: str = "") -> World:
     """The world of a recipe, or of a user's own `env`."""
     env = recipe.make() if env is None else env
-    numbering = number(env.observation_space, env.action_space)
-    inner = core(env)
-    dynamics = FAMILIES.get(type(inner), UNKNOWN).dynamics(inner)
+    for space in ("observation_space", "action_space"):
+        if not isinstance(getattr(env, space, None), gymnasium.Space):
+            raise QltermError(f"{recipe.name} needs an {space}, such as gymnasium.spaces.Discrete(4).")
+    inner = env.unwrapped
+    # A wrapper may have changed the states or the actions.
+    family = (
+        family_of(env)
+        if (env.observation_space, env.action_space) == (inner.observation_space, inner.action_space)
+        else UNKNOWN
+    )
+    given = Cut(recipe.bins and read_bins(recipe.bins), recipe.ranges and read_ranges(recipe.ranges))
+    usual = family.cut if inner.observation_space.shape == (len(family.cut.bins or ()),) else Cut()
+    numbering = number(env, given, usual)
+    check_size(numbering, MAX_MDP_CELLS if type(inner) is MDP else MAX_CELLS)
+    if numbering.ranges:  # from here on it names those that were chosen
+        recipe = replace(recipe, bins=list(numbering.sizes), ranges=list(numbering.ranges))
+    dynamics = _dynamics(recipe, env)
     max_steps = _usual_limit(recipe, env, dynamics.model) if recipe.max_steps is None else recipe.max_steps
     check_range("max-steps", max_steps, 1, MAX_STEPS)
-    view = _own_view(env) or PlainView.of(numbering)
+    view = family.binned_view(numbering) if usual.bins else family.view(inner)
+    view = view or plain_view(env, numbering, dynamics.model)
     if recipe.draws_its_map:  # from here on it names the one that was drawn
         recipe = replace(recipe, args=recipe.args | {"desc": list(view.rows)})
     return World(recipe, numbering, view, dynamics, max_steps, bare(env, max_steps), note)
 
 
+def _dynamics(recipe: Recipe, env: Env) -> Dynamics:
+    inner, options = core(env), recipe.reset_options
+    family = FAMILIES.get(type(inner))
+    if family is None:
+        if recipe.action_mask and mask_reader(env)(reset(env, **{"options": options} if options else {})[1]) is None:
+            raise QltermError(f"{recipe.name} gives no action_mask in the info of its reset.")
+        return Dynamics()
+    for name, value in options.items():
+        if name not in family.reset_options:
+            raise QltermError(
+                f"The reset of {recipe.name} has no option {name}. It has: {', '.join(family.reset_options) or 'none'}."
+            )
+        if not fits(value, between(-1e6, 1e6)):
+            raise QltermError(f"The reset option {name} must be a number, not {value}.")
+    dynamics = family.dynamics(inner, **options)
+    if not recipe.action_mask or type(inner) is MDP:
+        return dynamics
+    if dynamics.model is None or (mask := family.mask(inner)) is None:
+        raise QltermError(f"{recipe.name} has no action mask.")
+    return Dynamics.from_table(with_mask(dynamics.model, mask))
+
+
 def absent(recipe: Recipe, numbering: Numbering, max_steps: int) -> World:
     """A world of which only the spaces are known."""
-    return World(recipe, numbering, PlainView.of(numbering), Dynamics(), max_steps, None)
+    return World(recipe, numbering, plain_view(None, numbering), Dynamics(), max_steps, None)
 
 
 def _usual_limit(recipe: Recipe, env: Env, model: Model | None) -> int:
@@ -217,11 +273,3 @@ def _roomy_limit(model: Model | None, least: int) -> int:
         detour = 25
     in_hundreds = 100 * math.ceil(model.path * detour / 100)
     return min(max(least, in_hundreds), MAX_STEPS)
-
-
-def _own_view(env: Env) -> View | None:
-    """None where a wrapper has changed the states or the actions."""
-    inner = env.unwrapped
-    if (env.observation_space, env.action_space) != (inner.observation_space, inner.action_space):
-        return None
-    return family_of(env).view(inner)

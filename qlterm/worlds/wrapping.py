@@ -1,14 +1,37 @@
-"""See through an environment's wrappers: its step limit, and whether moves and rewards are left alone."""
+"""Handle any environment: see through its wrappers, seed it and reset it."""
 
 import copy
+import random
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium import wrappers
+
+from qlterm.errors import QltermError
 
 Env = gymnasium.Env[Any, Any]
 # Wrappers that leave moves and rewards alone. We count steps ourselves.
 HARMLESS = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
+
+
+def reset(env: Env, **arguments: Any) -> tuple[Any, Any]:
+    """The first observation of an episode, and its `info`."""
+    first = env.reset(**arguments)
+    if not (isinstance(first, tuple) and len(first) == 2 and isinstance(first[1], dict | None)):
+        raise QltermError(f"In Gymnasium, reset returns an observation and a dict; this one gave {first!r:.60}.")
+    return first
+
+
+def seeded(env: Env, seed: int, **arguments: Any) -> Env:
+    """Generators that an environment keeps beside `np_random` are seeded too, or its copies would draw alike."""
+    for index, own in enumerate(vars(env.unwrapped).values()):
+        if isinstance(own, np.random.Generator):
+            own.bit_generator.state = type(own.bit_generator)([seed, index]).state
+        elif isinstance(own, random.Random | np.random.RandomState):
+            own.seed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
+    env.reset(seed=seed, **arguments)
+    return env
 
 
 def core(env: Env) -> Env:
@@ -26,6 +49,11 @@ def time_limit(env: Env) -> int | None:
             limits.append(env._max_episode_steps)
         env = env.env
     return min(limits, default=None)
+
+
+def cart_pole_pays_for_lasting(env: Any) -> bool:
+    """Gymnasium keeps the argument `sutton_barto_reward` only under this name."""
+    return not env._sutton_barto_reward
 
 
 def bare(env: Env, max_steps: int) -> Env:

@@ -193,8 +193,9 @@ def test_with_no_place_for_an_autosave(monkeypatch, tmp_path):
 
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path):
-    code = "import numpy as np; from qlterm.analysis.bellman import sweep; one = np.ones((1, 1, 1)); v = np.zeros(1);"
-    code += "sweep(one[0], one, np.zeros((1, 1, 1), int), np.zeros(1, int), 0.5, 0.0, v, v); assert v[0] == 1"
+    code = "import numpy as np, qlterm; from qlterm.analysis.solver import backup;"
+    code += "model = qlterm.MDP([[[1]]], [[1]]).model;"
+    code += "assert backup(model, model.payoff, np.ones(1), 0.5) == 1.5"
 
     def run():
         subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_CACHE_DIR": "cache"})

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import qlterm
 from qlterm.learning.draws import SCALE
 from qlterm.learning.exploration import ByPreference, EpsilonGreedy
 from qlterm.learning.fingerprint import Ingredients
@@ -15,15 +16,10 @@ from qlterm.learning.records import key_of
 from qlterm.learning.rules import Agent
 from qlterm.learning.run import Run
 from qlterm.worlds.catalog import open_world
-from qlterm.worlds.dynamics import Dynamics
-from qlterm.worlds.model import Model
-from qlterm.worlds.spaces import Numbering
-from qlterm.worlds.views import PlainView
-from qlterm.worlds.world import Recipe, World
 
 RULE = """
 import qlterm, helpers
-from qlterm.learning.marks import inlined
+from qlterm.marks import inlined
 from qlterm.learning.methods import METHODS
 from qlterm.learning.methods.q_learning import QLearning
 from qlterm.learning.rules import nudge
@@ -70,7 +66,7 @@ def test_the_fingerprint_follows_all_that_goes_into_a_function(old, new):
     source = """
 import math, numpy
 from math import exp as f
-from qlterm.learning.marks import inlined
+from qlterm.marks import inlined
 SIZE = 3
 TABLE = numpy.array([1, 2])
 PAIR = (4, 5)
@@ -97,13 +93,12 @@ def top_bits(key, step):
 
 
 def random_world(states, ways):
-    dice, shape = np.random.default_rng(0), (states, 4, ways)
-    never = np.zeros(shape, bool)
-    chances, onward = dice.dirichlet(np.ones(ways), shape[:2]), dice.integers(states, size=shape)
-    start, intended = np.eye(states)[0], np.zeros(shape[:2], int)
-    model = Model(chances, onward, dice.random(shape), np.zeros(shape), never, never, start, intended)
-    numbering = Numbering((states,), (0,), True, 4, 0)
-    return World(Recipe("random", None), numbering, PlainView.of(numbering), Dynamics.from_table(model), 100, None)
+    dice = np.random.default_rng(0)
+
+    def outcomes():
+        return [(chance, dice.integers(states), dice.random(), False) for chance in dice.dirichlet(np.ones(ways))]
+
+    return open_world(qlterm.MDP([[outcomes() for _ in range(4)] for _ in range(states)], start=0), max_steps=100)
 
 
 @pytest.mark.parametrize(
@@ -113,12 +108,13 @@ def random_world(states, ways):
 )
 def test_a_move_turns_out_by_its_own_thresholds(world):
     run, model = Run(world, {"preset": "classic", "seed": 5}), world.model
-    assert run.packed.outcomes.nbytes + run.packed.thresholds.nbytes <= 32 * model.reward.size
+    assert sum(array.nbytes for array in run.engine.arrays[:2]) <= 32 * model.reward.size
     for step in range(2000):
         run.advance(1)
         last, share = run.last, top_bits(key_of(5), step)
-        way = np.searchsorted(np.rint(model.probability[last.state, last.action].cumsum() * SCALE), share, "right")
-        assert last.next_state == model.next_state[last.state, last.action, way]
+        ways = model.outcomes(last.state, last.action)
+        way = np.searchsorted(np.rint(model.probability[ways].cumsum() * SCALE), share, "right")
+        assert last.next_state == model.next_state[ways][way]
 
 
 @pytest.mark.parametrize("random_ties", [0, 1])

@@ -1,11 +1,11 @@
 """A method from outside the package, with a memory and a setting of its own."""
 
-from qlterm.learning.marks import inlined
 from qlterm.learning.memory import Array, Index, Number
 from qlterm.learning.method import Method
 from qlterm.learning.methods import METHODS
 from qlterm.learning.rules import best_value, nudge
 from qlterm.learning.settings import Setting
+from qlterm.marks import inlined
 from qlterm.words import figure
 
 

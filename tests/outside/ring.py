@@ -5,7 +5,7 @@ import numpy as np
 
 from qlterm.worlds.dynamics import Dynamics
 from qlterm.worlds.families import FAMILIES, WithGoals
-from qlterm.worlds.model import read_model
+from qlterm.worlds.listing import read_model
 from qlterm.worlds.views import LETTERS, Action, Tile, View
 
 STATIONS, HOME = 8, 5

@@ -1,10 +1,10 @@
 """A way of acting from outside the package, with a memory and a setting of its own."""
 
 from qlterm.learning.exploration import EXPLORERS, Explorer
-from qlterm.learning.marks import inlined, signed
 from qlterm.learning.memory import Array, Count
 from qlterm.learning.rules import best_action
 from qlterm.learning.settings import Setting
+from qlterm.marks import inlined, signed
 
 
 class TakingTurns(Explorer):

@@ -12,7 +12,7 @@ from tests.pilot import running
 
 SOUND = """
 import numpy as np
-from qlterm.learning.marks import inlined
+from qlterm.marks import inlined
 from qlterm.learning.memory import Array, Count
 from qlterm.learning.method import Method
 from qlterm.learning.methods import METHODS

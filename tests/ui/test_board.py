@@ -18,8 +18,8 @@ from qlterm.ui.setup import TRUE_COLOUR
 from qlterm.ui.slides import slide
 from qlterm.ui.widgets.board import OVERLAYS, Board, Scale
 from qlterm.ui.widgets.drawings import drawing_of
+from qlterm.worlds.layouts import PlainView
 from qlterm.worlds.names import BUILT_IN
-from qlterm.worlds.views import PlainView
 from tests.pilot import running
 
 

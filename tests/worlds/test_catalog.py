@@ -6,9 +6,10 @@ from gymnasium.utils.env_checker import check_env
 
 import qlterm.envs
 from qlterm import QltermError
+from qlterm.analysis.audit import open_audited
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.files import read_recipe, world_file
-from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.names import BUILT_IN, FROM_GYMNASIUM
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_retired_ids_lead_to_todays(old, new):
 
 
 def test_success_rate_implies_slip():
-    assert open_world("frozenlake", success_rate=0.8).model.probability[0, 0].tolist() == pytest.approx([0.1, 0.8, 0.1])
+    assert open_world("frozenlake", success_rate=0.8).model.probability[:3].tolist() == pytest.approx([0.1, 0.8, 0.1])
 
 
 def test_no_model_where_p_would_lie():
@@ -49,15 +50,13 @@ def test_no_model_where_p_would_lie():
             return super().step(0)
 
     doubled = gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda reward: 2 * reward)
-    fickle = open_world("taxi", env_args={"fickle_passenger": True})
-    assert [world.model for world in (fickle, *map(open_world, ("blackjack", doubled, Windier())))] == [None] * 4
+    assert [open_audited(env).model for env in (doubled, Windier())] == [None] * 2
     assert open_world(gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("FrozenLake-v1"))).model
 
 
 @pytest.mark.parametrize(
     ("name", "options", "why"),
     [
-        ("CartPole-v1", {}, "continuous"),
         ("Pendulum-v1", {}, "Discrete actions"),
         ("frozenlak", {}, "Did you mean frozenlake"),
         ("random:300", {}, "between 2 and 256"),
@@ -80,7 +79,7 @@ def test_our_worlds_are_gymnasium_environments(name):
     check_env(gymnasium.make(f"qlterm/{name}-v0").unwrapped)
 
 
-@pytest.mark.parametrize("name", list(BUILT_IN)[5:])
+@pytest.mark.parametrize("name", BUILT_IN[len(FROM_GYMNASIUM) :])
 def test_a_world_file_reads_back(name):
     recipe = open_world(name).recipe
     Path(f"{name}.toml").write_text(world_file(recipe))

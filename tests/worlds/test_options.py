@@ -54,7 +54,7 @@ def test_gymnasiums_name_for_the_step_limit(name):
 
 def test_a_chance_turns_its_switch_on_and_the_title_tells_the_truth():
     slipping = open_world("frozenlake", env_args={"success_rate": 0.5})
-    assert (slipping.title, slipping.model.probability[0, 0].max()) == ("frozenlake (slips 50%)", 0.5)
+    assert (slipping.title, slipping.model.probability[:3].max()) == ("frozenlake (slips 50%)", 0.5)
     assert open_world("frozenlake", env_args={"success_rate": 0.5, "is_slippery": False}).title == "frozenlake (firm)"
     assert open_world("taxi", env_args={"rainy_probability": 0.5}).model.slippery
 

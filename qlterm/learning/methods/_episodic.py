@@ -1,11 +1,11 @@
 """What the methods that learn from whole returns share."""
 
 from qlterm.learning.auto import LEAST_STEPS, Chosen, Survey, clipped, rounded
-from qlterm.learning.marks import inlined
 from qlterm.learning.memory import Array, Count, Sizes
 from qlterm.learning.method import Lesson, Method
 from qlterm.learning.rules import Agent, Step, remember
 from qlterm.learning.settings import Setting, Settings
+from qlterm.marks import inlined
 
 NOVELTY = 30  # tries of a move after which its bonus for being new has halved
 MOST_STEPS = 50_000_000

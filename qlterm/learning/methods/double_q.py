@@ -2,10 +2,10 @@
 
 from qlterm.learning.auto import Chosen, Survey, averaging, hopeful
 from qlterm.learning.draws import FOR_METHOD, another
-from qlterm.learning.marks import inlined, unsigned
 from qlterm.learning.memory import Array, Index, Number, Sizes
 from qlterm.learning.method import Lesson, Method
 from qlterm.learning.rules import Agent, Step, Update, best_action, nudge
+from qlterm.marks import inlined, unsigned
 
 
 @inlined

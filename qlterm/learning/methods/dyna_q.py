@@ -2,12 +2,12 @@
 
 from qlterm.learning.auto import Chosen, Glimpse, Survey, unseen
 from qlterm.learning.draws import CHANCE_BITS, FOR_METHOD, PICK_BITS, another, uniform
-from qlterm.learning.marks import inlined, signed, unsigned
 from qlterm.learning.memory import Array, Count, Index, Sizes
 from qlterm.learning.method import Lesson
 from qlterm.learning.methods.q_learning import QLearning, q_learning
 from qlterm.learning.rules import Agent, Step, Update, remember
 from qlterm.learning.settings import Setting, Settings
+from qlterm.marks import inlined, signed, unsigned
 
 DEPTH = 64  # outcomes kept for each pair of a random world
 MOST_OUTCOMES = 2_000_000  # in all: 48 MB

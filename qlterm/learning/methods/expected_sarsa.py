@@ -1,9 +1,9 @@
 """Expected SARSA (Section 6.6)."""
 
 from qlterm.learning.auto import Chosen, steady
-from qlterm.learning.marks import inlined
 from qlterm.learning.methods.sarsa import Sarsa
 from qlterm.learning.rules import Agent, Step, Update, nudge
+from qlterm.marks import inlined
 
 
 @inlined

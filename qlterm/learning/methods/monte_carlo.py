@@ -1,10 +1,10 @@
 """Monte Carlo control (Section 5.4), on every visit."""
 
 from qlterm.learning.auto import Chosen, Glimpse, Survey, fading, steady, unseen
-from qlterm.learning.marks import inlined
 from qlterm.learning.method import Aim, Lesson
 from qlterm.learning.methods._episodic import Episodic, finished_episode
 from qlterm.learning.rules import NO_UPDATE, Agent, Step, Update, best_value, nudge
+from qlterm.marks import inlined
 
 
 @inlined

@@ -3,9 +3,9 @@
 from typing import Any
 
 from qlterm.learning.auto import Chosen, Glimpse, Survey, averaging, in_one_try, unseen
-from qlterm.learning.marks import inlined
 from qlterm.learning.method import Method
 from qlterm.learning.rules import Agent, Update, best_value, nudge
+from qlterm.marks import inlined
 
 
 @inlined

@@ -5,12 +5,12 @@ from typing import Any
 
 from qlterm.learning.auto import Chosen, Glimpse, Survey, rounded, steady, unseen_steps
 from qlterm.learning.exploration import ByPreference, softmax_total
-from qlterm.learning.marks import inlined, signed
 from qlterm.learning.memory import Array, Count, Number, Sizes
 from qlterm.learning.method import Aim, Lesson
 from qlterm.learning.methods._episodic import Episodic, finished_episode
 from qlterm.learning.rules import NO_UPDATE, Agent, Step, Update, best_value
 from qlterm.learning.settings import Settings
+from qlterm.marks import inlined, signed
 from qlterm.words import figure, term
 
 BASELINE_SAMPLES = 50  # the baseline is a mean of about this many latest returns

@@ -1,9 +1,9 @@
 """SARSA (Section 6.4)."""
 
 from qlterm.learning.auto import Chosen, Survey, averaging, fading, hopeful, steady
-from qlterm.learning.marks import inlined
 from qlterm.learning.method import Aim, Method
 from qlterm.learning.rules import Agent, Step, Update, nudge
+from qlterm.marks import inlined
 
 
 @inlined

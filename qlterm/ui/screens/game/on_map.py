@@ -91,9 +91,8 @@ class Arrows(OnMap):
         if not self.play.live[state] or world.model is None:
             return [[span("The agent never moves from here.", palette.muted)]]
         action, lines = self.play.arrows[state], []
-        for chance, arrival in zip(
-            world.model.probability[state, action], world.model.next_state[state, action], strict=True
-        ):
+        ways = world.model.outcomes(state, action)
+        for chance, arrival in zip(world.model.probability[ways], world.model.next_state[ways], strict=True):
             kind = world.view.tile(*world.view.spot(int(arrival)), state).kind
             safe = "stays on" if arrival == state else "lands on"
             fate, style = {"hole": ("falls into hole", palette.alarm), "goal": ("reaches goal", palette.good)}.get(

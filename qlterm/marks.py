@@ -1,4 +1,7 @@
-"""What a rule or a kernel says to the compiler. Here each is plain Python; `compiler` gives it its compiled sense."""
+"""What a rule, a simulation or a kernel says to the compiler.
+
+Here each is plain Python; `learning.compiler` gives it its compiled sense.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

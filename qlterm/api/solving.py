@@ -1,0 +1,96 @@
+"""Work a world's values out from its model, and make a world an environment to code against."""
+
+import os
+from typing import Any, Unpack
+
+import gymnasium
+import numpy as np
+
+from qlterm.analysis.answers import Answer, answer
+from qlterm.analysis.audit import open_audited
+from qlterm.analysis.reading import is_policy
+from qlterm.api.policy import File, Policy
+from qlterm.api.progress import progress_line
+from qlterm.errors import QltermError
+from qlterm.learning.options import checked
+from qlterm.learning.policies import at_random, chances
+from qlterm.learning.presets import USUAL_GAMMA
+from qlterm.schema import check_range
+from qlterm.worlds.catalog import Source, open_world
+from qlterm.worlds.matrices import numbers
+from qlterm.worlds.mdp import MDP
+from qlterm.worlds.model import Floats, Model
+from qlterm.worlds.options import WorldOptions
+from qlterm.worlds.wrapping import Env
+
+MOST_SWEEPS = 10_000_000
+
+
+def solve(
+    world: Source,
+    gamma: float | None = None,
+    tolerance: float = 1e-6,
+    *,
+    policy: Policy | File | Any = None,
+    sweeps: int | None = None,
+    progress: bool | None = None,
+    **options: Unpack[WorldOptions],
+) -> Answer:
+    """The optimal values and policy of an `MDP`, or of any world with a model: `.q`, `.v` and `.policy`.
+
+    gamma: by default the world file's own, or else 0.99.
+    tolerance: no value of `v` is further off than this. If that cannot be guaranteed, it is an error.
+    policy: give its values in place of the optimal ones. It is "random", a `Policy`, a file, an action for each
+        state, or the chance of each action in each state.
+    sweeps: give the values after that many synchronous sweeps from zero.
+    """
+    if type(world) is MDP and not options and not isinstance(policy, Policy):  # it may be larger than a table can be
+        model, usual = world.model, None
+    else:
+        world = open_audited(world, **options)
+        if world.model is None:
+            raise QltermError(f"{world.title} has no model, so it cannot be solved; train on it. {world.note}".strip())
+        model, usual = world.model, world.recipe.gamma
+    gamma = checked({"gamma": gamma}).get("gamma", USUAL_GAMMA if usual is None else usual)
+    check_range("tolerance", tolerance, 1e-300, 1e300)
+    if sweeps is not None:
+        check_range("sweeps", sweeps, 0, MOST_SWEEPS)
+        if sweeps % 1:
+            raise QltermError(f"sweeps must be a whole number, not {sweeps}.")
+    given = None if policy is None else _chances_of(policy, world, model)
+    with progress_line("solving", progress):
+        return answer(model, gamma, tolerance, given, None if sweeps is None else int(sweeps))
+
+
+def _chances_of(policy: Any, world: Source, model: Model) -> Floats:
+    if isinstance(policy, str) and policy.strip().lower() == "random":
+        return at_random(model.allowed)
+    if isinstance(policy, str | os.PathLike):
+        from qlterm.api.loading import load
+
+        policy = load(policy, world, gamma=USUAL_GAMMA)
+    if isinstance(policy, Policy):
+        run = policy.run
+        stated = np.maximum(run.q, 0)
+        sure = ~stated.any(axis=1, keepdims=True) | (not (run.imported and run.holds == "policy" and is_policy(stated)))
+        table = np.where(sure, run.chances(), stated / stated.sum(axis=1, keepdims=True).clip(1e-300))
+    else:
+        table = numbers(policy.policy if isinstance(policy, Answer) else policy, "policy")
+    if table.shape == model.shape[:1] and np.isin(table, range(model.shape[1])).all():
+        table = chances(table.astype(int), model.shape[1])
+    if table.shape != model.shape or not (table.min() >= 0 and np.allclose(table.sum(axis=1), 1, atol=1e-5)):
+        raise QltermError(
+            f"A policy here is an action from 0 to {model.shape[1] - 1} for each of {model.shape[0]:,} states, or a "
+            "row of chances for each, which sums to 1."
+        )
+    if (barred := (table > 0) & ~model.allowed).any():
+        raise QltermError(
+            "The policy takes action {1} in state {0}, which is ruled out.".format(*np.argwhere(barred)[0])
+        )
+    return np.asarray(table / table.sum(axis=1, keepdims=True), np.float64)
+
+
+def make(world: Source, **options: Unpack[WorldOptions]) -> Env:
+    """Any world as a Gymnasium environment, with its step limit: a map, a world file, a built-in name or an `MDP`."""
+    made = open_world(world, **options)
+    return gymnasium.wrappers.TimeLimit(made.env, made.max_steps)
