@@ -8,7 +8,7 @@ from qlterm.analysis.exact import best_actions
 from qlterm.analysis.solver import Round, backup, iterate, rounds
 from qlterm.effort import breathe
 from qlterm.errors import QltermError
-from qlterm.learning.policies import chances, greedy_actions
+from qlterm.learning.policies import chances, greedy_actions, taken
 from qlterm.worlds.model import Bools, Floats, Ints, Model
 
 ROUNDING = 4e-16  # of the largest value: what one backup can lose
@@ -70,7 +70,7 @@ def _acted_in(model: Model) -> Bools:
 
 
 def _worth(q: Floats, policy: Floats | None) -> Floats:
-    worth: Floats = q.max(axis=1) if policy is None else (policy * np.where(policy > 0, q, 0)).sum(axis=1)
+    worth: Floats = taken(q, greedy_actions(q)) if policy is None else (policy * np.where(policy > 0, q, 0)).sum(axis=1)
     return worth
 
 

@@ -33,7 +33,7 @@ def open_audited(source: Source, **options: Unpack[WorldOptions]) -> World:
 
 
 def audited(world: World) -> World:
-    if world.source is None or world.dynamics.compiled or world.audit or world.numbering.ranges:
+    if world.source is None or world.dynamics.compiled or world.model or world.audit or world.numbering.ranges:
         return world
     if getattr(core(world.env), "P", None) is None:
         return world

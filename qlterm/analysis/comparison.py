@@ -1,12 +1,15 @@
 """Race variants over the same seeds, on every core, with the same result for any number of workers."""
 
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlterm.analysis.sampled import sample
 from qlterm.analysis.scoring import Walks
 from qlterm.errors import QltermError
 from qlterm.learning.batch import GoOn, train_alone, train_batch
@@ -18,6 +21,8 @@ from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
 
 BATCH_BYTES = 32 << 20
+FEW = 100  # variants; with more, there are batches enough for all cores even if each is larger
+TEST_EPISODES = 10  # of each run's greedy policy, in a simulated world
 LATE = 100  # the last episodes that count as final, unless they are over a fifth
 SUMMARY = ("overall_return", "final_return", "final_steps", "greedy_return", "greedy_success")
 
@@ -55,7 +60,14 @@ class Moments:
         return band
 
 
-@dataclass(frozen=True, eq=False)
+class Kept(NamedTuple):
+    """What came of each run of a batch, along the first axis."""
+
+    curves: Floats  # (runs, return and steps, points)
+    tables: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Variant:
     """One variant's results over the runs so far. Run i had the seed `settings.seed + i`."""
 
@@ -67,7 +79,31 @@ class Variant:
     episodes: Ints  # the episode, counted from 1, at which each point of the curves ends
     curves: Moments  # (return and steps, points)
     summaries: Moments  # in the order of SUMMARY
-    tables: Floats  # summed
+    table_sum: Floats
+    kept: tuple[Kept, ...] = ()  # if every run is to be kept
+
+    def __repr__(self) -> str:
+        return f"<Variant: {self.label}, {self.runs:,} runs, final return {self.summary('final_return')[0]:.4g}>"
+
+    @cached_property
+    def _each(self) -> Kept:
+        if not self.kept:
+            raise QltermError("Only means were kept. For each run's curves and table, compare with keep=True.")
+        return Kept(*map(np.concatenate, zip(*self.kept, strict=True)))
+
+    @property
+    def returns(self) -> Floats:
+        """By run and point of the curve; NaN past a run's last episode."""
+        return self._each.curves[:, RETURNS]
+
+    @property
+    def steps(self) -> Floats:
+        return self._each.curves[:, LENGTHS]
+
+    @property
+    def tables(self) -> Floats:
+        """By run, state and action."""
+        return self._each.tables
 
     @property
     def mean_return(self) -> Floats:
@@ -79,13 +115,13 @@ class Variant:
 
     @property
     def mean_q(self) -> Floats:
-        return self.tables / self.runs
+        return self.table_sum / self.runs
 
     def likeliest_walk(self) -> tuple[int, ...]:
         """The states that the mean table's greedy policy passes, if every move goes as meant."""
         if (model := self.world.model) is None:
             return ()
-        onward = taken(model.meant, greedy_actions(self.tables))
+        onward = taken(model.meant, greedy_actions(self.table_sum))
         walk, state = dict[int, None](), model.likeliest_start
         while model.live[state] and state not in walk:
             walk[state], state = None, int(onward[state])
@@ -104,19 +140,32 @@ class Entrant:
     label: str
     varied: dict[str, Any]
     run: Run  # at step 0
+    keep: bool = False  # every run's curves and table
 
 
 def race(
-    entrants: list[Entrant], runs: int, workers: int | None = None, go_on: GoOn | None = None
+    entrants: list[Entrant],
+    runs: int,
+    workers: int | None = None,
+    go_on: GoOn | None = None,
+    tell: Callable[[float], object] = lambda share: None,
 ) -> Iterator[list[Variant]]:
-    """Yield the results so far whenever every variant has had another batch of seeds."""
+    """Yield the results so far whenever every variant has had another batch of seeds. `tell` hears of each batch."""
     import joblib
 
-    for entrant in entrants:
-        entrant.run.warm_up()
+    for run in {entrant.run.build: entrant.run for entrant in entrants}.values():
+        run.warm_up()
     grids = [_grid(entrant.run, go_on) for entrant in entrants]
     # Batches depend on the job alone and are summed in order, so rounding is the same for any workers.
-    size = max(1, min(runs // 16, 64, *(BATCH_BYTES // entrant.run.nbytes for entrant in entrants)))
+    size = max(
+        1,
+        min(
+            runs * max(1, len(entrants) // FEW) // 16,
+            runs,
+            64,
+            *(BATCH_BYTES // entrant.run.nbytes for entrant in entrants),
+        ),
+    )
     batches = (
         joblib.delayed(_batch)(entrant, grid, range(first, min(first + size, runs)), go_on)
         for first in range(0, runs, size)
@@ -130,6 +179,7 @@ def race(
     try:
         for count, batch in enumerate(results):
             index = count % len(entrants)
+            tell((count + 1) / (len(entrants) * math.ceil(runs / size)))
             variants[index : index + 1] = [batch if count < len(entrants) else _merged(variants[index], batch)]
             if index == len(entrants) - 1:
                 yield list(variants)
@@ -167,12 +217,17 @@ def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> 
     if model:
         limit = template.world.max_steps
         walks = Walks(model, greedy(batch.q), 0.0, limit).until(limit)
-        found |= {"greedy_return": walks["gain"], "greedy_success": walks["success"]}
+        found |= {"greedy_return": walks["gain"]} | ({"greedy_success": walks["success"]} if model.has_wins else {})
+    elif template.world.dynamics.compiled:
+        world = template.world.twin()
+        tests = [sample(world, greedy_actions(q), TEST_EPISODES) for q in batch.q]
+        found |= {"greedy_return": np.array([test.mean_reward for test in tests])}
+        found |= {"greedy_success": np.array([test.success for test in tests], float)}
     summaries = np.column_stack([found.get(name, np.full(count, np.nan)) for name in SUMMARY])
     tables = batch.q.sum(axis=0)
     return Variant(
         entrant.label, entrant.varied, template.world, template.settings, count, grid,
-        Moments.of(curves), Moments.of(summaries), tables,
+        Moments.of(curves), Moments.of(summaries), tables, (Kept(curves.copy(), batch.q),) * entrant.keep,
     )  # fmt: skip
 
 
@@ -194,5 +249,6 @@ def _means(totals: Floats, episodes: Ints, shifts: Ints, edges: Ints) -> Floats:
 def _merged(first: Variant, second: Variant) -> Variant:
     return Variant(
         first.label, first.varied, first.world, first.settings, first.runs + second.runs, first.episodes,
-        first.curves + second.curves, first.summaries + second.summaries, first.tables + second.tables,
+        first.curves + second.curves, first.summaries + second.summaries, first.table_sum + second.table_sum,
+        first.kept + second.kept,
     )  # fmt: skip

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from qlterm.analysis import design, tables, values
+from qlterm.analysis.binning import diagnose_binned
 from qlterm.analysis.evidence import NEAR, Evidence, is_near
 from qlterm.analysis.exact import solve
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
@@ -27,10 +28,15 @@ def random_walk(model: Model, limit: int) -> float:
 
 def diagnose(run: Run, *, may_try: bool = True) -> Finding | None:
     """Without `may_try` it is quick, and its mend is untried."""
+    if (audit := run.world.audit) and audit.fault:
+        why = "One of the two has a bug. qlterm learns from step, and has no exact scores until they agree."
+        return Finding("p-disagrees", "alarm", audit.fault, why)
     if run.world.model is None:
-        return _without_a_model(run)
+        return (diagnose_binned(run, may_try) if run.world.numbering.ranges else None) or _without_a_model(run)
     evidence = Evidence(run, run.world.model, may_try)
     checks = RUN_CHECKS if run.step else TABLE_CHECKS if run.imported else WORLD_CHECKS
+    if run.imported and run.masked:  # the checks of its numbers cannot allow for -inf
+        checks = (*WORLD_CHECKS, design.optimal, values.short)
     return next(filter(None, (check(evidence) for check in checks)), None)
 
 
@@ -45,7 +51,7 @@ def _without_a_model(run: Run) -> Finding | None:
             "Every reward was 0. Without a model qlterm cannot tell whether none exists, or none was found.",
         )  # fmt: skip
     if run.settled:
-        return tables.against_the_book(run)
+        return None
     usual = resolve(run.world, {"seed": 0, "algorithm": run.settings.algorithm})
     return _unsettled(run, train_on(run, usual.steps))
 

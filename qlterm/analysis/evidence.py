@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from qlterm.analysis.exact import Solution, best_values, solve
 from qlterm.analysis.finding import amount, percent
 from qlterm.analysis.scoring import Score, score
-from qlterm.learning.policies import greedy, wrong_arrows
+from qlterm.learning.policies import greedy, is_allowed, wrong_arrows
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
@@ -126,8 +126,10 @@ class Evidence:
         q, best = self.run.q, self.solution.q
         if self.run.holds == "policy" or self.solution.unbounded:
             return None
-        errors = q.max(axis=1) - best.max(axis=1) if self.run.holds == "values" else q - best
-        return float(abs(errors[self.model.live]).max())
+        q, best = q[self.model.live], best[self.model.live]
+        if self.run.holds == "values":
+            return float(abs(q.max(axis=1) - best.max(axis=1)).max())
+        return float(abs(q[is_allowed(q)] - best[is_allowed(q)]).max())
 
     @property
     def wrong_arrows(self) -> int:

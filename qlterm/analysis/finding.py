@@ -20,6 +20,14 @@ class Mend:
     afresh: bool = False  # start again, with no options but `changes`
     tried: bool = False  # it was carried out on a copy, and helped
     gives: str = ""  # what the copy then scored
+    bins: str | None = None  # these two go with `afresh`, as the table cannot stay
+    ranges: str | None = None
+
+    @property
+    def for_world(self) -> dict[str, Any]:
+        """The world options that it changes."""
+        options = {"max_steps": self.max_steps, "bins": self.bins, "ranges": self.ranges}
+        return {name: value for name, value in options.items() if value}
 
     @property
     def proof(self) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from qlterm.learning.jit import compiled
 from qlterm.marks import inlined, unsigned
-from qlterm.worlds.model import Floats, Indices
+from qlterm.worlds.model import Floats, Ints
 
 NEGLIGIBLE = 1e-25
 GONE = 1e-15  # with less chance than this of still being under way, a walk is over
@@ -12,8 +12,8 @@ GONE = 1e-15  # with less chance than this of still being under way, a walk is o
 
 @compiled
 def follow_each(
-    policies: Floats, used: Indices, model: Any, gamma: float, limit: int, until: int, work: int,
-    mass: Floats, places: Indices, walks: Any,
+    policies: Floats, model: Any, gamma: float, limit: int, until: int, work: int,
+    mass: Floats, places: Ints, walks: Any,
 ) -> bool:  # fmt: skip
     """Take each policy's walk on to the time `until`. False if `work` states were visited first: call it again."""
     for n in range(len(policies)):
@@ -22,38 +22,40 @@ def follow_each(
             if work <= 0:
                 return False
             work -= walk.count
-            follow(policies[n], used[n], model, gamma, limit, mass[n], places[n], walk)
+            follow(policies[n], model, gamma, limit, mass[n], places[n], walk)
     return True
 
 
 @inlined
-def follow(
-    policy: Floats, used: Indices, model: Any, gamma: float, limit: int, mass: Floats, places: Indices, walk: Any
-) -> None:
-    """Push the chance of being in each state one step on, under `policy[move]`, and add to the walk's sums.
+def follow(policy: Floats, model: Any, gamma: float, limit: int, mass: Floats, places: Ints, walk: Any) -> None:
+    """Push the chance of being in each state one step on, under `policy[s, a]`, and add to the walk's sums.
 
-    `used` has each state's first move that the policy makes, and the one after its last.
-    `mass` and `places` are the chances, and the `walk.count` states that have any: each now and next.
+    `mass` and `places` are (2, states): the chances, and the `walk.count` states that have any, now and next.
     """
-    first, carry, next_state, means = model
-    here, there = mass[walk.time % 2], mass[1 - walk.time % 2]
-    now, then = places[walk.time % 2], places[1 - walk.time % 2]
-    reached = unsigned(0)
+    first, probability, next_state, reward, terminated, won = model
+    now = unsigned(walk.time % 2)
+    then = unsigned(1 - walk.time % 2)
+    reached = 0
     earned = turnover = wins = alive = 0.0
     for place in range(walk.count):
-        state = unsigned(now[place])
-        chance, here[state] = here[state], 0.0
-        for move in range(unsigned(used[state, 0]), unsigned(used[state, 1] if chance > NEGLIGIBLE else 0)):
-            made, mean = chance * policy[move], means[move]
-            earned += made * mean.reward
-            turnover += made * mean.turnover
-            wins += made * mean.wins
-            alive += made * mean.goes_on
+        state = unsigned(places[now, place])
+        here, mass[now, state] = mass[now, state], 0.0
+        for action in range(policy.shape[1]):
+            if not policy[state, action]:
+                continue
+            move = state * unsigned(policy.shape[1]) + unsigned(action)
             for way in range(unsigned(first[move]), unsigned(first[move + unsigned(1)])):
-                target, share = unsigned(next_state[way]), made * carry[way]
-                then[reached] = target  # which stays only if it is new; a branch here would often be mispredicted
-                reached += unsigned((there[target] == 0) & (share > 0))
-                there[target] += share
+                chance = here * policy[state, action] * probability[way]
+                earned += chance * reward[way]
+                turnover += chance * abs(reward[way])
+                wins += chance * won[way]
+                if chance > NEGLIGIBLE and not terminated[way]:
+                    target = unsigned(next_state[way])
+                    if mass[then, target] == 0:
+                        places[then, unsigned(reached)] = target
+                        reached += 1
+                    mass[then, target] += chance
+                    alive += chance
     counted = walk.time < limit
     if counted:
         walk.gain += earned
@@ -63,4 +65,4 @@ def follow(
     walk.turnover += walk.discount * turnover
     walk.discount *= gamma
     walk.time += 1
-    walk.count = reached if alive * (1.0 if counted else walk.discount) >= GONE else unsigned(0)
+    walk.count = reached if alive * (1.0 if counted else walk.discount) >= GONE else 0

@@ -16,7 +16,7 @@ TRIAL = 150_000_000  # the most that a trial may cost, in steps of Q-learning: t
 
 def mended(run: Run, mend: Mend) -> Run:
     """A copy of `run` with the mend applied, ready to train. The app and the trial both go through here."""
-    world = open_audited(run.world, max_steps=mend.max_steps) if mend.max_steps else None
+    world = open_audited(run.world, **mend.for_world) if mend.for_world else None
     if mend.afresh:
         return Run(world or run.world, mend.changes)
     copy = run.copy()
@@ -70,12 +70,13 @@ def outcome(it: Evidence, mend: Mend) -> Score | None:
     """What the greedy policy is worth, at the run's own γ, once a mended copy has trained. None if that takes long."""
     if it.may_try and mend.label not in it.trials:
         copy = mended(it.run, mend)
-        finished = _train_briefly(copy)
+        finished = train_briefly(copy)
         it.trials[mend.label] = score(it.model, copy.chances(), it.gamma, copy.world.max_steps) if finished else None
     return it.trials.get(mend.label)
 
 
-def _train_briefly(run: Run) -> bool:
+def train_briefly(run: Run) -> bool:
+    """Whether it came to its end within the cost of a trial."""
     settings, last_step = run.settings, run.step + TRIAL // run.cost
     if settings.episodes is None and settings.tolerance is None and settings.last_step > last_step:
         return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -58,11 +59,14 @@ def walk(
         allowed = np.flatnonzero(mask)
         return int(allowed[dice.integers(len(allowed)) if q is None else greedy_actions(q[state, allowed])])
 
+    steps = count()
     while True:
         observation, info = world.reset(env)
         state, gain = numbering.state(observation), 0.0
         yield Stride(state, -1, 0.0, 0, gain, None, observation)
         for time in range(1, world.max_steps + 1):
+            if next(steps) % 500 == 499:
+                breathe()
             action = choose(state, info)
             observation, paid, terminated, truncated, info = env.step(action + numbering.first_action)
             state, reward = numbering.state(observation), float(paid)
@@ -83,19 +87,17 @@ def sample(
 ) -> Sample:  # fmt: skip
     """By default 100 episodes, or 20,000 where they are brief or there is no model; fewer beyond `most_steps`."""
     wanted = episodes or world.family.episodes or (100 if world.model else 20_000)
-    count = 0
+    done = 0
     wins = 0
     mean = 0.0
     squares = 0.0
     for steps, stride in enumerate(walk(world, policy, seed, q)):
-        if steps % 500 == 0:
-            breathe()
         if stride.result:  # Welford's running mean and variance
-            count = count + 1
+            done = done + 1
             wins = wins + (stride.result == "won")
             gap = stride.gain - mean
-            mean += gap / count
+            mean += gap / done
             squares += gap * (stride.gain - mean)
-            if count == wanted or (episodes is None and steps > most_steps):
+            if done == wanted or (episodes is None and steps > most_steps):
                 break
-    return Sample(count, mean, (squares / count) ** 0.5, wins / count if world.has_wins else None)
+    return Sample(done, mean, (squares / done) ** 0.5, wins / done if world.has_wins else None)

@@ -2,22 +2,20 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.analysis.following import follow_each
+from qlterm.analysis.bellman import Moves, evaluate
+from qlterm.analysis.following import GONE, NEGLIGIBLE, follow_each
 from qlterm.analysis.solver import iterate
 from qlterm.effort import breathe
-from qlterm.learning.allocation import record
-from qlterm.learning.policies import greedy_actions
 from qlterm.worlds.model import Floats, Model
 
 WORK = 200_000  # states visited between breaths: a few milliseconds
 STRETCH = 40_000  # steps; what a walk earns in two such stretches tells how it goes on for ever
 HORIZON = 1_000_000  # steps; a discount ends a walk sooner, unless it is above 0.99997
-WIDE = 50_000  # states times the horizon, from which it is quicker to solve for the rest of a walk than to follow it
+WIDE = 1500  # states, over which a walk may spread before it counts as covering its world
 WALK = np.dtype(
     [
         ("time", "i8"),
@@ -51,63 +49,66 @@ class Walks:
         self.sums = np.zeros(len(policies), WALK)
         self.sums[["count", "discount"]] = len(starts), 1.0
         self._mass = np.zeros((len(policies), 2, len(model.start)))
-        self._places = np.zeros((len(policies), 2, len(model.start) + 1), np.int32)
+        self._places = np.zeros(self._mass.shape, np.int64)
         self._mass[:, 0], self._places[:, 0, : len(starts)] = model.start, starts
-        arrays = model.first, model.carry, model.next_state, _means(model)
-        self._task = policies.reshape(len(policies), -1), _used(policies), arrays, float(gamma), limit
+        arrays = model.first, model.probability, model.next_state, model.reward, model.terminated, model.won
+        self._task = policies, arrays, float(gamma), limit
 
-    @property
-    def mass(self) -> Floats:
-        """Where the first policy's agent may be now."""
-        chances: Floats = self._mass[0, self.sums["time"][0] % 2]
-        return chances
-
-    def until(self, time: int) -> Any:
-        """The WALK records after that many steps."""
+    def until(self, time: int, widest: float = math.inf) -> Any:
+        """The WALK records after that many steps, or as soon as one has spread over more states than `widest`."""
         while not follow_each(*self._task, time, WORK, self._mass, self._places, self.sums):
             breathe()
+            if self.sums["count"].max() > widest:
+                break
         return self.sums.copy()
 
 
-@lru_cache(maxsize=8)
-def _means(model: Model) -> Any:
-    """What each move can expect."""
-    parts = {"reward": model.reward, "turnover": np.abs(model.reward), "wins": model.won, "goes_on": ~model.terminated}
-    means = np.zeros(model.ways.size, record(*((name, "f8") for name in parts)))
-    for name, values in parts.items():
-        means[name] = model.mean(values).ravel()
-    return means
-
-
-def _used(policies: Floats) -> Any:
-    """For each policy and state, the first move that it makes and the one after its last."""
-    made, (states, actions) = policies > 0, policies.shape[1:]
-    ends = greedy_actions(made), actions - greedy_actions(made[..., ::-1])
-    return (np.stack(ends, axis=-1) + actions * np.arange(states)[:, None]).astype(np.int32)
-
-
 def score(model: Model, policy: Floats, gamma: float, limit: int) -> Score:
+    if hidden := model.hidden:
+        model, policy = hidden.model, policy[hidden.rows]
     walks = Walks(model, policy[None], gamma, limit)
-    walk = walks.until(limit)[0]
+    walk = walks.until(limit, max(WIDE, model.shape[0] / 10))[0]
     endless = _drift(model, policy) if gamma == 1 and walk["count"] else 0.0
-    if endless:
-        value = math.copysign(math.inf, endless)
-    elif 0 < gamma < 1 and walk["count"] / (1 - gamma) > WIDE and not model.hidden:
-        onward = model.under(policy)
-        value = float(
-            walk["value"] + walk["discount"] * walks.mass @ iterate(onward, onward.payoff, gamma, 1e-13)[:, 0]
-        )
+    value = math.copysign(math.inf, endless)
+    if walk["count"] and walk["time"] < limit:
+        chain = model.under(policy)
+        gain, success, cut = _spread_out(chain, limit)
+        value = value if endless else float(model.start @ iterate(chain, chain.payoff, gamma, 1e-13)[:, 0])
     else:
-        value = _value(walks, gamma)
+        gain, success, cut = (float(walk[name]) for name in ("gain", "success", "cut"))
+        value = value if endless else _value(walks, gamma)
     # Rounded, so that a certain win is 1 and not 0.9999999999999998.
-    success = min(round(float(walk["success"]), 13), 1.0) or float(walk["success"])
-    return Score(round(float(walk["gain"]), 13), success, float(walk["cut"]), value)
+    return Score(round(gain, 13), min(round(success, 13), 1.0) or success, cut, value)
+
+
+def _spread_out(chain: Model, limit: int) -> tuple[float, float, float]:
+    """The return, the wins and the cuts of a walk that covers much of its world. `chain` has a single action.
+
+    There it is quicker for each state to gather what flows into it, which is a backup with the arrows reversed.
+    """
+    goes_on = np.flatnonzero(chain.carry * chain.by_outcome(chain.live))
+    inward = goes_on[np.argsort(chain.next_state[goes_on], kind="stable")]
+    states = np.arange(chain.shape[0], dtype=np.int32)
+    first = np.searchsorted(chain.next_state[inward], np.arange(len(states) + 1)).astype(np.int32)
+    flows = Moves(np.zeros(len(states)), first[:-1], first[1:], chain.carry[inward], chain.by_outcome(states)[inward])
+    reached = states[np.diff(first) > 0]
+    mass, visits = chain.start, np.zeros(len(states))
+    for left in range(limit - 1, -1, -1):
+        visits += mass
+        before, mass = mass, np.zeros(len(states))
+        evaluate(tuple(flows), reached, 1.0, 1, before, mass)
+        if left % 16 == 0:
+            breathe()
+            mass[mass < NEGLIGIBLE] = 0
+            if np.abs(mass - before).sum() <= 1e-14 * mass.sum() or mass.sum() < GONE:  # it stays as it is
+                visits += left * mass
+                break
+    gain, success = ((visits * chain.mean(values)[:, 0]).sum() for values in (chain.reward, chain.won))
+    return float(gain), float(success), float(mass.sum())
 
 
 def _drift(model: Model, policy: Floats) -> float:
     """What a stretch earns in the states from which the policy never ends an episode. 0 if their rewards cancel out."""
-    if hidden := model.hidden:
-        model, policy = hidden.model, policy[hidden.rows]
     taken = (model.probability > 0) & model.by_outcome(policy > 0)
     goes_on = taken & ~model.terminated
     trapped = (model.reach(goes_on) >= 0) & ~model.by_move(taken & ~goes_on).any(axis=1)

@@ -5,10 +5,12 @@ do, the next round's first sweep proves how close the values are: if it changes 
 more than d × γ / (1 − γ).
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qlterm.analysis.bellman import Moves, copy_moves, evaluate, improve, lead
 from qlterm.effort import breathe
@@ -17,6 +19,8 @@ from qlterm.worlds.model import Bools, Floats, Indices, Model
 MOST_ROUNDS = 100_000  # only γ at or near 1, with rewards that never end, needs as many
 SWEEPS = 15  # of the best moves, in a round
 PATIENCE = 40  # rounds without progress, after which plain value iteration goes on alone, which cannot fail
+STRETCHES, LEAST_STRETCH = 3, 2000  # see `_woven`
+LARGE = 1_000_000  # outcomes, from which a second core is worth waking
 NEGLIGIBLE = 1e-25
 
 
@@ -43,7 +47,10 @@ def moves_of(model: Model, payoff: Floats) -> Moves:
 def backup(model: Model, payoff: Floats, values: Floats, gamma: float, states: Bools | None = None) -> Floats:
     """The Q-table one step ahead of `values`: for those states, by default the live ones, and 0 elsewhere."""
     q = np.empty(payoff.size)
-    evaluate(tuple(moves_of(model, payoff)), np.arange(q.size, dtype=np.int32), float(gamma), 1, values.copy(), q)
+    with Cores(len(model.reward)) as cores:
+        cores.share(
+            evaluate, moves_of(model, payoff), np.arange(q.size, dtype=np.int32), float(gamma), 1, values.copy(), q
+        )
     return np.where((model.live if states is None else states)[:, None], q.reshape(payoff.shape), 0.0)
 
 
@@ -67,18 +74,39 @@ def rounds(model: Model, payoff: Floats, gamma: float, states: Bools, epsilon: f
     # Far states first: rewards tend to lie far from the start, and one sweep then carries them home.
     order = np.flatnonzero(states)[np.argsort(-model.depth[states], kind="stable")].astype(np.int32)
     values, policy = np.zeros(len(states)), np.zeros(len(states), np.int32)
-    shortcut = Shortcut(model, moves, order, gamma) if epsilon == 0 and _forgives(model, payoff, gamma) else None
     least, stalled = np.inf, 0
-    for _ in range(MOST_ROUNDS):
-        breathe()
-        before = values.copy()
-        improve(tuple(moves), order, gamma, float(epsilon), values, values, policy)
-        yield (latest := Round(values, values - before))
-        least, stalled = min(least, latest.largest), 0 if latest.largest < least else stalled + 1
-        if shortcut is None or stalled > PATIENCE:
-            shortcut, order = None, order[::-1].copy()
-        else:
-            order = shortcut.take(policy, latest)
+    with Cores(len(model.reward)) as cores:
+        shortcut = (
+            Shortcut(model, moves, order, gamma, cores) if not epsilon and _forgives(model, payoff, gamma) else None
+        )
+        for _ in range(MOST_ROUNDS):
+            breathe()
+            before = values.copy()
+            if shortcut and shortcut.mixes:
+                cores.share(improve, moves, order, gamma, 0.0, before, values, policy)
+            else:
+                improve(tuple(moves), order, gamma, float(epsilon), values, values, policy)
+            yield (latest := Round(values, values - before))
+            least, stalled = min(least, latest.largest), 0 if latest.largest < least else stalled + 1
+            if shortcut is None or stalled > PATIENCE:
+                shortcut, order = None, order[::-1].copy()
+            else:
+                order = shortcut.take(policy, latest)
+
+
+class Cores(ThreadPoolExecutor):
+    """Gives half of a large sweep to a second core. No state of such a sweep may read another's new value."""
+
+    def __init__(self, outcomes: int) -> None:
+        super().__init__(1)
+        self.large = outcomes > LARGE
+
+    def share(self, kernel: Callable[..., None], moves: Moves, states: NDArray[Any], *more: Any) -> None:
+        half = len(states) // 2 if self.large else 0
+        other = self.submit(kernel, tuple(moves), states[:half], *more) if half else None
+        kernel(tuple(moves), states[half:], *more)
+        if other:
+            other.result()
 
 
 def _forgives(model: Model, payoff: Floats, gamma: float) -> bool:
@@ -86,17 +114,25 @@ def _forgives(model: Model, payoff: Floats, gamma: float) -> bool:
     return gamma < 1 or model.shape[1] == 1 or bool((payoff[model.mean(~model.terminated) > 1 - 1e-9] < 0).all())
 
 
+def _woven(order: Indices) -> Indices:
+    """A few stretches of the order, a state of each in turn, so that no backup has to wait for the one just before."""
+    stretch = max(LEAST_STRETCH, -(-len(order) // STRETCHES))
+    return order[np.argsort(np.arange(len(order)) % stretch, kind="stable")]
+
+
 class Shortcut:
     """Brings values nearer to those of a policy, by sweeps of its moves alone and by leaps."""
 
-    def __init__(self, model: Model, moves: Moves, order: Indices, gamma: float) -> None:
+    def __init__(self, model: Model, moves: Moves, order: Indices, gamma: float, cores: Cores) -> None:
         self.moves, self.gamma = moves, gamma
+        self.cores = cores
         room = model.ways.max(axis=1)
         begin = (room.cumsum() - room).astype(np.int32)
         outcomes = np.empty(room.sum()), np.empty(room.sum(), np.int32)
-        self.chosen = tuple(Moves(np.zeros(len(room)), begin, begin.copy(), *outcomes))
+        self.chosen = Moves(np.zeros(len(room)), begin, begin.copy(), *outcomes)
         self.policy = np.full(len(room), -1, np.int32)
-        self.order, self.reversed = order, order[::-1].copy()
+        self.order, self.woven = order, _woven(order)
+        self.reversed = self.woven[::-1].copy()
         self.rank = np.zeros(len(room), np.int32)
         self.rank[order] = np.arange(len(order))
         self.mixes = gamma < 1 and not model.terminated.any()  # until `_level` finds that it does not
@@ -104,12 +140,12 @@ class Shortcut:
     def take(self, policy: Indices, latest: Round) -> Indices:
         """Change the values in place. Returns the order in which each state mostly comes after its next ones."""
         changed = np.flatnonzero(policy != self.policy)
-        copy_moves(tuple(self.moves), changed, policy, self.chosen)
+        self.cores.share(copy_moves, self.moves, changed, policy, tuple(self.chosen))
         self.policy[:] = policy
         self.mixes = self.mixes and self._level(latest, len(changed) / len(policy))
         if self.mixes:
             return self.order
-        order = self.reversed if lead(self.chosen, self.rank, latest.change) > 0 else self.order
+        order = self.reversed if lead(tuple(self.chosen), self.rank, latest.change) > 0 else self.woven
         self._leap(latest.values, order)
         return order
 
@@ -123,7 +159,7 @@ class Shortcut:
         states = slice(None) if len(self.order) == len(values) else self.order
         out = values.copy()
         for _ in range(SWEEPS):
-            evaluate(self.chosen, self.order, self.gamma, 1, values, out)
+            self.cores.share(evaluate, self.chosen, self.order, self.gamma, 1, values, out)
             change = (out - values)[states]
             values[:] = out
             if (left := np.ptp(change)) <= spread * unsettled / 50:
@@ -137,7 +173,7 @@ class Shortcut:
         changes = []
         for sweeps in (SWEEPS - 2, 1, 1):
             before = values.copy()
-            evaluate(self.chosen, order, self.gamma, sweeps, values, values)
+            evaluate(tuple(self.chosen), order, self.gamma, sweeps, values, values)
             changes.append(values - before)
         _, earlier, last = changes
         if size := np.square(earlier).sum():

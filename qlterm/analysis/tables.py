@@ -11,33 +11,16 @@ from qlterm.analysis.finding import Finding, amount, percent
 from qlterm.analysis.reading import SMALL, is_policy
 from qlterm.analysis.values import EXACT, has_values, policy_is, start_again
 from qlterm.errors import QltermError
-from qlterm.learning.policies import prefers
+from qlterm.learning.policies import is_allowed, prefers
 from qlterm.learning.presets import highest_value
 from qlterm.learning.run import Run
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.model import Floats
-from qlterm.worlds.views import BlackjackView
 from qlterm.worlds.world import World
 
 
 def without_a_model(run: Run) -> Finding | None:
-    if isinstance(run.world.view, BlackjackView) and run.holds == "q" and (most := np.abs(run.q).max()) > 1.55:
-        return Finding(
-            "impossible", "alarm", f"Values beyond ±1.5 are impossible here, and it reaches {amount(most)}.",
-            "It began with such values, or was learned with other rewards, or its update adds what it should not.",
-        )  # fmt: skip
-    return _same_rows(run.q, run.q) or against_the_book(run)
-
-
-def against_the_book(run: Run) -> Finding | None:
-    """Blackjack has no model here, but its best return is well known."""
-    if (run.world.recipe.env_id, run.world.recipe.args) != ("Blackjack-v1", {}):
-        return None
-    return Finding(
-        "blackjack", "calm", "For comparison: the best play returns −0.043, and random play about −0.39.",
-        "The house always wins a little. A table that does worse than random play may have its columns swapped: "
-        "0 is stick, and 1 is hit.",
-    )  # fmt: skip
+    return None if run.masked else _same_rows(run.q, run.q)
 
 
 def _same_rows(q: Floats, live: Floats) -> Finding | None:
@@ -133,7 +116,7 @@ def other_ice(it: Evidence) -> Finding | None:
 
 def on_other_ice(world: World) -> World | None:
     """The slippery form of a firm world, or the other way round, where there is one that is quick to build."""
-    if world.model and world.recipe.env_id and world.shape[0] <= SMALL:
+    if world.model and not world.model.hidden and world.recipe.env_id and world.shape[0] <= SMALL:
         with suppress(QltermError):
             return open_world(world, slippery=not world.model.slippery)
     return None
@@ -142,7 +125,7 @@ def on_other_ice(world: World) -> World | None:
 def impossible(it: Evidence) -> Finding | None:
     """Values that no policy at all could have."""
     q, model = it.run.q[it.model.live], it.model
-    q = q.max(axis=1) if it.run.holds == "values" else q
+    q = q.max(axis=1) if it.run.holds == "values" else q[is_allowed(q)]
     if model.noise.any() or not has_values(it):
         return None
     if it.gamma == 1 and model.running_rewards.max(initial=0) > 0:

@@ -40,13 +40,14 @@ def adopt(table: Fitted, world: World, gamma: float | None = None) -> Policy:
     """Without `gamma`, it is the one that the table fits."""
     q, holds, note = _as_q(table, world, USUAL_GAMMA)
     notes = [note, _on_gaps(table, world)]
-    for part in (table, table.policy):
+    model = world.model if world.model and world.model.allowed.all() else None  # no fit allows for -inf
+    for part in (table, table.policy) if model or not world.model else ():
         if part and part.columns.guessed and part.holds != "values":
             _check_order(_as_q(part, world, USUAL_GAMMA)[0], part.columns, world)
     if gamma is None:
         values = _as_q(replace(table, policy=None), world, USUAL_GAMMA)[0] if table.policy else q
-        gamma = fitting_gamma(world.model, values, world.max_steps) if world.model else None
-        notes.append(_on_gamma(gamma, holds, world))
+        gamma = fitting_gamma(model, values, world.max_steps) if model else None
+        notes.append(_on_gamma(gamma, holds, model is not None))
     gamma = USUAL_GAMMA if gamma is None else checked({"gamma": gamma})["gamma"]
     if holds == "values":
         q = _as_q(table, world, gamma)[0]
@@ -65,7 +66,7 @@ def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str
         raise QltermError(f"The file holds state values. To act on them takes a model, and {world.name} has none.")
     if table.holds != "q":
         return numbers if beside is None else beside, "policy", "Read as a policy."
-    if np.isinf(numbers).any():
+    if np.isinf(numbers).any() and not (model and np.array_equal(np.isfinite(numbers), model.allowed)):
         note = "It holds -inf, as for moves that are ruled out. So only its choice of actions is read, not its values."
         return greedy(numbers), "policy", note
     if is_policy(numbers):
@@ -76,7 +77,7 @@ def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str
 
 
 def _on_gaps(table: Fitted, world: World) -> str:
-    needed = world.model.live if world.model else np.isin(range(world.shape[0]), world.view.page(0))
+    needed = world.model.live if world.model else np.isin(range(world.shape[0]), world.view.listed(world.shape[0]))
     gaps = int((needed & ~(table.policy or table).listed).sum())
     if not gaps:
         return ""
@@ -86,9 +87,9 @@ def _on_gaps(table: Fitted, world: World) -> str:
     return f"The file leaves out {gaps:,} of {needed.sum():,} states, which {what}."
 
 
-def _on_gamma(gamma: float | None, holds: Holds, world: World) -> str:
+def _on_gamma(gamma: float | None, holds: Holds, tried: bool) -> str:
     if gamma is None:
-        return f"γ {USUAL_GAMMA} is assumed" + (": the table fits none well." if world.model else ".")
+        return f"γ {USUAL_GAMMA} is assumed" + (": the table fits none well." if tried else ".")
     return f"The policy is optimal at γ {gamma:g}." if holds == "policy" else f"The values fit γ {gamma:g} best."
 
 

@@ -1,19 +1,22 @@
 """Open a saved policy, or somebody's own table."""
 
 import io
+import zipfile
 from pathlib import Path
 from typing import Unpack
 
 from qlterm.analysis.audit import audited, open_audited
 from qlterm.analysis.finding import percent
 from qlterm.api.adopting import WhichOrderError, adopt
+from qlterm.api.edges import adopt_anywhere
 from qlterm.api.policy import File, Policy, moved, placed
+from qlterm.api.signatures import with_world_options
 from qlterm.errors import QltermError, naming
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage import saves
 from qlterm.storage.actions import Names
-from qlterm.storage.arrays import MAX_STORED, Archive
-from qlterm.storage.fitting import Fitted, fit
+from qlterm.storage.arrays import MAX_BYTES, MAX_STORED, Archive
+from qlterm.storage.fitting import Fitted, bins_of, fit
 from qlterm.storage.sheets import MisfitError
 from qlterm.storage.tables import Table, parse_table
 from qlterm.worlds.catalog import Source, registered_id, renamed
@@ -35,6 +38,7 @@ class WhichWorldError(QltermError):
         super().__init__(f"{path.name} does not say which world it is for. Name one; these fit:{listing}")
 
 
+@with_world_options
 def load(
     path: File,
     world: Source | None = None,
@@ -59,7 +63,7 @@ def open_policy(
     """The policy as it was stored, and the world in which it is wanted."""
     check_names(options)
     path = Path(path).expanduser()
-    data = read_bytes(path, MAX_STORED)
+    data = read_bytes(path, MAX_STORED if zipfile.is_zipfile(path) else MAX_BYTES)
     with naming(path):
         if data.startswith(b"PK") and saves.is_save(archive := Archive(io.BytesIO(data))):
             if actions is not None:
@@ -71,7 +75,8 @@ def open_policy(
     with naming(path):
         if place:
             stated = table.hints.get("gamma")
-            return adopt(fit(table, place, actions), place, stated if gamma is None else gamma), place
+            policy = adopt_anywhere(table, place, options, actions, stated if gamma is None else gamma)
+            return policy, policy.world
         fits = _fits(table, actions)
     raise WhichWorldError(path, fits)
 
@@ -98,7 +103,12 @@ def _fits(table: Table, actions: Names | None) -> dict[str, str]:
     faults = []
     for name in CANDIDATES:
         try:
-            fitted[name] = fit(table, world := open_audited(name), actions), world
+            world = open_audited(name)
+            if world.numbering.ranges and getattr(table.content, "ndim", 0) > 2:
+                world = open_audited(world, bins=bins_of(table, world))
+            elif world.numbering.ranges:  # which any dict with keys of that length would fit
+                continue
+            fitted[name] = fit(table, world, actions), world
         except QltermError as error:
             faults.append(error)
     if not fitted:

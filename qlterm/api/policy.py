@@ -19,6 +19,8 @@ from qlterm.analysis.exact import Exact, exact
 from qlterm.analysis.finding import Finding, headline
 from qlterm.analysis.sampled import sample
 from qlterm.analysis.scoring import score
+from qlterm.api.progress import progress_line
+from qlterm.api.signatures import with_world_options
 from qlterm.effort import StoppedError, stoppable
 from qlterm.errors import QltermError
 from qlterm.learning.history import History
@@ -29,7 +31,7 @@ from qlterm.learning.settings import Settings
 from qlterm.storage import exports, files, saves
 from qlterm.worlds.catalog import Source
 from qlterm.worlds.model import Floats
-from qlterm.worlds.options import WorldOptions
+from qlterm.worlds.options import WorldOptions, check_names
 from qlterm.worlds.world import World
 
 File = str | os.PathLike[str]
@@ -65,6 +67,11 @@ class Policy:
 
     def __repr__(self) -> str:
         return f"<Policy: {self.run.method.title} on {self.world.title}, {self.episodes:,} episodes>"
+
+    def _repr_html_(self) -> str:
+        from qlterm.ui.notebook import policy_html
+
+        return policy_html(self)
 
     @property
     def q(self) -> Floats:
@@ -163,6 +170,7 @@ def placed(policy: Policy, source: Source | None, options: WorldOptions) -> Worl
     A user's own environment, passed or named again, keeps the world options that it was trained with.
     A table's bins go with it anywhere.
     """
+    check_names(options)
     recipe = policy.world.recipe
     given: Any = {name: value for name, value in options.items() if value is not None}
     kept: Any = {"bins": recipe.bins, "ranges": recipe.ranges}
@@ -193,6 +201,7 @@ def moved(policy: Policy, world: World, gamma: float | None = None) -> Policy:
     return Policy(run, policy.notes, policy.file)
 
 
+@with_world_options
 def evaluate(
     policy: Policy,
     world: Source | None = None,
@@ -209,6 +218,7 @@ def evaluate(
     if not isinstance(policy, Policy):
         raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
     policy = moved(policy, place := placed(policy, world, options), gamma)
-    found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0), q=policy.q)
+    with progress_line("evaluating", None):
+        found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0), q=policy.q)
     scores = policy.exact, policy.settings.gamma, policy.value_error
     return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from qlterm.analysis.audit import open_audited
-from qlterm.api.adopting import adopt
+from qlterm.api.edges import adopt_anywhere
 from qlterm.api.loading import open_policy
 from qlterm.api.policy import File, Policy, moved, placed
 from qlterm.storage.actions import Names
-from qlterm.storage.fitting import fit
 from qlterm.storage.tables import Table
 from qlterm.worlds.catalog import Source
 from qlterm.worlds.model import Floats
@@ -27,7 +26,8 @@ def resumed(
     """A policy of its own, with the options applied."""
     if isinstance(resume, np.ndarray):
         place = open_audited(DEFAULT if world is None else world, **for_world)
-        stored = adopt(fit(Table(resume), place, actions), place, learning.get("gamma"))
+        stored = adopt_anywhere(Table(resume), place, for_world, actions, learning.get("gamma"))
+        place = stored.world
     elif isinstance(resume, Policy):
         stored, place = resume, placed(resume, world, for_world)
     else:

@@ -11,6 +11,7 @@ from qlterm.analysis.audit import open_audited
 from qlterm.analysis.reading import is_policy
 from qlterm.api.policy import File, Policy
 from qlterm.api.progress import progress_line
+from qlterm.api.signatures import with_world_options
 from qlterm.errors import QltermError
 from qlterm.learning.options import checked
 from qlterm.learning.policies import at_random, chances
@@ -26,6 +27,7 @@ from qlterm.worlds.wrapping import Env
 MOST_SWEEPS = 10_000_000
 
 
+@with_world_options
 def solve(
     world: Source,
     gamma: float | None = None,
@@ -90,6 +92,7 @@ def _chances_of(policy: Any, world: Source, model: Model) -> Floats:
     return np.asarray(table / table.sum(axis=1, keepdims=True), np.float64)
 
 
+@with_world_options
 def make(world: Source, **options: Unpack[WorldOptions]) -> Env:
     """Any world as a Gymnasium environment, with its step limit: a map, a world file, a built-in name or an `MDP`."""
     made = open_world(world, **options)

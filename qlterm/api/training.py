@@ -1,11 +1,14 @@
 """Train a policy."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from qlterm.analysis.audit import open_audited
 from qlterm.api.autosave import Autosave
 from qlterm.api.policy import File, Policy
+from qlterm.api.progress import progress_line
+from qlterm.api.signatures import with_options
 from qlterm.errors import QltermError
 from qlterm.learning.options import checked
 from qlterm.learning.run import Run
@@ -48,21 +51,31 @@ def slices(policy: Policy) -> Iterator[None]:
         yield
 
 
+@with_options
 def train(
-    world: Source | None = None, *, resume: Resume | None = None, actions: Names | None = None, **options: Any
+    world: Source | None = None,
+    *,
+    resume: Resume | None = None,
+    actions: Names | None = None,
+    progress: bool | None = None,
+    **options: Any,
 ) -> Policy:
-    """Train on a built-in name, a Gymnasium id, a map or world file, or your own `gymnasium.Env`.
+    """Train on a built-in name, a Gymnasium id, a map or world file, an `MDP`, or your own `gymnasium.Env`.
 
-    Options are the command line's, as keywords: `algorithm`, `alpha`, `gamma`, `episodes`, `seed`,
-    `slippery` and so on; `env_args` is a dict. `resume` is a policy, a file or an array to go on from,
-    and is itself left as it was. If training is interrupted or fails, the run is autosaved, and the
-    exception says where.
+    If training is interrupted or fails, the run is autosaved, and the exception says where.
+
+    resume: a policy, a file or an array to go on from, which is itself left as it was.
+    actions: the names of the columns of a table to resume from, in their order.
+    progress: whether a long call shows a line of progress; by default in a terminal or a notebook.
     """
     policy = prepare(world, resume, actions, **options)
     policy.file = None
+    if (audit := policy.world.audit) and audit.fault:
+        warnings.warn(policy.world.note, stacklevel=2)
     try:
-        for _ in slices(policy):
-            pass
+        with progress_line("training", progress) as line:
+            for _ in slices(policy):
+                line.reach(policy.run.progress)
     except BaseException as stop:
         stop.add_note(Autosave(policy.run).whereabouts(policy.run))
         raise

@@ -15,8 +15,10 @@ from qlterm.learning.catalog import summary
 from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.storage.files import check_writable
 from qlterm.ui.palette import FLAT
-from qlterm.ui.widgets.races import badges, race_chart, race_table
+from qlterm.ui.widgets.races import MARKS, badges, race_chart, race_table
 from qlterm.words import literals
+
+LEADERS = 10  # that are printed, of more variants than there are letters
 
 
 def run_compare(
@@ -33,9 +35,9 @@ def run_compare(
     if note := comparison.entrants[0].run.world.note:
         warn(note)
     with progress_bar() as bar:
-        task = bar.add_task("starting the engine", total=comparison.runs)
-        for result in comparison.updates(workers):
-            bar.update(task, completed=result.variants[0].runs, description=f"seed {result.variants[0].runs:,}")
+        task = bar.add_task("starting the engine", total=1)
+        for result in comparison.updates(workers, tell=lambda share: bar.update(task, completed=share)):
+            bar.update(task, description=f"seed {result.variants[0].runs:,}")
     if as_json:
         emit({"world": result.world, "variants": [_document(variant) for variant in result.variants]})
     else:
@@ -65,6 +67,12 @@ def _document(variant: Variant) -> dict[str, Any]:
 def _report(result: Comparison) -> None:
     seed, width = result.variants[0].settings.seed, min(console.width, 110)
     say(f"{result.world}: {result.runs:,} runs of each, on seeds {seed} to {seed + result.runs - 1}", "bold")
+    if len(result.variants) > len(MARKS):
+        say(
+            f"The best {LEADERS} of {len(result.variants):,} variants, by late return. --out or --json gives all.",
+            "dim",
+        )
+        result = result.leaders(LEADERS)
     say(f"Mean {result.plot().y}, with 95% bands", "dim")
     for line in [*race_chart(result, width, 14, FLAT), [], *race_table(result, width, FLAT)]:
         console.print(Segments([*line]), end="")

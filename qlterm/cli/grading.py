@@ -76,6 +76,7 @@ def run_eval(
     # A user's `module:id` is not, as each save of it brings its own arguments.
     shared = many and world and (":" not in world or world.startswith("random:"))
     place = open_audited(str(world), **split_options(options)[0]) if shared else None
+    place = None if place and place.numbering.ranges else place  # nor one in which each table brings its own bins
 
     def grade(path: Path) -> Grade | QltermError:
         try:

@@ -41,7 +41,8 @@ class Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     help=f"""Watch, steer and understand Q-learning. Without a command, this opens the app.
 
-    WORLD is one of {", ".join(BUILT_IN)}; a Gymnasium id; random:SIZE[:SEED]; or a map or world file.""",
+    WORLD is one of {", ".join(BUILT_IN)}; a Gymnasium id; random:SIZE[:SEED]; a map or world file; or
+    FILE.py:NAME, for your own environment or MDP.""",
 )
 @click.version_option(__version__, prog_name="qlterm", message="%(prog)s %(version)s")
 def commands() -> None:
@@ -98,6 +99,25 @@ def evaluate(**options: Any) -> None:
     from qlterm.cli.grading import run_eval
 
     run_eval(**options)
+
+
+@commands.command()
+@click.argument("world")
+@click.option("--gamma", metavar="G", help="The discount; by default the world file's own, or else 0.99.")
+@click.option("--policy", metavar="random|FILE", help="Give this policy's values, in place of the optimal ones.")
+@click.option("--sweeps", type=int, metavar="K", help="Give the values after K synchronous sweeps from zero.")
+@click.option(
+    "--tolerance", type=float, default=1e-6, metavar="X", help="The most that a value is off; 1e-6 by default."
+)
+@click.option("--out", type=shared.FILE, metavar="FILE", help="Write the Q-table, a save, or a picture of the values.")
+@shared.force_option
+@shared.json_option
+@shared.world_options
+def solve(**options: Any) -> None:
+    """Work out the optimal values and policy, or any policy's values."""
+    from qlterm.cli.solving import run_solve
+
+    run_solve(**options)
 
 
 @commands.command()

@@ -61,9 +61,19 @@ world_options = _all(
     click.option("--max-steps", type=int, metavar="N", help="Cut an episode off after this many steps."),
     click.option(
         "--env-arg", "env_args", multiple=True, metavar="NAME=VALUE", callback=_env_args,
-        help="An argument for gymnasium.make.",
+        help="An argument for gymnasium.make, or for your own class.",
     ),
     click.option("--tiles", metavar="0=.,1=#,...", help="What a map file's own symbols mean: . # S G H or C."),
+    click.option("--bins", metavar="N[,N...]", help="In a continuous world: the bins for every axis, or for each."),
+    click.option("--ranges", metavar="LOW:HIGH,...", help="What the bins of each axis span."),
+    click.option(
+        "--action-mask/--no-action-mask", default=None,
+        help="Whether to keep to the world's mask: by default your own, but not Taxi's.",
+    ),
+    click.option(
+        "--reset-option", "reset_options", multiple=True, metavar="NAME=VALUE", callback=_env_args,
+        help="An option for the environment's reset.",
+    ),
 )  # fmt: skip
 
 

@@ -21,6 +21,7 @@ from qlterm.storage.exports import PICTURES
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
 from qlterm.worlds.catalog import described, open_world
+from qlterm.worlds.programs import names_a_program
 
 
 def run_train(
@@ -50,7 +51,7 @@ def run_train(
         warn(f"Stopped after {policy.steps:,} steps." + (f" To go on: qlterm train --resume {kept}" if kept else ""))
         sys.exit(128 + stopped)
     if kept == autosave.path and not out and not as_json:
-        again = f"{world} " if world and world.endswith(f":{policy.world.name}") else ""
+        again = f"{world} " if world and names_a_program(world) else ""
         say(f"Autosaved: `qlterm {again}--continue` opens it.", "dim")
     elif kept and not as_json:
         say(f"Saved {out}" if out else f"The run is in {kept}", "dim")
@@ -145,5 +146,8 @@ def list_worlds(as_json: bool) -> None:
         emit({"worlds": rows})
         return
     for row in rows:
-        say(f"{row['name']:<15}{row['states']:>4}x{row['actions']}  {row['about']}")
-    say("\nAlso: a Gymnasium id, random:SIZE[:SEED], a map file or a world file. Add --slippery for ice.", "dim")
+        say(f"{row['name']:<15}{row['states']:>6}x{row['actions']}  {row['about']}")
+    say(
+        "\nAlso: a Gymnasium id, random:SIZE[:SEED], a map or world file, or FILE.py:NAME. Add --slippery for ice.",
+        "dim",
+    )

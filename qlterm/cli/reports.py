@@ -12,9 +12,12 @@ from qlterm.cli.output import console, say
 from qlterm.errors import printable
 from qlterm.learning.catalog import summary
 from qlterm.learning.policies import prefers
+from qlterm.worlds.bins import spelled_cut
 from qlterm.worlds.catalog import open_world
+from qlterm.worlds.layouts import BinnedView
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions
+from qlterm.worlds.world import World
 
 TONES = {"good": "green", "calm": "", "alarm": "yellow"}
 MARKS = {"hole": "H", "goal": "G", "lure": "$", "wall": "#", "cliff": "C", "void": " "}
@@ -31,8 +34,9 @@ def show_training(policy: Policy) -> None:
         show_exact(exact, policy)
     else:
         found = evaluate(policy)
+        how = "In the real environment" if policy.world.dynamics.compiled else "Sampled, as this world has no model"
         say(
-            f"Sampled, as this world has no model: mean reward {found.mean_reward:.3f} over {found.episodes:,} episodes"
+            f"{how}: mean reward {found.mean_reward:.3f} over {found.episodes:,} episodes"
             f" of at most {policy.world.max_steps:,} steps"
         )
 
@@ -45,6 +49,9 @@ def show_arrows(policy: Policy) -> None:
     choices = policy.run.policy
     margin = 3 if view.row_names else 0
     say()
+    if isinstance(view, BinnedView):
+        say(f"  {view.spans}\n", "dim")
+        return
     if 2 * view.shape[1] + 6 > max(console.width, 140) or view.shape[0] > 70:
         say("  (The map is too large to print: `qlterm play` scrolls over it.)\n", "dim")
         return
@@ -65,7 +72,8 @@ def show_exact(exact: Exact, policy: Policy) -> None:
         ("greedy policy", exact.success, exact.expected_return, exact.value),
         ("optimal policy", exact.optimal_success, exact.optimal_return, exact.optimal_value),
     ):
-        say(f"{name:<16}{success:>9.4f}{decimals(gain):>11}{'unbounded' if value is None else f'{value:.6g}':>18}")
+        wins = "–" if success is None else f"{success:.4f}"
+        say(f"{name:<16}{wins:>9}{decimals(gain):>11}{'unbounded' if value is None else f'{value:.6g}':>18}")
     say(f"{'ceiling':<25}{decimals(exact.ceiling_return):>11}   within {policy.world.max_steps:,} steps")
 
 
@@ -79,12 +87,11 @@ def show_finding(finding: Finding | None, world: list[str], file: Path | None) -
     if finding is None:
         return
     say("\n" + finding.line, TONES[finding.tone])
-    if finding.cause not in ("ceiling", "optimal", "exact"):
+    if finding.cause not in ("ceiling", "optimal", "exact", "solved"):
         console.print(printable(finding.detail))
     if mend := finding.mend:
-        options = flags(mend.changes | {"max_steps": mend.max_steps})
-        if mend.max_steps and "--max-steps" in world:
-            at = world.index("--max-steps")
+        options = flags(mend.changes | mend.for_world)
+        for at in sorted((world.index(word) for word in options if word[:2] == "--" and word in world), reverse=True):
             world = world[:at] + world[at + 2 :]
         source = world if mend.afresh or file is None else [*world, "--resume", str(file)]
         command = f": {shlex.join(['qlterm', 'train', *source, *options])}" if source or not file else "."
@@ -97,22 +104,36 @@ def world_words(policy: Policy, world: str | None, options: dict[str, Any]) -> l
     recipe = policy.world.recipe
     if world is not None:
         given = {name: options.get(name) for name in WorldOptions.__annotations__}
-        return [recipe.name if world.startswith("random:") else world, *flags(given)]
+        return [recipe.name if world.startswith("random:") else world, *flags(given | _own_cut(policy.world, world))]
     if recipe.name not in (*BUILT_IN, recipe.env_id) and not re.fullmatch(r"random:\d+:\d+", recipe.name):
         return []
     usual = open_world(recipe.name).recipe.args
     own = {name: value for name, value in recipe.args.items() if usual.get(name) != value}
-    return [recipe.name, *flags({"env_args": own, "max_steps": recipe.max_steps})]
+    given = {"env_args": own, "max_steps": recipe.max_steps, "reset_options": recipe.reset_options}
+    return [
+        recipe.name,
+        *flags(given | {"action_mask": recipe.action_mask or None} | _own_cut(policy.world, recipe.name)),
+    ]
+
+
+def _own_cut(world: World, name: str) -> dict[str, str]:
+    """Its bins and ranges, where they are not known to be the usual ones. They may have come with a table."""
+    if not world.numbering.ranges:
+        return {}
+    usual = ("", "") if world.recipe.foreign else spelled_cut(open_world(name).numbering)
+    named = zip(("bins", "ranges"), spelled_cut(world.numbering), usual, strict=True)
+    return {option: own for option, own, theirs in named if own != theirs}
 
 
 def flags(options: dict[str, Any]) -> list[str]:
     """Options as they would be typed."""
     words = []
     for name, value in options.items():
-        if name == "env_args":
-            words += [f"--env-arg={key}={item}" for key, item in (value or {}).items()]
+        spelled = name.replace("_", "-")
+        if name in ("env_args", "reset_options"):
+            words += [f"--{spelled[:-1]}={key}={item}" for key, item in (value or {}).items()]
         elif isinstance(value, bool):
-            words.append(f"--{name}" if value else f"--no-{name}")
+            words.append(f"--{spelled}" if value else f"--no-{spelled}")
         elif value is not None:
-            words += [f"--{name.replace('_', '-')}", str(value)]
+            words += [f"--{spelled}", str(value)]
     return words

@@ -144,15 +144,19 @@ class RunUntil(Command):
 
 @dataclass(frozen=True)
 class Retune(Command):
-    """Go on with other settings, or another step limit."""
+    """Go on with other settings, or another step limit. Other bins need a new table, so they start a new run."""
 
     changes: dict[str, Any]
     max_steps: int | None = None
+    bins: tuple[int, ...] | None = None
 
     def carry_out(self, lab: Lab) -> None:
         with lab.patiently("building the world"):
-            world = open_audited(lab.run.world, max_steps=self.max_steps) if self.max_steps else None
-        lab.retune(self.changes, world)
+            world = open_audited(lab.run.world, max_steps=self.max_steps, bins=self.bins)
+        if self.bins:
+            lab.replace(Run(world, lab.run.options | self.changes), "New bins, so a new table.")
+        else:
+            lab.retune(self.changes, world if self.max_steps else None)
 
 
 @dataclass(frozen=True)

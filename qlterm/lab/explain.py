@@ -8,9 +8,15 @@ from qlterm.learning.method import Lesson
 from qlterm.learning.records import TERMINATED, TRUNCATED, WON
 from qlterm.learning.run import Run
 from qlterm.words import figure
+from qlterm.worlds.layouts import GraphView
 from qlterm.worlds.world import World
 
-ENDINGS = {TERMINATED: ". Episode over", TERMINATED | WON: ". A win!", TRUNCATED: ". Out of steps"}
+ENDINGS = {
+    TERMINATED: ". Episode over",
+    TERMINATED | WON: ". A win!",
+    TRUNCATED: ". Out of steps",
+    TRUNCATED | WON: ". It lasted!",
+}
 
 
 def slipped(world: World, state: int, action: int, arrival: int) -> bool:
@@ -21,7 +27,7 @@ def slipped(world: World, state: int, action: int, arrival: int) -> bool:
 
 
 def _move(world: World, state: int, action: int, arrival: int, reward: float) -> str:
-    label = world.numbering.label
+    label = world.view.labels.__getitem__ if isinstance(world.view, GraphView) else world.numbering.label
     name, glyph = world.view.actions[action]
     if slipped(world, state, action, arrival):
         verb = "slipped to"

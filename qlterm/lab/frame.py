@@ -122,6 +122,8 @@ class Scene:
     formula: tuple[tuple[str, str], ...] = ()  # the second line in pieces, each with the name of its term
     tally: str = ""
     mood: Literal["calm", "won", "lost"] = "calm"
+    path: Floats | None = None  # in a continuous world, the observations of this episode so far
+    text: str = ""  # the environment's own picture of itself
 
     @classmethod
     def of_table(cls, q: Floats, state: int = -1, trail: tuple[int, ...] = ()) -> "Scene":

@@ -14,6 +14,7 @@ from qlterm.learning.policies import greedy_actions
 from qlterm.learning.records import TERMINATED, WON
 from qlterm.learning.run import Run
 from qlterm.words import figure
+from qlterm.worlds.looks import text_of
 from qlterm.worlds.model import Floats, Ints
 
 
@@ -79,7 +80,7 @@ class Trainee(Learner):
 
     def scene(self) -> Scene:
         run, last = self.run, self.run.last
-        scene = Scene(self.values.copy(), self.policy, run.known, run.state)
+        scene = Scene(self.values.copy(), self.policy, run.known, run.state, path=run.trail, text=self._text())
         if last is None:
             return scene
         changed = frozenset([(last.update.state, last.update.action)] if last.update else [])
@@ -99,6 +100,18 @@ class Trainee(Learner):
         if last.flags & WON:
             return replace(scene, mood="won")
         return replace(scene, mood="lost") if last.flags & TERMINATED and run.world.has_wins else scene
+
+    def _text(self) -> str:
+        """A compiled run has no environment, so it shows the picture that was drawn of its state in the check."""
+        run, world = self.run, self.run.world
+        if not world.draws_text:
+            return ""
+        if run.env:
+            return text_of(run.env)
+        if run.last is None:
+            return world.first_text
+        state = run.last.next_state if run.last.flags and not run.time else run.state
+        return (world.audit.pictures if world.audit else {}).get(state, "p plays it\nin render()")
 
     def account(self) -> Account:
         method, lesson = self.run.method, lesson_of(self.run)

@@ -5,15 +5,20 @@ from abc import ABC, abstractmethod
 from collections import Counter, deque
 from dataclasses import replace
 
+import numpy as np
+
 from qlterm.analysis.sampled import Stride, walk
 from qlterm.lab.explain import explain_stride, slipped
 from qlterm.lab.frame import Move, Scene
 from qlterm.lab.learners import Learner
 from qlterm.lab.pace import SLICE, Pace
+from qlterm.learning.engines import TRAIL
 from qlterm.words import figure
+from qlterm.worlds.looks import text_of
 
 LONGEST_RUSH = 0.5  # seconds that going to the end of an episode may hold up the keys
 LONGEST_TRAIL = 5000
+SMOOTH = 40.0  # steps a second in a continuous world, which is about real time
 SPELLED_TRAIL = 12  # states that fit on a line
 
 
@@ -82,10 +87,16 @@ class Playback(Show):
         self.table = replace(
             learner.scene(), changed=frozenset(), passing=None, formula=()
         )  # which stands still meanwhile
-        self.strides = walk(run.world, None if run.blank else learner.policy, run.settings.seed)
+        self.env = run.world.seeded(
+            (run.world if run.world.dynamics.compiled else run.world.spare()).env, run.settings.seed
+        )
+        policy, q = (None, None) if run.blank else (learner.policy, self.table.q)
+        self.strides = walk(run.world, policy, run.settings.seed, q, self.env)
         self.before: Stride | None = None
         self.stride = next(self.strides)
-        self.trail = deque([self.stride.state], maxlen=LONGEST_TRAIL)
+        self.trail = deque[int](maxlen=LONGEST_TRAIL)
+        self.path = deque[list[float]](maxlen=TRAIL)
+        self._follow()
         self.results = Counter[str]()
         self.total = 0.0
 
@@ -97,6 +108,8 @@ class Playback(Show):
         """A walk, with a rest at each end. An episode that drags on is hurried to its time-out."""
         if self.stride.result:
             return 1.0
+        if self.world.numbering.ranges:
+            return SMOOTH * 2 ** min(14, max(0, self.stride.time - TRAIL) / 100)
         model = self.world.model
         path = (model.path if model else None) or 10
         doubling = 20 if model is None else 40 if model.slippery else 6  # steps in which the speed doubles
@@ -105,14 +118,20 @@ class Playback(Show):
 
     def step(self) -> None:
         self.before, self.stride = self.stride, next(self.strides)
-        if self.stride.time == 0:
-            self.trail.clear()
-        self.trail.append(self.stride.state)
+        self._follow()
         if self.stride.result:
             self.results[self.stride.result] += 1
             self.total += self.stride.gain
             if self.pace.speed is None:
                 self.pace.owed = min(self.pace.owed, 1.0)
+
+    def _follow(self) -> None:
+        if self.stride.time == 0:
+            self.trail.clear()
+            self.path.clear()
+        self.trail.append(self.stride.state)
+        if self.world.numbering.ranges:
+            self.path.append(self.world.numbering.parts(self.stride.observation))
 
     def scene(self) -> Scene:
         result = self.stride.result
@@ -123,6 +142,8 @@ class Playback(Show):
             trail=tuple(self.trail),
             lines=(explain_stride(self.world, self.before, self.stride), f"{self.player}: {self._summary()}"),
             tally=self._tally(),
+            path=np.array(self.path) if self.path else None,
+            text=text_of(self.env) if self.world.draws_text else "",
             mood="won" if result == "won" else "lost" if result and self.world.has_wins else "calm",
         )
 

@@ -68,7 +68,7 @@ class Story:
                 )
                 if self.found:
                     yield Beat(_borrowed, 8, slow_motion=True)
-            if self.run.world.model and self.run.world.model.path:
+            if self.run.world.model and (self.run.world.model.path or 0) > 1:
                 yield Beat(_spreading, 8, speed=20, doubling=0.6, until=WHOLE_ROUTE)
                 if self.found:
                     yield Beat(_whole_route, 4, trail=route(self.run))
@@ -88,7 +88,7 @@ def _opening(run: Run) -> str:
 
 
 def _goal(run: Run) -> str:
-    return "goal" if run.world.model and run.world.model.path else "reward"
+    return "goal" if run.world.has_goal else "reward"
 
 
 def _chance(epsilon: float) -> str:
@@ -126,7 +126,7 @@ def _borrowed(run: Run) -> str:
     passing, last = passing_of(run), run.last
     assert passing and last
     source = run.world.numbering.label(passing.source)
-    opening = "No reward, yet it learned!" if last.reward == 0 else "It learns from more than the reward."
+    opening = "No reward, yet it learned!" if last.reward == 0 else "Not just the reward counts."
     return (
         f"{opening} It borrowed the {figure(passing.amount)} that it expects of state {source}, times γ "
         f"{run.settings.gamma:g} as that lies a step ahead. So value spreads backwards."

@@ -36,8 +36,8 @@ class Until:
 
 def reward(run: Run) -> Until:
     """Where every step costs something, only a goal counts."""
-    wins, model = run.wins, run.world.model
-    if model and model.path:
+    wins = run.wins
+    if run.world.has_goal:
         return Until(f"the {'next' if wins else 'first'} goal", lambda now: now.wins > wins)
     return Until("a reward", lambda now: now.last is not None and now.last.reward > 0, leaps=False)
 

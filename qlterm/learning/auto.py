@@ -16,6 +16,7 @@ STEPS_BY_PAIR = 210_000
 # ...and about ten seconds' worth at most, unless that leaves each pair fewer tries than this.
 LONG_WAIT = 550_000_000
 LEAST_BY_PAIR = 50_000
+SIMULATED_STEPS = 40_000_000
 
 TINY_PAIRS = 64  # with so few pairs and a way so short, a random walk soon finds the goal
 TINY_PATH = 6
@@ -45,6 +46,14 @@ class Glimpse(NamedTuple):
     pairs: int
     gamma: float
     brief: bool  # its episodes are known to be over at once, as a hand of Blackjack is
+
+
+class Sketch(NamedTuple):
+    """All that is known of a continuous world that is compiled."""
+
+    gamma: float
+    hope: float  # no value is above this
+    seeks_a_goal: bool  # or else it tries to last
 
 
 def rounded(number: float, digits: int = 1) -> float:
@@ -97,6 +106,15 @@ def averaging(world: Survey) -> Chosen:
 def hopeful(world: Survey, alpha: float) -> Chosen:
     """Against traps: high hopes that wear off slowly do the exploring, and no single fall can end them."""
     return {"alpha": alpha, "alpha_visits": 10_000.0, "initial_q": round(world.hope + world.prize, 9)}
+
+
+def simulated(world: Sketch, steps: int = SIMULATED_STEPS) -> Chosen:
+    """States within one bin differ, which is luck to the learner: α falls with each try. Hope does most exploring.
+
+    To last, it goes on making random moves: they take it to the edges, from which it has to learn to come back.
+    """
+    chosen = {"alpha": 1.0, "alpha_visits": 100.0, "steps": steps, "initial_q": world.hope}
+    return chosen | (fading(0.1, 0.002, episodes=steps / 200) if world.seeks_a_goal else steady(0.2))
 
 
 def unseen_steps(world: Glimpse) -> int:

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from qlterm.errors import QltermError
-from qlterm.learning.auto import Chosen, Glimpse, Survey, averaging, unseen
+from qlterm.learning.auto import Chosen, Glimpse, Sketch, Survey, averaging, simulated, unseen
 from qlterm.learning.exploration import Explorer
 from qlterm.learning.part import Part
 from qlterm.learning.rules import Agent, Step, Update
@@ -91,6 +91,9 @@ class Method(Part):
 
     def auto_unseen(self, world: Glimpse) -> Chosen:
         return unseen(world, share=1, on_policy=self.aim is Aim.OWN_VALUES)
+
+    def auto_simulated(self, world: Sketch) -> Chosen:
+        return simulated(world)
 
     # How it explains itself
 

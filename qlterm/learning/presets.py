@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.learning.auto import TINY_PATH, Chosen, Glimpse, Survey, rounded
+from qlterm.learning.auto import TINY_PATH, Chosen, Glimpse, Sketch, Survey, rounded
 from qlterm.learning.catalog import known_settings
 from qlterm.learning.method import Method
 from qlterm.learning.methods import METHODS
 from qlterm.learning.settings import Options, Settings, settings_of
+from qlterm.worlds.dynamics import Simulation
 from qlterm.worlds.model import Model
 from qlterm.worlds.views import BlackjackView
 from qlterm.worlds.world import World
@@ -56,6 +57,12 @@ def _pairs(world: World) -> int:
 
 
 def _auto(world: World, method: Method, given: Options) -> Chosen:
+    if isinstance(laws := world.dynamics.compiled, Simulation):
+        gamma = given.get("gamma", USUAL_GAMMA)
+        hope = rounded(max(0.0, laws.income) / max(1 - gamma, 1 / world.max_steps), 3)
+        return {"gamma": gamma} | _complete(
+            method.auto_simulated(Sketch(gamma, hope, not world.family.lasting_wins)), method
+        )
     if world.model is None:
         glimpse = Glimpse(_pairs(world), given.get("gamma", USUAL_GAMMA), isinstance(world.view, BlackjackView))
         return {"gamma": glimpse.gamma} | _complete(method.auto_unseen(glimpse), method)

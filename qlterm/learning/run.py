@@ -208,7 +208,9 @@ class Run:
     @property
     def cost(self) -> int:
         """Roughly what a step takes, in steps of compiled Q-learning."""
-        return self.method.cost(self.settings) + (0 if self.world.dynamics.compiled else REAL_STEP_COST)
+        if not self.world.dynamics.compiled:
+            return self.method.cost(self.settings) + REAL_STEP_COST
+        return self.method.cost(self.settings) + bool(self.world.numbering.ranges)
 
     @property
     def slice(self) -> int:

@@ -14,7 +14,7 @@ from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
 
-TOY_TEXT = re.compile(r"(?i)(FrozenLake(8x8)?|CliffWalking(Slippery)?|Taxi|Blackjack)(-v\d)?")
+KNOWN_IDS = re.compile(r"(?i)(FrozenLake(8x8)?|CliffWalking(Slippery)?|Taxi|Blackjack|MountainCar|CartPole)(-v\d)?")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class VisitorWorkspace(Workspace):
         name = name.strip()
         if lake := re.fullmatch(r"random:([0-9]{1,9})(:[0-9]+)?", name):
             self.check_side(int(lake[1]))
-        elif name not in BUILT_IN and not TOY_TEXT.fullmatch(name):
+        elif name not in BUILT_IN and not KNOWN_IDS.fullmatch(name):
             if ":" in name or not (path := self.to_read(name)).is_file():
                 raise QltermError("On this shared machine there are the built-in worlds, random lakes and your maps.")
             return open_world(path, **options)

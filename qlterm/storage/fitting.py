@@ -1,5 +1,6 @@
 """Lay a table that was found in a file onto a world's states and actions, or say why it does not fit."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -47,7 +48,12 @@ def fit(table: Table, world: World, actions: Names | None = None) -> Fitted:
         entries, listed = _from_array(_array(content), world), np.ones(world.shape[0], bool)
     holds: Holds
     numbers, holds = (entries, "q") if entries.ndim == 2 else _singles(entries, listed, hint, world, columns)
-    if isinstance(content, Listed) and world.model and (missing := world.model.live & ~listed).any():
+    if (
+        isinstance(content, Listed)
+        and world.numbering.scalar
+        and world.model
+        and (missing := world.model.live & ~listed).any()
+    ):
         found, needed = f"{len(content)}x{numbers.shape[1]}", f"{world.shape[0]}x{numbers.shape[1]}"
         raise MisfitError(
             f"The table does not fit {world.title}: {found} found, {needed} needed "
@@ -58,6 +64,30 @@ def fit(table: Table, world: World, actions: Names | None = None) -> Fitted:
         listed = numbers.sum(axis=1) > 0
     beside = None if table.policy is None else fit(Table(table.policy, {"holds": "policy"}), world, actions)
     return Fitted(numbers if holds == "values" else columns.arranged(numbers), holds, listed, columns, beside)
+
+
+def bins_of(table: Table, world: World) -> tuple[int, ...]:
+    """Those that a table's shape or its keys give it; or else the world's own."""
+    content, own = table.content, world.numbering.sizes
+    if isinstance(content, Sheet):
+        content = content.read(world, Columns(world.view.actions, None))
+    if isinstance(content, dict):
+        keys = [integers(key)[: len(own)] for key in content]
+        if {len(key) for key in keys} != {len(own)}:
+            return own
+        if math.prod(bins := tuple(max(1, max(axis) + 1) for axis in zip(*keys, strict=True))) <= len(set(keys)):
+            return bins
+        raise MisfitError("The table leaves cells out, so it does not show how many bins it has. Give --bins.")
+    shape: tuple[int, ...] = _array(content).shape
+    if shape[len(own) :] == world.shape[1:] or (len(shape) == len(own) and shape[-1] != world.shape[1]):
+        return shape[: len(own)] if 0 not in shape else own
+    if shape[1:] == world.shape[1:] and shape[0] != world.shape[0]:  # a row for each cell
+        if (each := round(shape[0] ** (1 / len(own)))) ** len(own) == shape[0] > 0:
+            return (each,) * len(own)
+        raise MisfitError(
+            f"The table has {shape[0]:,} rows, which does not show how many bins each axis has. Give --bins."
+        )
+    return own
 
 
 def _check_finite(numbers: Floats, world: World) -> None:
@@ -113,7 +143,11 @@ def _numbers(array: Any) -> Floats:
 def _from_array(array: Any, world: World) -> Any:
     """(states, actions); or (states,) if there is one entry for each state."""
     (states, actions), flat = world.shape, isinstance(world.view, BlackjackView)
-    by_parts = [shape for shape in (world.numbering.sizes, world.view.shape) if np.prod(shape) == states]
+    by_parts = [
+        shape
+        for shape in (world.numbering.sizes, world.view.shape)[: 1 + world.numbering.scalar]
+        if np.prod(shape) == states
+    ]
     if array.shape == world.shape:
         return blackjack_order(_numbers(array), world) if flat else _numbers(array)
     if array.shape in [(*shape, actions) for shape in by_parts]:

@@ -31,7 +31,7 @@ def state_of(key: Key, world: World) -> int:
     numbering = world.numbering
     try:
         if len(key) == len(numbering.sizes):
-            return numbering.state(key[0] if numbering.scalar else key)
+            return numbering.row(key)
         if len(key) == 2 and isinstance(world.view, MapView):
             return int(np.ravel_multi_index(key, world.view.shape))
     except ValueError:

@@ -1,5 +1,6 @@
 """Lines of styled text. What goes in stays text: there is no markup here."""
 
+import math
 import textwrap
 
 from rich.cells import cached_cell_len
@@ -92,7 +93,8 @@ def _tiny(value: float, width: int) -> str:
 
 def fixed(value: float, width: int, decimals: int = 3) -> str:
     """In at most `width` characters, giving up decimals first; a small value is never shown as 0."""
-    value = float(value)
+    if (value := float(value)) == -math.inf:  # a move that is ruled out
+        return "–"
     for places in range(decimals, -1, -1):
         text = f"{value + 0.0:.{places}f}"
         if len(text) > width and abs(value) < 1:

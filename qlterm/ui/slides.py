@@ -17,6 +17,7 @@ from qlterm.ui.palette import palette_for
 from qlterm.ui.setup import TRUE_COLOUR
 from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.drawings import drawing_of
+from qlterm.worlds.layouts import BinnedView, GraphView
 from qlterm.worlds.maps import MAX_SIDE
 from qlterm.worlds.views import WAYS, BlackjackView
 
@@ -48,7 +49,7 @@ class Words(NamedTuple):
 
 def slide(board: Board, title: str, suffix: str) -> bytes:
     rows, columns = board.view.shape
-    if max(rows, columns) > MAX_SIDE:
+    if max(rows, columns) > MAX_SIDE and not isinstance(board.view, BinnedView):
         raise QltermError(f"This board is {rows:,} by {columns:,}; a picture can be at most {MAX_SIDE} by {MAX_SIDE}.")
     lines = _lines(replace(board, selected=None, moment=None, earlier_visits=()), title)
     width = max(map(length, lines)) + 2
@@ -64,6 +65,8 @@ def _lines(board: Board, title: str) -> list[Line]:
     if isinstance(board.view, BlackjackView):
         board = replace(board, scene=replace(board.scene, state=-1))
         width, height = (102, 26) if board.overlay == "arrows" else (192, 36)
+    elif isinstance(board.view, BinnedView | GraphView):
+        width, height = 90, 36 if isinstance(board.view, BinnedView) else 20
     else:
         longest = max(rows, columns)
         down = 9 if longest <= 5 else 7 if longest <= 12 else 5 if longest <= 24 else 3 if longest <= 48 else 1

@@ -14,6 +14,7 @@ class Simulation:
     step: Callable[..., tuple[float, bool, bool]]
     constants: Floats
     starts: tuple[tuple[float, float], ...]  # for each number of the state, the range from which it is first drawn
+    income: float  # what a step pays, unless it ends the episode
 
 
 @dataclass(frozen=True, eq=False)

@@ -132,6 +132,11 @@ class BinnedView(AxesView):
     def caption(self, state: int) -> str:
         return ""
 
+    @property
+    def spans(self) -> str:
+        axes = zip(self.names, self.numbering.axes, strict=True)
+        return "\n  ".join(f"{name}: {axis.size} bins from {axis.low:.4g} to {axis.high:.4g}" for name, axis in axes)
+
 
 class Link(NamedTuple):
     """An outcome of a move, as a graph shows it."""

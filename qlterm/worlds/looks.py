@@ -87,21 +87,23 @@ def plain_view(env: Env | None, numbering: Numbering, model: Model | None = None
     """For a world whose family has no picture of its own."""
     actions = actions_of(env, numbering)
     if not numbering.scalar:
-        spans = list(spans_of(env.observation_space)) if env else []
-        names = tuple(
-            short(spans[axis].name) if spans and spans[axis].name else f"part {axis}"
-            for axis in range(len(numbering.sizes))
-        )
+        parts = len(numbering.sizes)
+        own = [span.name for span in spans_of(env.observation_space)] if env else [""] * parts
+        names = _state_names(env, parts) or tuple(short(name or f"part {axis}") for axis, name in enumerate(own))
         if numbering.ranges:
             return BinnedView.over(numbering, actions, names)
         return replace(AxesView.over(numbering, actions, names), tiles=marked_tiles(model))
     columns = _width(env, numbering.states)
     if model and not columns and GraphView.suits(model):
-        given = getattr(env.unwrapped, "state_names", None) if env else None
-        named = isinstance(given, list | tuple) and len(given) == numbering.states
-        labels = map(short, given) if named and given else map(numbering.label, range(numbering.states))
-        return GraphView.of(model, actions, tuple(labels))
+        labels = _state_names(env, numbering.states) or tuple(map(numbering.label, range(numbering.states)))
+        return GraphView.of(model, actions, labels)
     return replace(PlainView.of(numbering, actions, columns), tiles=marked_tiles(model if columns else None))
+
+
+def _state_names(env: Env | None, count: int) -> tuple[str, ...]:
+    """Of its states; or if a state has several parts, of those."""
+    given = getattr(env and env.unwrapped, "state_names", None)
+    return tuple(map(short, given)) if isinstance(given, list | tuple) and len(given) == count else ()
 
 
 def _width(env: Env | None, states: int) -> int | None:

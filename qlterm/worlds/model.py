@@ -13,7 +13,7 @@ Indices = NDArray[np.int32]  # for the long arrays, where size is speed
 Bools = NDArray[np.bool_]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Every outcome of every move, in one long list.
 

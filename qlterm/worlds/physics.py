@@ -39,7 +39,7 @@ def _start(low: float, high: float) -> tuple[float, float]:
 def mountain_car(env: Any, low: float = -0.6, high: float = -0.4) -> Simulation:
     """`low` and `high` are the options of its `reset`."""
     names = "force gravity max_speed min_position max_position goal_position goal_velocity"
-    return Simulation(drive, _constants(env, names), (_start(low, high), (0.0, 0.0)))
+    return Simulation(drive, _constants(env, names), (_start(low, high), (0.0, 0.0)), income=-1.0)
 
 
 @inlined
@@ -59,4 +59,4 @@ def balance(constants: Any, now: Any, action: int, then: Any) -> tuple[float, bo
 def cart_pole(env: Any, only_a_fall_counts: bool, low: float = -0.05, high: float = 0.05) -> Simulation:
     names = "force_mag gravity masspole total_mass length polemass_length tau x_threshold theta_threshold_radians"
     pays = (0.0, -1.0) if only_a_fall_counts else (1.0, 1.0)
-    return Simulation(balance, _constants(env, names, *pays), (_start(low, high),) * 4)
+    return Simulation(balance, _constants(env, names, *pays), (_start(low, high),) * 4, income=pays[0])

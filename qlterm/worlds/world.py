@@ -2,6 +2,7 @@
 
 import copy
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,13 +17,13 @@ from qlterm.worlds.bins import Cut, number, read_bins, read_ranges
 from qlterm.worlds.dynamics import Dynamics
 from qlterm.worlds.families import FAMILIES, UNKNOWN, Family, family_of, known_class
 from qlterm.worlds.listing import with_mask
-from qlterm.worlds.looks import draws_text, plain_view
+from qlterm.worlds.looks import draws_text, plain_view, text_of
 from qlterm.worlds.maps import LAKE, check_rows
 from qlterm.worlds.masks import MaskReader, mask_reader
 from qlterm.worlds.mdp import MDP
 from qlterm.worlds.model import Model
 from qlterm.worlds.spaces import MAX_CELLS, Numbering, Range, check_size
-from qlterm.worlds.views import View
+from qlterm.worlds.views import BlackjackView, View
 from qlterm.worlds.wrapping import Env, bare, core, reset, time_limit
 
 GRID = "qlterm/Grid-v0"
@@ -89,7 +90,7 @@ class Audit:
     pictures: dict[int, str] = field(default_factory=dict)  # by state: its text, as it was drawn on the way
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class World:
     """An environment as qlterm works with it: numbered, pictured, and with what is known of how it moves."""
 
@@ -98,9 +99,12 @@ class World:
     view: View
     dynamics: Dynamics
     max_steps: int
-    source: Env | None = field(repr=False)  # None for a save whose environment was not passed again
+    source: Env | None  # None for a save whose environment was not passed again
     note: str = ""  # for the user, on how their choice was understood
     audit: "Audit | None" = None  # if it has a `P` of its own, and that has been checked
+
+    def __repr__(self) -> str:
+        return f"<World: {self.title}, {self.shape[0]:,} states by {self.shape[1]} actions>"
 
     @property
     def name(self) -> str:
@@ -126,7 +130,11 @@ class World:
             raise QltermError(
                 f"This policy was trained on your own environment, {self.name}. "
                 f"Pass it again: qlterm.load(path, env), or name it as the WORLD: "
-                + (self.name if ":" in self.name else f"your_file.py:{self.name}")
+                + (
+                    self.name
+                    if ":" in self.name
+                    else f"{'your_module' if self.recipe.env_id else 'your_file.py'}:{self.name}"
+                )
             )
         return self.source
 
@@ -143,10 +151,22 @@ class World:
         """Whether it is known what a win is here."""
         return self.source is not None and self.family.knows_wins(self.source)
 
+    @property
+    def has_goal(self) -> bool:
+        """Whether there is a place to get to, as there is not in a hand of cards or in keeping a pole up."""
+        if self.model:
+            return bool(self.model.path) and not isinstance(self.view, BlackjackView)
+        return self.has_wins and bool(self.dynamics.compiled) and not self.family.lasting_wins
+
     @cached_property
     def draws_text(self) -> bool:
         """Whether it is somebody's own, and has a picture in text."""
         return self.family is UNKNOWN and self.source is not None and draws_text(self.source)
+
+    @cached_property
+    def first_text(self) -> str:
+        """That picture, as an episode begins."""
+        return text_of(self.seeded(self.spare().env, 0))
 
     def is_like(self, other: "World") -> bool:
         """Whether this is the same world made again, as far as can be told."""
@@ -183,6 +203,12 @@ class World:
     def mask_reader(self, env: Env) -> MaskReader:
         asked = self.recipe.action_mask
         return mask_reader(env) if (self.family.masks_unasked if asked is None else asked) else lambda _: None
+
+    def spare(self) -> "World":
+        """Its twin, so that training is not disturbed; or else itself, if its environment cannot be copied."""
+        with suppress(QltermError):
+            return self.twin()
+        return self
 
     def twin(self) -> "World":
         """The same world with an environment of its own, for use in another thread.

@@ -1,6 +1,6 @@
 """What the methods that learn from whole returns share."""
 
-from qlterm.learning.auto import LEAST_STEPS, Chosen, Survey, clipped, rounded
+from qlterm.learning.auto import LEAST_STEPS, Chosen, Sketch, Survey, clipped, rounded, simulated
 from qlterm.learning.memory import Array, Count, Sizes
 from qlterm.learning.method import Lesson, Method
 from qlterm.learning.rules import Agent, Step, remember
@@ -58,6 +58,10 @@ class Episodic(Method):
         """Against traps. At γ 1 an episode's bonuses all add up, so each is smaller."""
         prizes = 6 if world.gamma < 1 else 1.5
         return {"curiosity": rounded(world.prize * prizes, 2), "steps": max(steps, CURIOUS_STEPS)}
+
+    def auto_simulated(self, world: Sketch) -> Chosen:
+        """Until a goal is found, all returns are alike, and only curiosity leads anywhere."""
+        return simulated(world) | {"curiosity": 3.0 * world.seeks_a_goal}
 
     @property
     def waiting(self) -> str:

@@ -1,6 +1,6 @@
 """Double Q-learning (Section 6.7). The agent acts on the mean of the two tables."""
 
-from qlterm.learning.auto import Chosen, Survey, averaging, hopeful
+from qlterm.learning.auto import Chosen, Sketch, Survey, averaging, hopeful, simulated
 from qlterm.learning.draws import FOR_METHOD, another
 from qlterm.learning.memory import Array, Index, Number, Sizes
 from qlterm.learning.method import Lesson, Method
@@ -42,6 +42,10 @@ class DoubleQ(Method):
 
     def patient(self, world: Survey, steps: int) -> Chosen:
         return hopeful(world, alpha=0.02) if world.has_traps else {}
+
+    def auto_simulated(self, world: Sketch) -> Chosen:
+        """Each table gets half of the tries."""
+        return simulated(world) | {"alpha_visits": 400.0}
 
     def explain(self, lesson: Lesson) -> str:
         table = "AB"[lesson.memory.coin[0]]

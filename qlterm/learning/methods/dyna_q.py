@@ -1,6 +1,6 @@
 """Dyna-Q (Section 8.2). In a random world its model holds each pair's latest outcomes, not just the last."""
 
-from qlterm.learning.auto import Chosen, Glimpse, Survey, unseen
+from qlterm.learning.auto import SIMULATED_STEPS, Chosen, Glimpse, Sketch, Survey, simulated, unseen
 from qlterm.learning.draws import CHANCE_BITS, FOR_METHOD, PICK_BITS, another, uniform
 from qlterm.learning.memory import Array, Count, Index, Sizes
 from qlterm.learning.method import Lesson
@@ -76,6 +76,9 @@ class DynaQ(QLearning):
     def auto_unseen(self, world: Glimpse) -> Chosen:
         """Replays repeat the inflation that comes of taking the best of noisy values."""
         return unseen(world, share=0.05, on_policy=False)
+
+    def auto_simulated(self, world: Sketch) -> Chosen:
+        return simulated(world, SIMULATED_STEPS // 5) | {"alpha_visits": 10.0}
 
     def explain(self, lesson: Lesson) -> str:
         return f"{super().explain(lesson)}, then {lesson.settings['planning_steps']} replays"

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from qlterm.learning.auto import Chosen, Glimpse, Survey, rounded, steady, unseen_steps
+from qlterm.learning.auto import Chosen, Glimpse, Sketch, Survey, rounded, steady, unseen_steps
 from qlterm.learning.exploration import ByPreference, softmax_total
 from qlterm.learning.memory import Array, Count, Number, Sizes
 from qlterm.learning.method import Aim, Lesson
@@ -95,6 +95,9 @@ class Reinforce(Episodic):
 
     def auto_unseen(self, world: Glimpse) -> Chosen:
         return {"alpha": 0.02, "steps": unseen_steps(world)} | steady(0.0)
+
+    def auto_simulated(self, world: Sketch) -> Chosen:
+        return super().auto_simulated(world) | {"alpha": 0.02, "alpha_visits": 0.0, "initial_q": 0.0} | steady(0.0)
 
     @property
     def formula(self) -> str:

@@ -1,5 +1,6 @@
 """Race variants over many seeds: their grids side by side, and their curves as the runs come in."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -11,13 +12,14 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from qlterm.api.comparing import EXPERIMENTS, Comparison, plan
+from qlterm.api.comparing import EXPERIMENTS, Comparison, plan, usual_budget
 from qlterm.effort import StoppedError, brake, stoppable
 from qlterm.errors import QltermError
 from qlterm.lab.commands import Do
 from qlterm.lab.frame import Scene
 from qlterm.lab.workspace import Workspace
 from qlterm.learning.catalog import summary
+from qlterm.schema import check_range
 from qlterm.ui.keys import ARROWS, STEPS, Key, each, key
 from qlterm.ui.lines import Line, gauge, span, spread, wrap
 from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt, Reader
@@ -29,6 +31,8 @@ from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.panel import Panel
 from qlterm.ui.widgets.races import badges, race_chart, race_table
 from qlterm.words import literals
+from qlterm.worlds.layouts import GraphView
+from qlterm.worlds.world import World
 
 USUAL: dict[str, dict[str, list[Any]]] = {
     "methods": {"algorithm": ["q-learning", "sarsa", "double-q"]},
@@ -36,7 +40,14 @@ USUAL: dict[str, dict[str, list[Any]]] = {
     "exploration ε": {"epsilon": [0.02, 0.1, 0.5]},
     "discount γ": {"gamma": [0.5, 0.9, 0.99]},
 }
+MOST_VARIANTS = 100
 SLOTS = 4  # the most grids side by side
+
+
+def _planned(world: World, vary: dict[str, list[Any]], runs: int, **options: Any) -> Comparison:
+    """A screen has room for far fewer variants than a program can take."""
+    check_range("The number of variants", math.prod(map(len, vary.values())), 1, MOST_VARIANTS)
+    return plan(world, vary, runs, **options)
 
 
 def race_menu(lab_screen: LabScreen) -> Menu:
@@ -49,7 +60,8 @@ def race_menu(lab_screen: LabScreen) -> Menu:
     def here(vary: dict[str, list[Any]]) -> Callable[[], Comparison]:
         options = {k: v for k, v in given.items() if k not in (*vary, "steps", "episodes", "tolerance")}
         options |= {"epsilon_min": None} if "epsilon" in vary else {}
-        return partial(plan, world, vary, 100 if world.dynamics.compiled else 4, episodes=1000, **options)
+        runs = 4 if not world.dynamics.compiled else 100 if world.model else 10
+        return partial(_planned, world, vary, runs, **usual_budget(world), **options)
 
     def typed(text: str) -> Page:
         parts = [part.partition("=") for part in text.replace(", ", ",").split()]
@@ -65,7 +77,8 @@ def race_menu(lab_screen: LabScreen) -> Menu:
         Choice(f"Textbook: {name}", opener(partial(plan, experiment=name, seed=0), recipe["about"]), recipe["about"])
         for name, recipe in EXPERIMENTS.items()
     ]
-    for name, vary in USUAL.items():
+    cuts = ["x".join(str(math.ceil(size / times)) for size in world.numbering.sizes) for times in (8, 3, 1)]
+    for name, vary in (({"bins": {"bins": cuts}} if world.numbering.ranges else {}) | USUAL).items():
         about = f"Your settings, but with {name} of {', '.join(map(str, *vary.values()))}."
         choices.append(Choice(f"This world: {name}", opener(here(vary), about), about))
     ask = Prompt("Compare", "Any settings, with their values.", typed, "initial-q=0,1 ties=random,first")
@@ -127,7 +140,8 @@ class Race(Page):
         self.call_later(self.redraw)
 
     def _slots(self, result: Comparison) -> int:
-        least = min(2 * result.variants[0].world.view.shape[1] + 2, 38)
+        world = result.variants[0].world
+        least = 0 if world.numbering.ranges else min(2 * world.view.shape[1] + 2, 38)
         return max(1, min(SLOTS, len(result.variants), self.size.width // max(least, 20)))
 
     def redraw(self) -> None:
@@ -147,7 +161,12 @@ class Race(Page):
                     start,
                 )
         if result:
-            rows = result.variants[0].world.view.shape[0] + bool(result.variants[0].world.view.wind)
+            view = result.variants[0].world.view
+            rows = (
+                self.size.height
+                if isinstance(view, GraphView) or result.variants[0].world.numbering.ranges
+                else view.shape[0] + bool(view.wind)
+            )
             self.query_one("#boards").styles.height = 2 + min(
                 rows * (2 if self.has_class("roomy") else 1), self.size.height // 3
             )
@@ -220,5 +239,5 @@ LEGEND = (
     "Every variant trains on the same seeds. A grid shows the mean of its tables, with the greedy way marked. "
     "Late means the last 100 episodes, or the last fifth. "
     "Greedy wins is the final policy's exact chance of a goal, without "
-    "exploring. ± is the 95% band of a mean."
+    "exploring; in a continuous world, greedy return is of ten test episodes. ± is the 95% band of a mean."
 )

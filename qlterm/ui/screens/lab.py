@@ -17,13 +17,14 @@ from qlterm.ui.lines import Line, span, told
 from qlterm.ui.screens.page import Page
 from qlterm.ui.setup import Setup
 from qlterm.ui.widgets import gauges
-from qlterm.ui.widgets.board import OVERLAYS, Board
+from qlterm.ui.widgets.board import OVERLAYS, Board, overlay_title
 from qlterm.ui.widgets.curve import why_they_differ
 from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.motion import Motion, before_the_update
 from qlterm.ui.widgets.panel import Panel, Rows
 from qlterm.ui.widgets.table import QTable, fitting_width
+from qlterm.worlds.views import View
 from qlterm.worlds.world import World
 
 WATCHABLE = 40  # steps a second; above it the board and the table follow the agent only once a second
@@ -39,6 +40,7 @@ class FrameScreen(Page):
         super().__init__()
         self.frame = self._latest = frame
         self.overlay = "arrows"
+        self.turned: dict[View, View] = {}  # the world's view, along the axes that were chosen here
         self.followed, self.followed_at = -1, 0.0
         self.grid = Grid(id="grid", classes="frame")
         self.table = QTable(id="table", classes="frame")
@@ -112,6 +114,10 @@ class FrameScreen(Page):
         names = list(OVERLAYS)
         self.overlay = names[(names.index(self.overlay) + 1) % len(names)]
 
+    @property
+    def view(self) -> View:
+        return self.turned.get(self.frame.world.view, self.frame.world.view)
+
     def on_mount(self) -> None:
         self.redraw()
 
@@ -134,7 +140,7 @@ class FrameScreen(Page):
             focus = frame.scene.move.state
         moment = self.motion.moment
         return Board(
-            world.view,
+            self.view,
             before_the_update(frame.scene) if moment is not None and moment < 1 else frame.scene,
             self.overlay,
             page=max(focus, 0),
@@ -150,7 +156,7 @@ class FrameScreen(Page):
     def _show_board(self) -> None:
         world, preferences = self.frame.world, self.frame.account.preferences
         focus = self.followed if self.table.selected is None else self.table.selected
-        overlay = "preferences" if preferences and self.overlay == "q" else OVERLAYS[self.overlay]
+        overlay = overlay_title(world.view, self.overlay, preferences and self.overlay == "q")
         title = world.title if self.overlay == "arrows" else f"{overlay} · {world.title}"
         self.grid.show(self.board(focus), told(title, gauges.MEANINGS["world"]).text, focus)
 

@@ -15,6 +15,7 @@ from qlterm.ui.screens.lab import LabScreen
 from qlterm.ui.widgets import gauges
 from qlterm.ui.widgets.chart import MARGIN
 from qlterm.ui.widgets.curve import decades
+from qlterm.worlds.layouts import AxesView
 
 WELCOME = (
     "The agent has not taken a step yet, and knows nothing of this world.",
@@ -41,6 +42,7 @@ class Main(LabScreen):
             key("p", sends(Do("playback")), "Play", "Playback, and back"),
             key("r", sends(Do("restart")), "Restart", "Start again"),
             key("v", self._next_view, "View", "Next view of the grid"),
+            key("x", self._next_axes, "Axes", "Other axes of the state"),
             key("z", self._whole_window, "Zoom", "Give the board the whole window"),
             key("d", sends(Do("drive")), "Drive", "Drive with the arrow keys"),
             key("b", sends(GoBack(steps=1)), "Go back", "Go back"),
@@ -97,6 +99,8 @@ class Main(LabScreen):
                 keys = [go, *self._advice(), speed, *usual("fvzptbuswc")]
             case Mode.TRAINING:
                 keys = [go, *self._advice(), *usual("npwtslvzedbucmg")]
+        if isinstance(view := frame.world.view, AxesView) and len(view.names) > 2 and frame.mode is not Mode.DRIVING:
+            keys.insert(3, by["x"])
         return [*keys, *usual("?q")]
 
     def _driving(self) -> list[Key]:
@@ -172,6 +176,12 @@ class Main(LabScreen):
 
     def _next_view(self) -> None:
         self.next_overlay()
+        self.redraw()
+
+    def _next_axes(self) -> None:
+        if not isinstance(view := self.view, AxesView) or len(view.names) < 2:
+            raise QltermError("This world's board has no other axes to show.")
+        self.turned = {self.frame.world.view: view.turned()}
         self.redraw()
 
     def _whole_window(self) -> None:

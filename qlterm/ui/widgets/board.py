@@ -12,6 +12,7 @@ from qlterm.learning.policies import prefers, wrong_arrows
 from qlterm.ui.canvas import colour_of
 from qlterm.ui.lines import Line, compact, fixed, span, told
 from qlterm.ui.palette import COLDEST, WARMEST, Palette
+from qlterm.worlds.layouts import BinnedView
 from qlterm.worlds.model import Bools, Floats, Ints
 from qlterm.worlds.views import View
 
@@ -40,6 +41,13 @@ class Board:
         None  # how far the latest step has been acted out, from 0 to 1; None if it is not pointed out
     )
     earlier_visits: tuple[Ints, ...] = ()  # of a few recent frames, from which the flow of walks is drawn
+
+
+def overlay_title(view: View, overlay: str, preferences: bool) -> str:
+    """A map of bins has no room for each move's value, and shows the best move in its place."""
+    if overlay == "q" and isinstance(view, BinnedView):
+        return "best actions"
+    return "preferences" if preferences else OVERLAYS[overlay]
 
 
 def _round_up(size: float) -> float:
@@ -73,8 +81,24 @@ class Scale(NamedTuple):
         return levels
 
 
+class Window(NamedTuple):
+    """The part of a board that is on screen, and the size of a tile in cells."""
+
+    top: int = 0
+    left: int = 0
+    rows: int = 0
+    columns: int = 0
+    width: int = 1
+    height: int = 1
+
+    def of(self, page: Ints) -> Ints:
+        return page[self.top : self.top + self.rows, self.left : self.left + self.columns]
+
+
 class Drawing:
     """A board, drawn to fit a space. A subclass lays its states out."""
+
+    window = Window()  # where it has scrolled to, if it scrolls
 
     def __init__(self, board: Board, palette: Palette, states: Ints) -> None:
         """`states` are those in view, with -1 for none. The arrays here are by the same places."""

@@ -90,6 +90,9 @@ class Cards(Drawing):
             style = lettering(palette.warmth(int(self.levels[place])), False)
             if self.across >= 4:
                 text = compact(self.values[place]) if self.counting else fixed(self.values[place], self.across - 1, 2)
+        elif self.wrong[place]:
+            style = palette.inks.get("wrong") or lettering(palette.paper("wrong"), True)
+            text = f"{text}✗"[-self.across :]
         elif choice is None:
             style = lettering(palette.warmth(-2), False)
         else:
@@ -146,6 +149,8 @@ class Cards(Drawing):
         )
 
     def legend(self, width: int) -> Line:
+        if self.board.overlay == "wrong":
+            return super().legend(width)
         if self.board.overlay != "arrows":
             return self.ramp() if self.shaded.any() and not self.palette.flat else []
         styles = [

@@ -6,10 +6,9 @@ from textual import events
 from textual.message import Message
 
 from qlterm.ui.lines import Line, length, span
-from qlterm.ui.widgets.board import Board, Drawing
+from qlterm.ui.widgets.board import Board, Drawing, Window
 from qlterm.ui.widgets.drawings import drawing_of
 from qlterm.ui.widgets.panel import Panel
-from qlterm.ui.widgets.tiles import Tiles, Window
 
 
 class Grid(Panel):
@@ -40,8 +39,7 @@ class Grid(Panel):
         if self.board is None:
             return []
         self.drawing = drawing_of(self.board, width, height, self.palette, self.window, self.kept_in_view)
-        if isinstance(self.drawing, Tiles):
-            self.window = self.drawing.window
+        self.window = self.drawing.window
         lines = self.drawing.lines()
         self.left, self.top = max(0, (width - length(lines[0])) // 2), max(0, (height - len(lines)) // 2)
         self.caption(self.title, self.drawing.legend(width))

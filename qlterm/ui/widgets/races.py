@@ -11,12 +11,15 @@ from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.chart import MARGIN, Series, chart
 
 MARKS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-COLUMNS = {
-    "overall_return": "mean return",
-    "final_return": "late return",
-    "final_steps": "late steps",
-    "greedy_success": "greedy wins",
-}
+COLUMNS = {"overall_return": "mean return", "final_return": "late return", "final_steps": "late steps"}
+
+
+def columns_of(result: Comparison) -> dict[str, str]:
+    """The greedy policy is told by its wins, or where those say little, by its return."""
+    world = result.variants[0].world
+    if world.model and world.has_goal:
+        return COLUMNS | {"greedy_success": "greedy wins"}
+    return COLUMNS | {"greedy_return": "greedy return"} if world.dynamics.compiled else COLUMNS
 
 
 def badge(index: int, palette: Palette) -> tuple[str, Style]:
@@ -49,11 +52,12 @@ def race_chart(result: Comparison, width: int, height: int, palette: Palette) ->
 
 def race_table(result: Comparison, width: int, palette: Palette) -> list[Line]:
     names = max(len(variant.label) for variant in result.variants) + 3
-    columns = [name for name in COLUMNS if name != "greedy_success" or result.variants[0].world.model]
+    titles = columns_of(result)
+    columns = list(titles)
     if names + 15 * len(columns) > width:
         columns.remove("overall_return" if result.measure == "steps" else "final_steps")
     names = min(names, width - 15 * len(columns))
-    lines = [[span(" " * names + "".join(f"{COLUMNS[name]:>15}" for name in columns), palette.muted)]]
+    lines = [[span(" " * names + "".join(f"{titles[name]:>15}" for name in columns), palette.muted)]]
     for variant, (mark, style) in zip(result.variants, badges(result, palette), strict=True):
         line = pad([span(f"{mark} ", style + Style(bold=True)), span(variant.label, style)], names)
         for mean, band in map(variant.summary, columns):

@@ -1,5 +1,6 @@
 """The Q-table, which follows the agent until a row is selected."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ def fitting_width(world: Portrait, roomy: bool) -> int:
 
 
 def _label_width(world: Portrait) -> int:
-    return max(3, len(world.numbering.label(world.shape[0] - 1)))
+    return max(3, *(len(world.numbering.label(state)) for state in (0, world.shape[0] - 1)))
 
 
 class QTable(Rows):
@@ -116,7 +117,10 @@ class QTable(Rows):
             span(f"{world.numbering.label(state):>{label}}", palette.cursor if index == self.cursor else palette.muted),
         ]
         values = scene.q[state].tolist()
-        top, decided = max(values), scene.known[state] and max(values) > min(values)
+        top, decided = (
+            max(values),
+            scene.known[state] and max(values) > min(value for value in values if value > -math.inf),
+        )
         for action, value in enumerate(values[:fit]):
             best, changed = decided and value == top, (state, action) in scene.changed
             text = ("*" if best else "") + fixed(value, max(cell - 2, 4), 3 if cell < 10 else 4)

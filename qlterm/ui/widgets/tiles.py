@@ -8,7 +8,7 @@ import numpy as np
 from qlterm.ui.lines import Line, compact, fixed, length, span
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.acting import act_out
-from qlterm.ui.widgets.board import AGENT, Board, Drawing
+from qlterm.ui.widgets.board import AGENT, Board, Drawing, Window
 from qlterm.ui.widgets.scenery import ARROWED, SEAMED, WALKABLE, Scenery, has_room
 from qlterm.ui.widgets.tile import Edge, Face, paint
 from qlterm.worlds.model import Ints
@@ -18,20 +18,6 @@ FOOTPRINTS = "specks: recent walks  "
 TALLEST = 14  # lines of a tile
 WEDGED = (13, 5)  # the width and height from which a tile has room for a wedge and a number for each move
 BUSY, BUSIEST = 0.15, 0.5  # shares of the most-made move's traffic that show as flow
-
-
-class Window(NamedTuple):
-    """The part of a board that is on screen, and the size of a tile in cells."""
-
-    top: int = 0
-    left: int = 0
-    rows: int = 0
-    columns: int = 0
-    width: int = 1
-    height: int = 1
-
-    def of(self, page: Ints) -> Ints:
-        return page[self.top : self.top + self.rows, self.left : self.left + self.columns]
 
 
 def _tile_size(board: Board, width: int, height: int) -> tuple[int, int]:

@@ -16,8 +16,9 @@ from qlterm.ui.screens.lab import LabScreen
 from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.grid import Grid
 from qlterm.worlds.catalog import described
-from qlterm.worlds.world import GRID
+from qlterm.worlds.programs import names_a_program
 
+NEVER_SLIPPERY = ("blackjack", "mountain-car", "cart-pole")
 PREVIEWED_BYTES = 3000  # a larger map takes too long to build while the cursor passes over it
 
 
@@ -28,11 +29,11 @@ class WorldMenu(Menu):
         self.lab_screen = lab_screen
         self.workspace = lab_screen.app.setup.workspace
         world = lab_screen.world
-        self.slippery = bool(world.model and world.model.slippery and world.recipe.env_id != GRID)
+        self.slippery = bool(world.model and world.model.slippery and world.family.slip)
         lakes = {f"random:{size}:{secrets.randbelow(1000)}": f"A new lake of {size} by {size}." for size in (6, 12, 24)}
         self.maps = {path.name: path for path in self.workspace.maps()}
         names = described() | lakes | dict.fromkeys(self.maps, "One of your own maps.")
-        other = Prompt("World", "A Gymnasium id, random:SIZE:SEED, or the path of a map or world file.", self._choose)
+        other = Prompt("World", "A Gymnasium id, random:SIZE:SEED, a map or world file, or FILE.py:NAME.", self._choose)
         choices = [Choice(name, partial(self._choose, name), about) for name, about in names.items()]
         choices.append(Choice("another…", partial(lab_screen.app.push_screen, other), "Type an id or a path."))
         here = world.name
@@ -58,7 +59,12 @@ class WorldMenu(Menu):
         self.redraw()
 
     def _choose(self, name: str) -> None:
-        self.lab_screen.send(Choose(name, slippery=True if self.slippery and name != "blackjack" else None))
+        self.lab_screen.send(
+            Choose(
+                name,
+                slippery=True if self.slippery and name not in NEVER_SLIPPERY and not names_a_program(name) else None,
+            )
+        )
 
     def _toggle_slip(self) -> None:
         self.slippery = not self.slippery
