@@ -62,16 +62,16 @@ async def running(world=None, size=(80, 24), setup=None, **options):
 
 
 KEYS = [
-    *"nefprvdbuyaiwtcmgsloz?+-=h$12340.",
+    *"nefprvxdbuyaiwtcmgsloz?+-=h$12340.",
     *["space", "enter", "enter", "enter", "escape", "escape", "escape", "tab", "backspace", "delete"],
 ]
 KEYS += [*["up", "down", "left", "right"] * 3, *["pageup", "pagedown", "home", "end", "ctrl+p", "ctrl+l"]]
 
 
-async def storm(seed, count, first=()):
+async def storm(seed, count, first=(), world=None):
     """Random keys, clicks and resizes, after the `first` keys. Returns the kinds of screen that it saw."""
     dice, seen = random.Random(seed), set()
-    async with running() as driver:
+    async with running(world) as driver:
         app = driver.app
         app.leave = lambda: None  # the command menu offers Quit
         for key in first:

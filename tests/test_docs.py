@@ -46,7 +46,11 @@ def test_the_key_table():
 
 def test_commands():
     path = f"{Path(QLTERM).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["sh", "-ec", *blocks("commands", "sh")], check=True, env=os.environ | {"PATH": path})
+    subprocess.run(
+        ["sh", "-ec", "\n".join([*blocks("commands", "sh"), *blocks("continuous", "sh")])],
+        check=True,
+        env=os.environ | {"PATH": path},
+    )
     assert qlterm.load("cliff.npz").episodes == 1000
 
 
@@ -54,6 +58,8 @@ def test_python():
     names = {}
     exec("\n".join(blocks("python", "python")), names)
     assert len(names["curves"]) == 1000
+    exec("\n".join([*blocks("own", "python"), *blocks("mdp", "python")]), names)
+    assert names["answer"].policy[:2].tolist() == [1, 0]
 
 
 def test_a_world_file():

@@ -223,5 +223,6 @@ def _short(it: Drives) -> Finding | None:
     brief = f"It had {run.step:,} steps, where auto would take {usual:,}. " * (0 < run.step < usual / 2)
     return Finding(
         "short", "calm", f"It earns {amount(it.own.mean)}, short of the {it.bar:g} that Gymnasium counts as solved.",
-        f"{brief}qlterm has found no fault in the bins. {_coverage(it.run)}", None if it.is_auto else it.offer(afresh(it.run)),
+        f"{brief}qlterm has found no fault in the bins. {_coverage(it.run)}",
+        None if it.is_auto else it.offer(afresh(it.run)),
     )  # fmt: skip

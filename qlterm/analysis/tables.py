@@ -85,7 +85,7 @@ def written_endings(it: Evidence) -> Finding | None:
 def _written_endings(it: Evidence) -> Finding:
     states = np.flatnonzero(~it.model.live & prefers(it.run.q))
     goals = np.intersect1d(states, it.model.next_state[it.model.won & it.model.possible])
-    state = it.run.world.numbering.label(int((goals if len(goals) else states)[0]))
+    state = it.run.world.label(int((goals if len(goals) else states)[0]))
     row = f"The goal's own row, {state}," if len(goals) else f"The row of state {state}"
     return Finding(
         "terminal-row", "alarm", f"{row} was written to, though no move is made from there.",

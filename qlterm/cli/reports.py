@@ -5,6 +5,8 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from qlterm.analysis.exact import Exact
 from qlterm.analysis.finding import Finding
 from qlterm.api.policy import Policy, evaluate
@@ -14,7 +16,7 @@ from qlterm.learning.catalog import summary
 from qlterm.learning.policies import prefers
 from qlterm.worlds.bins import spelled_cut
 from qlterm.worlds.catalog import open_world
-from qlterm.worlds.layouts import BinnedView
+from qlterm.worlds.layouts import BinnedView, GraphView
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions
 from qlterm.worlds.world import World
@@ -49,6 +51,11 @@ def show_arrows(policy: Policy) -> None:
     choices = policy.run.policy
     margin = 3 if view.row_names else 0
     say()
+    if isinstance(view, GraphView):
+        for at in np.flatnonzero(known).tolist():
+            say(f"  {view.labels[at]:>{max(map(len, view.labels))}}  {view.actions[choices[at]].name}")
+        say()
+        return
     if isinstance(view, BinnedView):
         say(f"  {view.spans}\n", "dim")
         return

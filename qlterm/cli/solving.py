@@ -14,7 +14,6 @@ from qlterm.cli.reports import MARKS, show_arrows
 from qlterm.learning.run import Run
 from qlterm.storage.exports import PICTURES
 from qlterm.storage.files import check_writable
-from qlterm.worlds.layouts import GraphView
 from qlterm.worlds.views import BlackjackView, MapView
 from qlterm.worlds.world import World
 
@@ -101,7 +100,7 @@ def _show_rows(world: World, found: Answer) -> None:
     assert world.model is not None
     view, live = world.view, np.flatnonzero(world.model.live)
     states = range(len(found.v)) if len(found.v) <= LISTED else live[: LISTED // 2]
-    labels = [view.labels[state] if isinstance(view, GraphView) else world.numbering.label(state) for state in states]
+    labels = list(map(world.label, states))
     width = max(5, *map(len, labels))
     say(f"\n  {'state':>{width}}{'value':>14}  action", "dim")
     for state, label in zip(states, labels, strict=True):

@@ -8,7 +8,6 @@ from qlterm.learning.method import Lesson
 from qlterm.learning.records import TERMINATED, TRUNCATED, WON
 from qlterm.learning.run import Run
 from qlterm.words import figure
-from qlterm.worlds.layouts import GraphView
 from qlterm.worlds.world import World
 
 ENDINGS = {
@@ -27,7 +26,7 @@ def slipped(world: World, state: int, action: int, arrival: int) -> bool:
 
 
 def _move(world: World, state: int, action: int, arrival: int, reward: float) -> str:
-    label = world.view.labels.__getitem__ if isinstance(world.view, GraphView) else world.numbering.label
+    label = world.label
     name, glyph = world.view.actions[action]
     if slipped(world, state, action, arrival):
         verb = "slipped to"
@@ -43,7 +42,7 @@ def lesson_of(run: Run) -> Lesson | None:
     """None unless the latest step changed the table."""
     if (last := run.last) is None or (update := last.update) is None:
         return None
-    cell = f"({run.world.numbering.label(update.state)},{run.world.view.actions[update.action].glyph})"
+    cell = f"({run.world.label(update.state)},{run.world.view.actions[update.action].glyph})"
     return Lesson(update, cell, run.settings, SimpleNamespace(**run.memory))
 
 

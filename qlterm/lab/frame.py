@@ -70,6 +70,9 @@ class Portrait:
     def shape(self) -> tuple[int, int]:
         return self.numbering.shape
 
+    def label(self, state: int) -> str:
+        return self.view.name_of(state) or self.numbering.label(state)
+
     @property
     def numbered(self) -> bool:
         """Whether a state goes by its row of the table, so that a tile can show that number."""

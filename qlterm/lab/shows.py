@@ -155,7 +155,7 @@ class Playback(Show):
 
     def _summary(self) -> str:
         if self.world.model and len(self.trail) <= SPELLED_TRAIL:
-            return " ".join(map(self.world.numbering.label, self.trail))
+            return " ".join(map(self.world.label, self.trail))
         played = self.results.total()
         return f"mean return {figure(self.total / played)}" if played else "following its arrows"
 

@@ -108,7 +108,7 @@ def _first_reward(run: Run) -> str:
     update = last.update
     if update is None or run.holds == "policy":
         return f"{news} The line above shows what it made of that."
-    state, action = run.world.numbering.label(update.state), run.world.view.actions[update.action]
+    state, action = run.world.label(update.state), run.world.view.actions[update.action]
     move = f"going {action.name}" if action.glyph in WAYS else f"the move “{action.name}”"
     guess = f"the agent's guess of the reward that comes of {move} in state {state}"
     return f"{news} The table's {figure(update.new)} is now {guess}."
@@ -125,7 +125,7 @@ def _has_borrowed(run: Run) -> bool:
 def _borrowed(run: Run) -> str:
     passing, last = passing_of(run), run.last
     assert passing and last
-    source = run.world.numbering.label(passing.source)
+    source = run.world.label(passing.source)
     opening = "No reward, yet it learned!" if last.reward == 0 else "Not just the reward counts."
     return (
         f"{opening} It borrowed the {figure(passing.amount)} that it expects of state {source}, times γ "

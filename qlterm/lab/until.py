@@ -55,7 +55,7 @@ def visit(run: Run, state: int) -> Until:
     def met(now: Run) -> bool:
         return (now.last is not None and now.last.next_state == state) or int(now.visits[state].sum()) > seen
 
-    return Until(f"a visit to {run.world.numbering.label(state)}", met, leaps=bool(model and model.live[state]))
+    return Until(f"a visit to {run.world.label(state)}", met, leaps=bool(model and model.live[state]))
 
 
 def episode(run: Run, number: int) -> Until:

@@ -90,10 +90,14 @@ class AxesView(PlainView):
         return np.argsort(self.layers, axis=None)
 
     @cached_property
-    def _walls(self) -> Any:
-        """Only a tile that cannot be reached in any layer is one."""
+    def _elsewhere(self) -> dict[Any, Tile]:
+        """How a place looks that cannot be reached in one layer: a wall if it is so in all, or an ending of another."""
         unreachable = [state for state, tile in self.tiles.items() if tile.kind == "wall"]
-        return np.isin(self.layers, unreachable).all(axis=0)
+        walls = dict.fromkeys(
+            map(tuple, np.argwhere(np.isin(self.layers, unreachable).all(axis=0)).tolist()), LETTERS["#"]
+        )
+        endings = {self.spot(state): tile for state, tile in self.tiles.items() if tile.kind != "wall"}
+        return walls | (endings if len(endings) <= math.prod(self.shape) / 2 else {})
 
     def page(self, state: int) -> Ints:
         page: Ints = self.layers[self._places[state] // math.prod(self.shape)]
@@ -104,7 +108,7 @@ class AxesView(PlainView):
 
     def tile(self, row: int, column: int, state: int) -> Tile:
         tile = self.tiles.get(int(self.page(state)[row, column]), FLOOR)
-        return FLOOR if tile.kind == "wall" and not self._walls[row, column] else tile
+        return self._elsewhere.get((row, column), FLOOR) if tile.kind == "wall" else tile
 
     def caption(self, state: int) -> str:
         parts = enumerate(zip(self.names, self.numbering.key(state), strict=True))
@@ -156,6 +160,9 @@ class GraphView(PlainView):
     links: tuple[Link, ...]
     endings: frozenset[int]
     chain: bool
+
+    def name_of(self, state: int) -> str:
+        return self.labels[state]
 
     @staticmethod
     def _is_chain(model: Model) -> bool:

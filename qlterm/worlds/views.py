@@ -86,6 +86,10 @@ class View:
         """What the board cannot show of `state`."""
         return ""
 
+    def name_of(self, state: int) -> str:
+        """If it has another than its observation."""
+        return ""
+
     def character(self, state: int, mood: str) -> str:
         """The agent's sprite. Its mood is calm, won or lost."""
         return "penguin" if mood == "calm" else f"penguin-{mood}"

@@ -168,6 +168,9 @@ class World:
         """That picture, as an episode begins."""
         return text_of(self.seeded(self.spare().env, 0))
 
+    def label(self, state: int) -> str:
+        return self.view.name_of(state) or self.numbering.label(state)
+
     def is_like(self, other: "World") -> bool:
         """Whether this is the same world made again, as far as can be told."""
         facts = [

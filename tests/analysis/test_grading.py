@@ -11,6 +11,7 @@ import pytest
 import qlterm
 from qlterm import QltermError
 from qlterm.worlds.catalog import open_world
+from tests.environments import Corridor
 from tests.generated.oracle import Oracle
 from tests.generated.worlds import generated
 from tests.reference import FIRM_LAKE
@@ -195,4 +196,4 @@ def test_blackjack_with_swapped_columns_or_missing_hands():
 
 def test_state_values_need_a_model():
     with pytest.raises(QltermError, match="takes a model"):
-        handed_in(np.full((32, 11, 2), 0.5), "blackjack")
+        handed_in(np.full(5, 0.5), Corridor())

@@ -6,7 +6,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ("speed", "defaults", "verdicts", "app", "line", "release", "many", "classroom", "everything", "endurance")
+NAMES = (
+    "speed",
+    "worlds",
+    "solving",
+    "defaults",
+    "verdicts",
+    "app",
+    "line",
+    "release",
+    "many",
+    "classroom",
+    "everything",
+    "endurance",
+)
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # start-up is timed with bytecode compiled

@@ -18,8 +18,8 @@ def winnable(size, many):
     return islice((lake for lake in lakes if qlterm.train(lake, steps=0).exact.optimal_success >= 0.2), many)
 
 
-def report(world, target, score, passes, threads=2):
-    with ThreadPoolExecutor(threads) as pool:
+def report(world, target, score, passes):
+    with ThreadPoolExecutor(2) as pool:
         policies = list(pool.map(lambda seed: qlterm.train(world, seed=seed), range(20)))
     scores = [score(policy) for policy in policies]
     slowest = max(policy.seconds for policy in policies)
@@ -30,7 +30,9 @@ def main(folder: Path):
     heading("World", "Target", "Seeds that reach it", "Worst seed", "Slowest")
     for name, options, bar in BARS:
         report(open_world(name, **options), f"return {bar}", lambda p: p.exact.expected_return, lambda s, b=bar: s >= b)
-    report(open_world("blackjack"), "return -0.048", lambda p: blackjack_return(p.q), lambda s: s >= -0.048, 1)
+    report(open_world("blackjack"), "return -0.045", lambda p: blackjack_return(p.q), lambda s: s >= -0.045)
+    for name, bar in (("mountain-car", -105), ("cart-pole", 490)):
+        report(open_world(name), f"return {bar}", lambda p: qlterm.evaluate(p).mean_reward, lambda s, b=bar: s >= b)
     for side in (21, 63):
         (folder / f"corridor-{side}").write_text(corridor(side))
     firm = [

@@ -1,9 +1,10 @@
-"""The long storm: 10,000 random keys, clicks and resizes, and 200 more in each level."""
+"""The long storm: 10,000 random keys, clicks and resizes, 200 more in each level, and 300 in each kind of world."""
 
 import asyncio
 import os
 from pathlib import Path
 
+from tests import own_worlds
 from tests.pilot import storm
 
 
@@ -11,6 +12,8 @@ def main(folder: Path):
     os.chdir(folder)
     storms = [(2000, ())] * 5
     storms += [(200, ("g", level, "enter", "enter")) for level in "1234567890d"]
+    own = [f"{own_worlds.__file__}:{name}" for name in ("MaskedWithP", "Masked", "racing", "tangle", "Thermostat")]
+    storms += [(300, (), world) for world in ("mountain-car", "cart-pole", "blackjack", *own)]
     seeded = enumerate(storms, int(os.environ.get("SEED", 0)))
     seen = set().union(*(asyncio.run(storm(seed, *kind)) for seed, kind in seeded))
     print(f"No crash and no hang, over these screens: {', '.join(sorted(seen))}.")

@@ -35,7 +35,8 @@ def main(folder: Path):
         heading("World, speed", "kB/s", "Frames a second", "Key, median")
         for world, speed in [("frozenlake", "auto"), ("frozenlake", "2"), ("cliff", "2"), ("windy", "8"),
                              ("frozenlake", "8"), ("frozenlake", "300"), ("FrozenLake8x8-v1", "max"), ("taxi", "30"),
-                             ("taxi", "max"), ("blackjack", "max"), ("random:64:1 --slippery", "max")]:  # fmt: skip
+                             ("taxi", "max"), ("blackjack", "max"), ("mountain-car", "max"), ("cart-pole", "30"),
+                             ("random:64:1 --slippery", "max")]:  # fmt: skip
             with remote(port, key, folder, world, "--speed", speed) as terminal:
                 terminal.press("space", "TRAINING")
                 sent, frames = traffic(terminal)

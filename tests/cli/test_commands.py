@@ -46,14 +46,14 @@ def test_json():
     trained = document("train Taxi-v3 --episodes 3 --gamma 1")
     assert {"world", "algorithm", "seed", "gamma", "max_steps", "episodes", "steps", "seconds"} < trained.keys()
     assert (trained["world"], trained["exact"].keys(), len(library.autosaves())) == ("Taxi-v4", EXACT, 1)
-    assert document("train blackjack --episodes 3")["exact"] is None
+    assert document("train cart-pole --episodes 3")["exact"] is None
     variants = document("compare cliff --vary alpha=0.1,0.5 --vary ties=first,random --runs 2 --episodes 1000")[
         "variants"
     ]
     assert [
         (v["settings"]["alpha"], v["runs"], len(v["mean_return"]), len(v["mean_steps"])) for v in variants[1:3]
     ] == [(0.1, 2, 1000, 1000), (0.5, 2, 1000, 1000)]
-    assert len(document("worlds")["worlds"]) == 9
+    assert len(document("worlds")["worlds"]) == 11
 
 
 def test_train_prints_its_finding_in_any_encoding():
@@ -160,8 +160,17 @@ def test_export_draws_the_view_that_is_asked_for():
 
 def test_the_step_size_experiment_is_plotted_against_alpha():
     comparison = qlterm.compare(experiment="cliff-step-size", runs=2)
-    lines, across, _ = comparison.plot()
+    lines, across, *_ = comparison.plot()
     assert across == "α"
     assert [line[0] for line in lines] == ["Q-learning", "SARSA", "Expected SARSA"]
     assert lines[0][1].tolist() == [0.1, 0.3, 0.5, 0.7, 1]
     assert lines[0][2][-1] == pytest.approx(comparison.variants[4].curves.mean[0].mean())
+
+
+def test_solve():
+    solved = document("solve FrozenLake-v1 --gamma 0.99 --out best.npz")
+    assert (solved["gamma"], len(solved["q"]), solved["policy"][0]) == (0.99, 16, 0)
+    assert solved["v"][0] == pytest.approx(0.542026, abs=1e-6)
+    assert document("eval best.npz")["finding"]["cause"] == "exact"
+    assert document("solve FrozenLake-v1 --policy best.npz")["v"] == pytest.approx(solved["v"])
+    assert "0.812  0.868  0.918" in run("solve four-by-three").stdout

@@ -39,8 +39,9 @@ def test_defaults_reach_the_bar(name, options, bar):
 def test_blackjack():
     assert blackjack_return() == pytest.approx(-0.0431, abs=5e-5)
     policy = qlterm.train("blackjack", seed=0)
-    assert policy.exact is None
-    assert blackjack_return(policy.q) >= -0.048
+    assert policy.exact.expected_return == pytest.approx(blackjack_return(policy.q), abs=1e-12)
+    assert policy.exact.optimal_return == pytest.approx(blackjack_return(), abs=1e-12)
+    assert policy.exact.expected_return >= -0.045
     assert qlterm.evaluate(policy).mean_reward == pytest.approx(blackjack_return(policy.q), abs=0.025)
 
 

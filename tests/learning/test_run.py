@@ -45,7 +45,8 @@ def test_slicing_does_not_move_the_stop_by_tolerance():
 
 
 def test_without_a_model_slicing_changes_nothing():
-    whole, run = (Run(open_world("blackjack"), {"seed": 3, "steps": 3000}) for _ in range(2))
+    assert environments  # which registers it
+    whole, run = (Run(open_world("Payday-v0"), {"seed": 3, "steps": 3000}) for _ in range(2))
     whole.advance()
     while not run.ending:
         run.advance(7)

@@ -1,5 +1,7 @@
 """What a release promises to keep, as fingerprints. pins.json holds them as a80a98b gave them.
 
+The exceptions are the two on Blackjack, whose tables are those of its model.
+
 `python -m tests.released.pins` prints today's. A line of pins.json changes only with an entry in the changelog.
 """
 

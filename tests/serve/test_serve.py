@@ -185,13 +185,13 @@ def test_guessing_slows_an_address_but_never_bars_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["../x", "/etc/passwd", "~/x", "a/b", "..", ".hidden", "a\\b", "os:path", "CartPole-v1", "random:33"]
+    "name", ["../x", "/etc/passwd", "~/x", "a/b", "..", ".hidden", "a\\b", "os:path", "Acrobot-v1", "random:33"]
 )
 def test_names_that_a_visitor_cannot_use(name):
     workspace = VisitorWorkspace(side=32)
     with pytest.raises(QltermError):
         workspace.world(name)
-    if name != "CartPole-v1":
+    if name != "Acrobot-v1":
         with pytest.raises(QltermError):
             workspace.to_read(name)
 

@@ -99,7 +99,7 @@ def test_a_setting_that_a_save_lacks_has_its_default(policy):
 def test_the_examples_are_good():
     policies = [qlterm.load(path) for path in files.examples().glob("*.npz")]
     assert len(policies) == 5
-    assert all(policy.exact is None or policy.exact.success > 0.7 for policy in policies)
+    assert all(policy.exact.success > 0.7 or policy.exact.expected_return > -0.05 for policy in policies)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ async def test_no_built_in_world_is_cropped_and_every_number_has_a_meaning(world
         await app.settled()
         for _ in OVERLAYS:
             drawing, page = app.main.grid.drawing, app.main.frame.world.view
-            if hasattr(drawing, "window"):
+            if drawing.window.rows:
                 assert (drawing.window.rows, drawing.window.columns) == page.shape
             assert not set("◀▲▼▶") & set(app.text())
             await app.press("v")

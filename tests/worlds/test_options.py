@@ -108,9 +108,9 @@ def test_a_goal_is_a_win_whatever_it_pays():
 
 
 def test_a_listing_shows_no_score_that_is_not_the_policys():
-    qlterm.train("blackjack", steps=500).save("saves/cards.npz")
+    qlterm.train("cart-pole", steps=500).save("saves/pole.npz")
     scores = {entry.path.stem: entry.score for entry in library.entries(Path("saves"))}
-    assert (scores["cards"], scores["blackjack"], scores["firm-lake"]) == ("", "", "wins 100%")
+    assert (scores["pole"], scores["blackjack"], scores["firm-lake"]) == ("", "", "wins 100%")
 
 
 def test_a_users_blackjack_keeps_its_generator():

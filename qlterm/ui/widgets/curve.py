@@ -37,7 +37,7 @@ def _series(steps: Floats, values: Floats, style: Style, mark: str) -> Series:
 
 
 def _spelled(frame: Frame, gain: float) -> str:
-    return percent(gain) if frame.world.judged_by_wins else fixed(gain, 6, 2)
+    return percent(gain) if frame.world.judged_by_wins else fixed(gain, 6, 3 if 0 < abs(gain) < 0.1 else 2)
 
 
 def curve(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:

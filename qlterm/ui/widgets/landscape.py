@@ -14,7 +14,7 @@ LEAST_FOR_A_STAGE = 11  # lines
 LABEL = 8  # cells for the upright axis
 SHADES = "..::-=+*#%%"  # by level, where there are no colours
 CHOICES = tuple(map(numbered, (31, 250, 208, 71, 134, 220, 167, 94)))  # a colour for each action
-UNKNOWN, PATH = numbered(235), numbered(231)
+UNKNOWN, PATH = numbered(235), numbered(199)
 LATTICE = (2, 4)  # lines and cells from one arrow to the next
 
 
@@ -35,7 +35,7 @@ class Landscape(Drawing):
     def __init__(self, board: Board, width: int, height: int, palette: Palette) -> None:
         assert isinstance(board.view, BinnedView)
         self.view = view = board.view
-        self.left = LABEL + 1 if width > 3 * LABEL else 0
+        self.left = LABEL + 1 if width > 4 * LABEL else 0
         self.columns = max(1, width - self.left - 1)
         self.top = height * 3 // 8 if view.stage and height >= LEAST_FOR_A_STAGE else 0
         self.rows = max(1, min(height - self.top - 1, self.columns if view.down >= 0 else 3))
@@ -68,13 +68,14 @@ class Landscape(Drawing):
         canvas = Canvas(pixels, figures=np.where(trodden, PATH, CLEAR) if palette.pictures else None)
         down, across = (1, 1) if palette.flat else LATTICE
         lattice = slice(down // 2 * 2, None, 2 * down), slice(across // 2, None, across)
+        signed = self.known if palette.flat else self.arrows.any(axis=-1) & np.roll(self.known, -1, axis=0)
         if palette.flat or board.overlay == "arrows":
-            for y, x in np.argwhere(self.known[lattice]).tolist():
+            for y, x in np.argwhere(signed[lattice]).tolist():
                 y, x = down // 2 + y * down, across // 2 + x * across
                 canvas.write(x, y, self._sign(2 * y, x))
         if not palette.pictures:
             for y, x in points.tolist():
-                canvas.write(x, y // 2, "•", palette.gold)
+                canvas.write(x, y // 2, "•", palette.gold if palette.flat else lettering(PATH, True))
         if board.selected is not None:
             row, column = self.view.spot(board.selected)
             rows, columns = self.view.shape

@@ -17,6 +17,7 @@ from qlterm.worlds.layouts import GraphView, Link
 TALL = 2  # lines of a box
 GAP = 4  # cells between the boxes of a chain
 FAINT = 0.05  # the chance below which an outcome gets no arrow
+LIKELY = 0.25  # and below which its arrow in a ring is never bright
 CROWDED = 24  # links, beyond which only those of the best actions are drawn
 DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # of a Braille cell, by row and column
 Cell = tuple[int, int]  # across, and down
@@ -30,7 +31,7 @@ class Network(Drawing):
         self.view = view = board.view
         super().__init__(board, palette, np.arange(len(view.labels)))
         self.width = width
-        self.wide = min(max(7, 3 + max(map(len, view.labels))), max(7, width // 4), width)
+        self.wide = min(max(8, 2 + max(map(len, view.labels))), max(8, width // 4), width)
         self.listed = min(len(view.actions), 4) + 1 if height >= 14 and board.scene.state >= 0 else 0
         room = max(TALL, height - self.listed)
         self.corners = self._chain(room) if view.chain or height < 7 else self._ring(room)
@@ -61,7 +62,11 @@ class Network(Drawing):
         canvas = Canvas(np.full((2 * self.height, self.width), CLEAR))
         links = [link for link in self.view.links if link.chance >= FAINT and link.state != link.next_state]
         every = {(link.state, link.next_state) for link in links}
-        taken = {(link.state, link.next_state) for link in links if self._is_taken(link)}
+        taken = {
+            (link.state, link.next_state)
+            for link in links
+            if self._is_taken(link) and (link.chance >= LIKELY or self.view.chain)
+        }
         if len(every) <= CROWDED or self.view.chain:
             self._arrows(canvas, every, self.palette.track if taken else self.palette.muted, heads=not taken)
         self._arrows(canvas, taken, self.palette.accent, heads=True)
@@ -108,6 +113,7 @@ class Network(Drawing):
 
     def _facts(self, state: int) -> str:
         action = self.view.actions[self.board.scene.policy[state]].glyph if self.arrows[state].any() else ""
+        action = f"a{action}" if action.isdecimal() else action
         if self.wrong[state] or not self.shaded[state]:
             return f"{action}{'✗' * bool(self.wrong[state])}" or "·"
         if self.counting:
@@ -122,14 +128,16 @@ class Network(Drawing):
             links = sorted(
                 (link for link in self.view.links if link[:2] == (state, number)), key=lambda link: -link.chance
             )
-            outcomes = ", ".join(
+            outcomes = " · ".join(
                 f"{percent(link.chance) + ' ' if link.chance < 1 else ''}to {self.view.labels[link.next_state]}"
                 + (f" ({link.reward:+.3g})" if link.reward else "")
                 for link in links
             )
             style = self.palette.accent if links and self._is_taken(links[0]) else self.palette.muted
-            label = name if glyph.isdecimal() else f"{glyph} {name}"
-            meaning = "The rules, which the agent never sees: where this move may lead from here, and what that pays."
+            label = name if glyph.isalnum() else f"{glyph} {name}"
+            meaning = (
+                "The rules, which the agent never sees: the states that this move may lead to, and what each pays."
+            )
             lines += [clip([span(" "), told(f"{label}: {outcomes}", meaning, style)], self.width)] * bool(links)
         return [*lines, *[[]] * self.listed][: self.listed]
 

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from qlterm.lab.frame import Portrait, Scene
 from qlterm.ui.lines import Line, fixed, span
 from qlterm.ui.widgets.panel import Rows
+
+SAMPLED = 40  # states, among which is the longest name of any world that has names
 
 
 def fitting_width(world: Portrait, roomy: bool) -> int:
@@ -16,8 +19,10 @@ def fitting_width(world: Portrait, roomy: bool) -> int:
     return max(_label_width(world) + 5 + actions * cell, 50 if roomy else 36)
 
 
+@lru_cache(maxsize=4)
 def _label_width(world: Portrait) -> int:
-    return max(3, *(len(world.numbering.label(state)) for state in (0, world.shape[0] - 1)))
+    states = range(world.shape[0])
+    return max(3, *(len(world.label(state)) for state in (*states[:SAMPLED], states[-1])))
 
 
 class QTable(Rows):
@@ -114,7 +119,7 @@ class QTable(Rows):
         line = [
             span("@" if here else " ", palette.agent if here else None),
             span("▶" if index == self.cursor else " ", palette.accent),
-            span(f"{world.numbering.label(state):>{label}}", palette.cursor if index == self.cursor else palette.muted),
+            span(f"{world.label(state):>{label}}", palette.cursor if index == self.cursor else palette.muted),
         ]
         values = scene.q[state].tolist()
         top, decided = (
@@ -143,7 +148,7 @@ class QTable(Rows):
         assert self.world is not None
         if y == 0:
             return "The number of an action."
-        state = self.world.numbering.label(self.states[self.top + y - 1])
+        state = self.world.label(self.states[self.top + y - 1])
         label, cell, _ = self._columns(self.size.width)
         if x < label + 2:
             return (
