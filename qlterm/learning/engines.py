@@ -116,7 +116,7 @@ def _by_one_die(actions: int, ways: int) -> Compiled:
         way = unsigned(0)
         for passed in range(ways - 1):
             way += unsigned(worlds_share(draw) >= thresholds[passed])
-        return _arrival(outcomes[(state * unsigned(actions) + action) * unsigned(ways) + way], draw)
+        return _arrival(outcomes[(state * unsigned(ways) + way) * unsigned(actions) + action], draw)
 
     return move
 

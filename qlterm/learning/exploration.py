@@ -51,8 +51,9 @@ class EpsilonGreedy(Explorer):
     @staticmethod
     @inlined
     def choose(agent: Agent, state: Any, epsilon: float, draw: Any) -> tuple[Any, bool]:
-        explores = happens(draw, epsilon)
-        return best_or_any(agent, agent.q, state, explores, draw), explores
+        if happens(draw, epsilon):  # a branch, so that a random move need not wait for the table to be read
+            return best_or_any(agent, agent.q, state, True, draw), True
+        return best_or_any(agent, agent.q, state, False, draw), False
 
     @staticmethod
     @inlined

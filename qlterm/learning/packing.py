@@ -16,7 +16,7 @@ START = record(("state", "i8"), ("threshold", "f8"))  # the chance of this state
 
 
 class Packed(NamedTuple):
-    """Outcomes lie move by move, as in the model."""
+    """Outcomes lie move by move, as in the model; with one die, by state, then face, then action."""
 
     outcomes: NDArray[Any]
     thresholds: Indices  # the chance of each outcome or an earlier one of its move, out of SCALE
@@ -46,8 +46,8 @@ def pack(model: Model) -> Packed:
     inner = np.unique(thresholds[(thresholds > 0) & (thresholds < SCALE)]) if model.ways.max() <= FEW_WAYS else None
     if inner is None or len(inner) >= FEW_WAYS:
         return Packed(outcomes, thresholds, model.first, starts, one_die=False)
-    passed = [model.by_move((thresholds <= lowest).astype(np.int32)).ravel() for lowest in (0, *inner)]
-    outcomes = outcomes[(model.first[:-1, None] + np.column_stack(passed)).ravel()]
+    passed = [model.by_move((thresholds <= lowest).astype(np.int32)) for lowest in (0, *inner)]
+    outcomes = outcomes[np.stack([model.first[:-1].reshape(model.shape) + count for count in passed], axis=1).ravel()]
     return Packed(outcomes, np.array([*inner, SCALE], np.int32), model.first, starts, one_die=True)
 
 

@@ -109,8 +109,8 @@ def best_action(agent: Agent, table: Any, state: Any, draw: Any) -> Any:
     return best_or_any(agent, table, state, False, draw)
 
 
-@tabulated(1 << FEW, TURNS)
-def member(bits: int, turn: int) -> int:
+@tabulated(TURNS, 1 << FEW)
+def member(turn: int, bits: int) -> int:
     """Of a set of a few actions, written as bits, each member in turn."""
     actions = [action for action in range(FEW) if bits >> action & 1] or [0]
     return actions[turn % len(actions)]
@@ -120,7 +120,7 @@ def member(bits: int, turn: int) -> int:
 def best_or_any(agent: Agent, table: Any, state: Any, any_will_do: bool, draw: Any) -> Any:
     """One of the best actions, or of all that are allowed: a random one, or the first.
 
-    With few actions this takes no branch, for a coin toss is the worst case of a processor's branch predictor.
+    With few actions this takes no branch, as a processor could not foresee which is the best.
     """
     actions = agent.q.shape[1]  # which the compiler knows, as it does not know the width of a table in memory
     best = best_of(table, state, actions)
@@ -131,7 +131,7 @@ def best_or_any(agent: Agent, table: Any, state: Any, any_will_do: bool, draw: A
             allowed |= unsigned(allows(agent, state, action)) << unsigned(action)
             candidates |= unsigned(table[state, action] >= best) << unsigned(action)
         candidates |= unsigned(any_will_do) * allowed
-        return unsigned(member(candidates, pick(draw, TURNS) * at_random))
+        return unsigned(member(pick(draw, TURNS) * at_random, candidates))
     chosen, count = unsigned(0), 0
     for action in range(actions):
         count += (any_will_do & allows(agent, state, action)) | (table[state, action] == best)

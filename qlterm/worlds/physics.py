@@ -9,6 +9,8 @@ from qlterm.errors import QltermError
 from qlterm.marks import inlined
 from qlterm.worlds.dynamics import Simulation
 
+SMALL_ANGLE = 0.25
+
 
 def _constants(env: Any, names: str, *more: float) -> Any:
     """Read off the environment, as a user may have changed them."""
@@ -43,11 +45,24 @@ def mountain_car(env: Any, low: float = -0.6, high: float = -0.4) -> Simulation:
 
 
 @inlined
+def sine_and_cosine(angle: float) -> tuple[float, float]:
+    """A pole that stands leans so little that a few terms of their series give every digit, and sooner."""
+    if abs(angle) > SMALL_ANGLE:
+        return math.sin(angle), math.cos(angle)
+    square = angle * angle
+    sine = cosine = 1.0
+    for power in range(12, 0, -2):
+        sine = 1 - sine * (square * (1 / (power * (power + 1))))
+        cosine = 1 - cosine * (square * (1 / (power * (power - 1))))
+    return angle * sine, cosine
+
+
+@inlined
 def balance(constants: Any, now: Any, action: int, then: Any) -> tuple[float, bool, bool]:
     """A pole hinged on a cart, in Euler steps (Barto, Sutton and Anderson, 1983)."""
     push, gravity, pole_mass, mass, length, moment, tick, track, tilt, pay, last_pay = constants
     position, speed, angle, spin = now
-    sine, cosine = math.sin(angle), math.cos(angle)
+    sine, cosine = sine_and_cosine(angle)
     thrust = ((2 * action - 1) * push + moment * (spin * spin) * sine) / mass
     swing = (gravity * sine - cosine * thrust) / (length * (4 / 3 - pole_mass * (cosine * cosine) / mass))
     then[0], then[1] = position + tick * speed, speed + tick * (thrust - moment * swing * cosine / mass)

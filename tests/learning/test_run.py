@@ -11,7 +11,7 @@ from qlterm import QltermError
 from qlterm.learning.methods import METHODS
 from qlterm.learning.run import Run
 from qlterm.worlds.catalog import open_world
-from tests.environments import Bandit
+from tests.environments import Bandit  # which also registers Payday-v0
 
 LAKE = open_world("FrozenLake-v1")
 
@@ -45,7 +45,7 @@ def test_slicing_does_not_move_the_stop_by_tolerance():
 
 
 def test_without_a_model_slicing_changes_nothing():
-    assert environments  # which registers it
+
     whole, run = (Run(open_world("Payday-v0"), {"seed": 3, "steps": 3000}) for _ in range(2))
     whole.advance()
     while not run.ending:
