@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+from qlterm.errors import printable
+
 
 def literal(text: str) -> Any:
     """A typed number, list, true or false as such; anything else as text."""
@@ -14,6 +16,18 @@ def literal(text: str) -> Any:
 
 def literals(text: str) -> list[Any]:
     return [literal(part.strip()) for part in text.split(",") if part.strip()]
+
+
+def inert(cell: Any) -> Any:
+    """Text that a spreadsheet will not take for a formula: a student chooses a file's name."""
+    if not isinstance(cell, str):
+        return cell
+    text = " ".join(printable(cell).split("\n"))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def figure(value: float) -> str:

@@ -12,6 +12,7 @@ from qlterm.learning.policies import chances, greedy_actions, taken
 from qlterm.worlds.model import Bools, Floats, Ints, Model
 
 ROUNDING = 4e-16  # of the largest value: what one backup can lose
+TIE = 1e-12  # of its value: by which an action may fall short of the best, and count as equal
 SMALL = 20_000  # outcomes of a model that is worth polishing beyond the tolerance...
 POLISH = 30  # ...for up to this many rounds
 MOST_WORK = 3e9  # outcomes swept at γ 1, where values may never settle
@@ -118,7 +119,7 @@ def _without_discount(model: Model, payoff: Floats, states: Bools) -> Round:
     state = int(np.abs(latest.change).argmax())
     raise UnsettledError(
         f"At γ 1 the values do not settle: that of state {state} has reached {latest.values[state]:.3g}, and still "
-        "changes. Where episodes need not end, values can be unbounded. Lower γ."
+        "changes. They may be unbounded, or episodes may be too long to sweep through. Lower γ."
     )
 
 
@@ -126,13 +127,21 @@ def _ending(model: Model, q: Floats) -> Ints:
     """At γ 1 pacing for ever can tie with the best move. Of the best, take those that lead to where all is 0."""
     done = model.terminated | (np.abs(q).sum(axis=1, where=model.allowed) == 0)[model.next_state]
     everywhere = replace(model, start=np.full(len(q), 1 / len(q)))
-    allowed = (best_actions(q) | np.isnan(q)) & model.allowed
+    allowed = (best_actions(q, TIE) | np.isnan(q)) & model.allowed
     policy: Ints = greedy_actions(iterate(everywhere, np.where(allowed, model.mean(done), -np.inf), 0.999, 1e-7))
     return policy
 
 
 def _longest_walk(model: Model, values: Floats, states: Bools) -> float:
     """The most steps that the best policy can expect to take in states which are worth anything."""
-    policy = _ending(model, backup(model, model.payoff, values, 1.0, states))
-    walk = model.under(chances(policy, model.shape[1]))
-    return 1 + float(_without_discount(walk, (values != 0)[:, None] * 1.0, states).values.max())
+    q = backup(model, model.payoff, values, 1.0, states)
+    walk = model.under(chances(_ending(model, q), model.shape[1]))
+    try:
+        if model.reward.min() < 0 < model.reward.max():
+            _without_discount(model, np.where(best_actions(q, TIE), np.abs(model.payoff), -np.inf), states)
+        return 1 + float(_without_discount(walk, (values != 0)[:, None] * 1.0, states).values.max())
+    except UnsettledError:
+        raise UnsettledError(
+            "At γ 1 a best policy can go on for ever, or nearly, with rewards that cancel out. Its value then depends "
+            "on when one stops counting. Lower γ."
+        ) from None

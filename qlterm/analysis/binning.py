@@ -21,9 +21,10 @@ from qlterm.worlds.layouts import AxesView
 from qlterm.worlds.model import Bools, Floats, Ints
 from qlterm.worlds.spaces import MAX_CELLS, spans_of
 
-EPISODES = 30
-MOST_STEPS = 15_000
+EPISODES = 100  # the very ones of a sampled score
+MOST_STEPS = 50_000
 OFTEN = 0.1  # of its steps: beyond a range, or in cells that are blank
+FEW = 10  # bins along an axis. With more, a policy that stays put may well want to.
 MOSTLY = 0.7  # of its steps: staying in the same cell
 
 
@@ -50,7 +51,7 @@ def drive(run: Run, episodes: int = EPISODES) -> Drive:
     world = run.world.spare()
     returns, observations = list[float](), []
     states, stays = list[int](), 0
-    for stride in islice(walk(world, run.policy, 1, run.q), MOST_STEPS + episodes):
+    for stride in islice(walk(world, run.policy, 0, run.q), MOST_STEPS + episodes):
         stays += stride.time > 0 and stride.state == states[-1]
         if stride.result is None:
             observations.append(world.numbering.parts(stride.observation))
@@ -103,12 +104,14 @@ class Drives:
         return replace(mend, tried=True, gives=f"return {amount(after.mean)}") if after.beats(self.own) else None
 
     def blame(self, mend: Mend) -> Mend | None:
-        """As `offer`, but it has to do better than starting again without its change."""
+        """As `offer`, but most of its gain has to be lost by starting again without its change."""
         offered = self.offer(mend)
         if offered is None or not offered.tried or self.is_auto:
             return offered
         control, after = self.outcome(afresh(self.run)), self.outcome(mend)
-        return offered if control is None or (after and after.beats(control)) else None
+        if control is None or after is None:
+            return offered
+        return offered if after.beats(control) and after.mean - control.mean > control.mean - self.own.mean else None
 
     @cached_property
     def is_auto(self) -> bool:
@@ -186,8 +189,8 @@ def _coarse(it: Drives) -> Finding | None:
     if usual and len(usual) == len(sizes):
         finer = tuple(map(max, sizes, usual))
     else:
-        finer = tuple(2 * size for size in sizes) if it.own.stays >= MOSTLY else sizes
-    if finer == sizes or math.prod(finer) * world.shape[1] > MAX_CELLS:
+        finer = tuple(2 * size for size in sizes) if it.own.stays >= MOSTLY and min(sizes) < FEW else sizes
+    if math.prod(finer) < 2 * math.prod(sizes) or math.prod(finer) * world.shape[1] > MAX_CELLS:
         return None
     now, then = ("x".join(map(str, bins)) for bins in (sizes, finer))
     if not (mend := it.blame(replace(afresh(it.run, f"start again with {then} bins"), bins=then))):
@@ -221,8 +224,11 @@ def _short(it: Drives) -> Finding | None:
         return None
     run, usual = it.run, resolve(it.run.world, afresh(it.run).changes).last_step
     brief = f"It had {run.step:,} steps, where auto would take {usual:,}. " * (0 < run.step < usual / 2)
+    cause = (
+        "Its edges may differ from those assumed." if run.imported else f"{brief}qlterm has found no fault in the bins."
+    )
     return Finding(
         "short", "calm", f"It earns {amount(it.own.mean)}, short of the {it.bar:g} that Gymnasium counts as solved.",
-        f"{brief}qlterm has found no fault in the bins. {_coverage(it.run)}",
+        f"{cause} {_coverage(it.run)}",
         None if it.is_auto else it.offer(afresh(it.run)),
     )  # fmt: skip

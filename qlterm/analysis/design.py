@@ -80,6 +80,12 @@ def optimal(it: Evidence) -> Finding | None:
 def _other_aim(it: Evidence) -> Finding | None:
     """Where the optimal policy is after something else than the goal."""
     best, crop = it.solution.score, farmed(it)
+    if it.solution.unbounded and not it.model.has_wins:
+        return Finding(
+            "unbounded", "good", f"Optimal, but at γ 1 its value is {amount(best.value)}: episodes need not end.",
+            f"Without a discount, rewards add up without end. Only the limit of {it.limit:,} steps holds the return to "
+            f"{amount(it.own.expected_return)}.",
+        )  # fmt: skip
     if crop and it.solution.unbounded:
         return Finding(
             "unbounded", "good", f"Optimal, but at γ 1 its value is unbounded: {crop} pays for ever.",

@@ -208,7 +208,7 @@ def _short_of_optimal(it: Evidence) -> Finding | None:
     if it.loops:
         return Finding(
             "loop", "alarm", it.loop_line,
-            f"Following the arrows leads into a wall, or back to a tile already passed, so the policy {it.gap}. "
+            f"Following the arrows leads nowhere, or back to a state already passed, so the policy {it.gap}. "
             "In training, random moves and changing values hide this.", mend,
         )  # fmt: skip
     if not it.run.settled and mend and not mend.afresh:

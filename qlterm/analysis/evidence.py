@@ -4,9 +4,12 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from qlterm.analysis.exact import Solution, best_values, solve
 from qlterm.analysis.finding import amount, percent
 from qlterm.analysis.scoring import Score, score
+from qlterm.analysis.solver import backup
 from qlterm.learning.policies import greedy, is_allowed, wrong_arrows
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
@@ -126,6 +129,9 @@ class Evidence:
         q, best = self.run.q, self.solution.q
         if self.run.holds == "policy" or self.solution.unbounded:
             return None
+        values, model = best.max(axis=1), self.model
+        if self.gamma == 1 and not model.hidden and not np.allclose(backup(model, model.payoff, values, 1), best):
+            return None  # those of some states are unbounded, though the start's is not
         q, best = q[self.model.live], best[self.model.live]
         if self.run.holds == "values":
             return float(abs(q.max(axis=1) - best.max(axis=1)).max())

@@ -100,10 +100,10 @@ def _endless(model: Model) -> Floats | None:
     return None
 
 
-def best_actions(q: Floats) -> Bools:
+def best_actions(q: Floats, rounding: float = 1e-9) -> Bools:
     """Those that are as good as the best of their row, but for rounding."""
     top = q.max(axis=1, keepdims=True)
-    best: Bools = q >= top - 1e-9 * np.abs(top)
+    best: Bools = q >= top - rounding * np.abs(top)
     return best
 
 

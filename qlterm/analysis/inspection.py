@@ -15,9 +15,11 @@ from qlterm.worlds.listing import with_mask
 from qlterm.worlds.looks import text_of
 from qlterm.worlds.model import Floats, Ints, Model
 from qlterm.worlds.world import World
+from qlterm.worlds.wrapping import take
 
-STEPS_BY_MOVE = 10  # for each of three kinds of walk, but within these bounds:
+STEPS_BY_MOVE = 10  # for each of the first three kinds of walk, but within these bounds:
 LEAST_STEPS, MOST_STEPS = 3000, 20_000
+LONG_WALK = 5001  # steps of one that puts the end off, to find any limit that `step` has of its own
 PLANS = 20  # of the way to moves that are still untried
 RESETS = 500  # to check the starts...
 MANY_RESETS = 20_000  # ...or to estimate them
@@ -43,7 +45,7 @@ def is_luck(count: int, tries: int, chance: float) -> bool:
 
 
 class Inspection:
-    """Three kinds of walk: random ones, optimal ones, and ones that seek the moves which those have left out."""
+    """Random walks, optimal ones, ones that seek the moves which those have left out, and a long one."""
 
     def __init__(self, world: World, claimed: Model) -> None:
         self.world, self.model = world, claimed
@@ -69,6 +71,7 @@ class Inspection:
         self._walk(self._best_for(model.payoff, 0.99), steps)
         for _ in range(PLANS):
             self._walk(self._best_for(1 / (1 + self.tries), 0.9), steps // PLANS, curious=True)
+        self._walk(self._best_for(model.mean(~model.terminated), 0.99), LONG_WALK)
         self._count_up()
         self.model = with_mask(model, self.allowed)
         return self.model
@@ -125,11 +128,9 @@ class Inspection:
             elif policy is not None and self.allowed[state, policy[state]] and not (curious and step % 5 == 0):
                 allowed = policy[state, None]
             action = int(allowed[self.dice.integers(len(allowed))])
-            observation, reward, terminated, truncated, info = self.env.step(action + world.numbering.first_action)
-            self._compare(
-                state, action, Fate(None if terminated else world.numbering.state(observation), float(reward))
-            )
+            observation, reward, terminated, truncated, info = take(self.env, action + world.numbering.first_action)
             time += 1
+            self._compare(state, action, Fate(None if terminated else world.numbering.state(observation), reward), time)
             if truncated and not terminated:
                 self.cut_at.add(time)
             elif not terminated:
@@ -162,7 +163,7 @@ class Inspection:
             self.claims[state, action] = dict(claims)
         return self.claims[state, action]
 
-    def _compare(self, state: int, action: int, fate: Fate) -> None:
+    def _compare(self, state: int, action: int, fate: Fate, time: int) -> None:
         claims = self._claims_of(state, action)
         if fate not in claims:
             near = (one for one in claims if one.next_state == fate.next_state)
@@ -171,7 +172,10 @@ class Inspection:
             )
         if fate not in claims:
             listed = " or ".join(map(self._told, list(claims)[:3])) + " or others" * (len(claims) > 3)
-            raise DisagreementError(f"{self._move(state, action)}: step gave {self._told(fate)}, but P has {listed}.")
+            found = f"{self._move(state, action)}: step gave {self._told(fate)}, but P has {listed}."
+            if fate.next_state is None and all(one.next_state is not None for one in claims):
+                found += f" That was step {time:,} of an episode; a limit on steps is `truncated`, not `terminated`."
+            raise DisagreementError(found)
         self.tries[state, action] += 1
         self.seen[state, action][fate] += 1
 

@@ -11,7 +11,7 @@ from qlterm.effort import breathe
 from qlterm.learning.policies import greedy_actions
 from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
-from qlterm.worlds.wrapping import Env
+from qlterm.worlds.wrapping import Env, take
 
 Result = Literal["won", "lost", "ended", "timed out"]  # it has merely ended where it is not known what a win is
 
@@ -68,8 +68,8 @@ def walk(
             if next(steps) % 500 == 499:
                 breathe()
             action = choose(state, info)
-            observation, paid, terminated, truncated, info = env.step(action + numbering.first_action)
-            state, reward = numbering.state(observation), float(paid)
+            observation, reward, terminated, truncated, info = take(env, action + numbering.first_action)
+            state = numbering.state(observation)
             result: Result | None = None
             if terminated:
                 won = world.has_wins and world.family.is_won(env.unwrapped, reward)

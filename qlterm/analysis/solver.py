@@ -5,22 +5,19 @@ do, the next round's first sweep proves how close the values are: if it changes 
 more than d × γ / (1 − γ).
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qlterm.analysis.bellman import Moves, copy_moves, evaluate, improve, lead
+from qlterm.analysis.bellman import Moves, evaluate, improve
+from qlterm.analysis.shortcuts import Cores, Shortcut
 from qlterm.effort import breathe
 from qlterm.worlds.model import Bools, Floats, Indices, Model
 
 MOST_ROUNDS = 100_000  # only γ at or near 1, with rewards that never end, needs as many
-SWEEPS = 15  # of the best moves, in a round
 PATIENCE = 40  # rounds without progress, after which plain value iteration goes on alone, which cannot fail
-STRETCHES, LEAST_STRETCH = 3, 2000  # see `_woven`
-LARGE = 1_000_000  # outcomes, from which a second core is worth waking
 NEGLIGIBLE = 1e-25
 
 
@@ -74,10 +71,19 @@ def rounds(model: Model, payoff: Floats, gamma: float, states: Bools, epsilon: f
     # Far states first: rewards tend to lie far from the start, and one sweep then carries them home.
     order = np.flatnonzero(states)[np.argsort(-model.depth[states], kind="stable")].astype(np.int32)
     values, policy = np.zeros(len(states)), np.zeros(len(states), np.int32)
+    forgiving = _forgives(model, payoff, gamma)
+    rising = not forgiving and not epsilon and bool(payoff[states].max() > 0)
+    if (
+        rising and (payoff[np.isfinite(payoff)] < 0).any()
+    ):  # start from what the costs alone come to, which is never too high
+        for latest in islice(rounds(model, payoff.clip(max=0), gamma, states), MOST_ROUNDS // 5):
+            if latest.relative <= 1e-15:
+                break
+        values = latest.values
     least, stalled = np.inf, 0
     with Cores(len(model.reward)) as cores:
         shortcut = (
-            Shortcut(model, moves, order, gamma, cores) if not epsilon and _forgives(model, payoff, gamma) else None
+            Shortcut(model, moves, order, gamma, cores, forgiving) if not epsilon and (forgiving or rising) else None
         )
         for _ in range(MOST_ROUNDS):
             breathe()
@@ -87,97 +93,17 @@ def rounds(model: Model, payoff: Floats, gamma: float, states: Bools, epsilon: f
             else:
                 improve(tuple(moves), order, gamma, float(epsilon), values, values, policy)
             yield (latest := Round(values, values - before))
-            least, stalled = min(least, latest.largest), 0 if latest.largest < least else stalled + 1
+            left = float(np.abs(latest.change).sum())
+            least, stalled = min(least, left), 0 if left < least else stalled + 1
             if shortcut is None or stalled > PATIENCE:
                 shortcut, order = None, order[::-1].copy()
             else:
-                order = shortcut.take(policy, latest)
-
-
-class Cores(ThreadPoolExecutor):
-    """Gives half of a large sweep to a second core. No state of such a sweep may read another's new value."""
-
-    def __init__(self, outcomes: int) -> None:
-        super().__init__(1)
-        self.large = outcomes > LARGE
-
-    def share(self, kernel: Callable[..., None], moves: Moves, states: NDArray[Any], *more: Any) -> None:
-        half = len(states) // 2 if self.large else 0
-        other = self.submit(kernel, tuple(moves), states[:half], *more) if half else None
-        kernel(tuple(moves), states[half:], *more)
-        if other:
-            other.result()
+                order = shortcut.take(policy, *latest)
 
 
 def _forgives(model: Model, payoff: Floats, gamma: float) -> bool:
-    """Whether values find their way back from anywhere. At γ 1, a loop that costs nothing would keep a wrong one."""
+    """Whether values find their way back from anywhere.
+
+    At γ 1 a loop that costs nothing would keep a wrong one. There they must rise, or only fall, to where they belong.
+    """
     return gamma < 1 or model.shape[1] == 1 or bool((payoff[model.mean(~model.terminated) > 1 - 1e-9] < 0).all())
-
-
-def _woven(order: Indices) -> Indices:
-    """A few stretches of the order, a state of each in turn, so that no backup has to wait for the one just before."""
-    stretch = max(LEAST_STRETCH, -(-len(order) // STRETCHES))
-    return order[np.argsort(np.arange(len(order)) % stretch, kind="stable")]
-
-
-class Shortcut:
-    """Brings values nearer to those of a policy, by sweeps of its moves alone and by leaps."""
-
-    def __init__(self, model: Model, moves: Moves, order: Indices, gamma: float, cores: Cores) -> None:
-        self.moves, self.gamma = moves, gamma
-        self.cores = cores
-        room = model.ways.max(axis=1)
-        begin = (room.cumsum() - room).astype(np.int32)
-        outcomes = np.empty(room.sum()), np.empty(room.sum(), np.int32)
-        self.chosen = Moves(np.zeros(len(room)), begin, begin.copy(), *outcomes)
-        self.policy = np.full(len(room), -1, np.int32)
-        self.order, self.woven = order, _woven(order)
-        self.reversed = self.woven[::-1].copy()
-        self.rank = np.zeros(len(room), np.int32)
-        self.rank[order] = np.arange(len(order))
-        self.mixes = gamma < 1 and not model.terminated.any()  # until `_level` finds that it does not
-
-    def take(self, policy: Indices, latest: Round) -> Indices:
-        """Change the values in place. Returns the order in which each state mostly comes after its next ones."""
-        changed = np.flatnonzero(policy != self.policy)
-        self.cores.share(copy_moves, self.moves, changed, policy, tuple(self.chosen))
-        self.policy[:] = policy
-        self.mixes = self.mixes and self._level(latest, len(changed) / len(policy))
-        if self.mixes:
-            return self.order
-        order = self.reversed if lead(tuple(self.chosen), self.rank, latest.change) > 0 else self.woven
-        self._leap(latest.values, order)
-        return order
-
-    def _level(self, latest: Round, unsettled: float) -> bool:
-        """For a world in which every state soon leads everywhere. False if this is not one.
-
-        There sweeps soon change all values alike, by γ times as much each time, and the rest of that series is added
-        at once (MacQueen, 1966). The smaller the `unsettled` share of the policy, the further it pays to go.
-        """
-        values, spread = latest.values, np.ptp(latest.change[self.order])
-        states = slice(None) if len(self.order) == len(values) else self.order
-        out = values.copy()
-        for _ in range(SWEEPS):
-            self.cores.share(evaluate, self.chosen, self.order, self.gamma, 1, values, out)
-            change = (out - values)[states]
-            values[:] = out
-            if (left := np.ptp(change)) <= spread * unsettled / 50:
-                break
-        if levelled := bool(left <= spread / 10):
-            values[states] += change.mean() * self.gamma / (1 - self.gamma)
-        return levelled
-
-    def _leap(self, values: Floats, order: Indices) -> None:
-        """Sweep in place. If the last change is the one before times a ratio, add the rest of that series (Aitken)."""
-        changes = []
-        for sweeps in (SWEEPS - 2, 1, 1):
-            before = values.copy()
-            evaluate(tuple(self.chosen), order, self.gamma, sweeps, values, values)
-            changes.append(values - before)
-        _, earlier, last = changes
-        if size := np.square(earlier).sum():
-            ratio = (earlier * last).sum() / size
-            misfit = np.square(last - ratio * earlier).sum() / size
-            if 0 < ratio < 1 and ratio <= self.gamma + 1e-9 and misfit < 0.3 * (ratio * (1 - ratio)) ** 2:
-                values += last * ratio / (1 - ratio)

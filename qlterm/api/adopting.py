@@ -82,7 +82,9 @@ def _on_gaps(table: Fitted, world: World) -> str:
     if not gaps:
         return ""
     what = (
-        "count as 0" if table.holds == "values" and not table.policy else f"get the action {world.view.actions[0].name}"
+        "count as 0"
+        if table.holds == "values" and not table.policy
+        else f"get the action {world.view.actions[0].name.removeprefix('action ')}"
     )
     return f"The file leaves out {gaps:,} of {needed.sum():,} states, which {what}."
 

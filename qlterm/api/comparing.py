@@ -30,8 +30,11 @@ from qlterm.learning.run import Run
 from qlterm.learning.settings import SYMBOLS
 from qlterm.schema import check_range
 from qlterm.storage import files
+from qlterm.words import counted, inert
 from qlterm.worlds.catalog import Source
 from qlterm.worlds.names import DEFAULT
+from qlterm.worlds.options import WorldOptions
+from qlterm.worlds.programs import names_a_program
 from qlterm.worlds.world import World
 
 _BOOK = tomllib.loads(resources.files("qlterm.analysis").joinpath("experiments.toml").read_text("utf-8"))
@@ -55,7 +58,8 @@ class Comparison:
     labelled: bool = False  # its variants came as a list, so what is varied may not tell them apart
 
     def __repr__(self) -> str:
-        return f"<Comparison: {len(self.entrants):,} variants on {self.world}, {self.runs:,} runs of each>"
+        variants, runs = counted(len(self.entrants), "variant"), counted(self.runs, "run")
+        return f"<Comparison: {variants} on {self.world}, {runs} of each>"
 
     def _repr_html_(self) -> str:
         from qlterm.ui.notebook import comparison_html
@@ -140,7 +144,7 @@ class Comparison:
         rows = list(self.rows())
         writer = csv.DictWriter(text := io.StringIO(), list(rows[0]) if rows else [], lineterminator="\n")
         writer.writeheader()
-        writer.writerows(rows)
+        writer.writerows(row | {"label": inert(row["label"])} if self.labelled else row for row in rows)
         return text.getvalue().encode()
 
     def figure(self, kind: str) -> bytes:
@@ -187,8 +191,19 @@ def plan(
     check_range("runs", runs := (200 if recipe else 20) if runs is None else runs, 1, MAX_RUNS)
     options["seed"] = seeded({"seed": options.get("seed")})["seed"]
     base = open_audited(recipe.get("world", DEFAULT) if world is None else world, **split_options(options)[0])
-    shared, worlds = split_options(options)[1], dict[str, World]()
-    entrants = [_entrant(base, shared, own, bool(recipe), worlds) for own in combinations]
+    for_world, shared = split_options(options)
+    worlds: dict[str, World] = {}
+
+    def world_with(changes: WorldOptions) -> World:
+        """A program's class has to be called again for other arguments."""
+        if (key := repr(changes)) in worlds:
+            return worlds[key]
+        if (args := changes.get("env_args")) and isinstance(world, str) and names_a_program(world):
+            merged: WorldOptions = {"env_args": {**(for_world.get("env_args") or {}), **args}}
+            return worlds.setdefault(key, open_audited(world, **for_world | changes | merged))
+        return worlds.setdefault(key, open_audited(base, **changes))
+
+    entrants = [_entrant(world_with, shared, own, bool(recipe)) for own in combinations]
     if keep:
         size = runs * sum(one.run.q.nbytes + 16 * min(one.run.settings.last_episode, BINS) for one in entrants)
         if size > MAX_KEPT:
@@ -219,9 +234,9 @@ def _combinations(vary: Mapping[str, Iterable[Any]], configurations: Configurati
 
 
 def _entrant(
-    base: World, shared: dict[str, Any], own: dict[str, Any], steady: bool, worlds: dict[str, World]
+    world_with: Callable[[WorldOptions], World], shared: dict[str, Any], own: dict[str, Any], steady: bool
 ) -> Entrant:
-    """With `steady`, a varied ε stays constant, as the textbook's does. `worlds` are those that are built already."""
+    """With `steady`, a varied ε stays constant, as the textbook's does."""
     own = dict(own)
     label = own.pop("label", None)
     for_env = {name.removeprefix("env."): value for name, value in own.items() if name.startswith("env.")}
@@ -229,10 +244,8 @@ def _entrant(
     for_world, varied = split_options(rest | {"env_args": for_env or None})
     learning = shared | varied | ({"epsilon_min": varied["epsilon"]} if steady and "epsilon" in varied else {})
     if learning.get("preset", "auto") == "auto" and not learning.keys() & {"episodes", "steps"}:
-        learning |= usual_budget(base)
-    if (key := repr(for_world)) not in worlds:
-        worlds[key] = open_audited(base, **for_world)
-    run, own = Run(worlds[key], learning), own | varied
+        learning |= usual_budget(world_with({}))
+    run, own = Run(world_with(for_world), learning), own | varied
     return Entrant(str(label or ", ".join(_label(*item) for item in own.items()) or run.method.title), own, run)
 
 
@@ -251,7 +264,7 @@ def _label(name: str, value: Any) -> str:
     if name == "slippery":
         return "slippery" if value else "firm"
     label = SYMBOLS.get(name, name.removeprefix("env.").replace("_", " "))
-    return f"{label} {value:g}" if isinstance(value, float) else f"{label} {value}"
+    return f"{label} {value:.10g}" if isinstance(value, float) else f"{label} {value}"
 
 
 @with_options

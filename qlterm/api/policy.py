@@ -209,6 +209,7 @@ def evaluate(
     episodes: int | None = None,
     seed: int = 0,
     gamma: float | None = None,
+    progress: bool | None = None,
     **options: Unpack[WorldOptions],
 ) -> Evaluation:
     """Score the greedy policy in its own world or another: by default over 100 episodes, more without a model."""
@@ -218,7 +219,7 @@ def evaluate(
     if not isinstance(policy, Policy):
         raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
     policy = moved(policy, place := placed(policy, world, options), gamma)
-    with progress_line("evaluating", None):
+    with progress_line("evaluating", progress):
         found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0), q=policy.q)
     scores = policy.exact, policy.settings.gamma, policy.value_error
     return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)

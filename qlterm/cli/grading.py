@@ -16,6 +16,7 @@ from qlterm.cli.reports import TONES, decimals, show_arrows, show_exact, show_fi
 from qlterm.errors import QltermError, printable
 from qlterm.learning.options import checked
 from qlterm.storage import files
+from qlterm.words import inert
 
 MARKS = (
     "file",
@@ -81,7 +82,7 @@ def run_eval(
     def grade(path: Path) -> Grade | QltermError:
         try:
             policy = load(path, place or world, gamma=discount, actions=actions, **({} if place else options))
-            return Grade(policy, evaluate(policy, episodes=episodes, seed=seed), policy.diagnose())
+            return Grade(policy, evaluate(policy, episodes=episodes, seed=seed, progress=False), policy.diagnose())
         except QltermError as error:
             if not many:
                 raise
@@ -157,13 +158,5 @@ def _marks(results: list[Result]) -> bytes:
     writer.writeheader()
     for path, result in results:
         row = {"file": str(path)} | (result.marks() if isinstance(result, Grade) else {"error": str(result)})
-        writer.writerow({name: _inert(cell) for name, cell in row.items()})
+        writer.writerow({name: inert(cell) for name, cell in row.items()})
     return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that γ is no ANSI letter
-
-
-def _inert(cell: Any) -> Any:
-    """Text that a spreadsheet will not take for a formula: a student chooses a file's name."""
-    if not isinstance(cell, str):
-        return cell
-    text = " ".join(printable(cell).split("\n"))
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,12 +1,15 @@
 """`train`, `export` and `worlds`."""
 
 import os
+import random
 import signal
 import sys
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from qlterm.analysis.diagnosis import diagnose
 from qlterm.api.autosave import Autosave
@@ -16,6 +19,7 @@ from qlterm.api.training import prepare, slices
 from qlterm.cli.output import emit, progress_bar, say, warn
 from qlterm.cli.reports import show_finding, show_training, world_words
 from qlterm.errors import QltermError
+from qlterm.learning.options import checked
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage.exports import PICTURES
 from qlterm.storage.files import check_writable
@@ -31,7 +35,11 @@ def run_train(
     if out:
         is_export(out)
         check_writable(out, replace=replace)
+    if world and names_a_program(world) and (seed := checked({"seed": options["seed"]}).get("seed")) is not None:
+        random.seed(seed)  # this process is ours, so a program's use of the global generators can be repeated too
+        np.random.seed(seed % 2**32)
     policy = prepare(world, resume, **options)
+    _ = policy.world.env  # refuses a save whose environment cannot be made here
     for note in filter(None, (policy.world.note, *policy.notes)):
         warn(note)
     if resume and policy.run.ending:

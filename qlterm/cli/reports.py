@@ -16,11 +16,14 @@ from qlterm.learning.catalog import summary
 from qlterm.learning.policies import prefers
 from qlterm.worlds.bins import spelled_cut
 from qlterm.worlds.catalog import open_world
-from qlterm.worlds.layouts import BinnedView, GraphView
+from qlterm.worlds.layouts import AxesView, BinnedView, GraphView
+from qlterm.worlds.model import Bools, Ints
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions
+from qlterm.worlds.views import View
 from qlterm.worlds.world import World
 
+MOST_LAYERS = 4  # that are all printed
 TONES = {"good": "green", "calm": "", "alarm": "yellow"}
 MARKS = {"hole": "H", "goal": "G", "lure": "$", "wall": "#", "cliff": "C", "void": " "}
 
@@ -39,17 +42,14 @@ def show_training(policy: Policy) -> None:
         how = "In the real environment" if policy.world.dynamics.compiled else "Sampled, as this world has no model"
         say(
             f"{how}: mean reward {found.mean_reward:.3f} over {found.episodes:,} episodes"
-            f" of at most {policy.world.max_steps:,} steps"
+            f", with a step limit of {policy.world.max_steps:,}"
         )
 
 
 def show_arrows(policy: Policy) -> None:
     view = policy.world.view
-    state = max(policy.run.state, 0)
     known = policy.run.known & prefers(policy.q)
-    page = view.page(state)
     choices = policy.run.policy
-    margin = 3 if view.row_names else 0
     say()
     if isinstance(view, GraphView):
         for at in np.flatnonzero(known).tolist():
@@ -62,9 +62,16 @@ def show_arrows(policy: Policy) -> None:
     if 2 * view.shape[1] + 6 > max(console.width, 140) or view.shape[0] > 70:
         say("  (The map is too large to print: `qlterm play` scrolls over it.)\n", "dim")
         return
+    layers = view.layers[:, 0, 0].tolist() if isinstance(view, AxesView) else []
+    for state in layers if 0 < len(layers) <= MOST_LAYERS else [max(policy.run.state, 0)]:
+        _show_page(view, state, known, choices)
+
+
+def _show_page(view: View, state: int, known: Bools, choices: Ints) -> None:
+    margin = 3 if view.row_names else 0
     if view.column_names:
         say(" " * (2 + margin) + " ".join(name.ljust(1) for name in view.column_names), "dim")
-    for row, states in enumerate(page):
+    for row, states in enumerate(view.page(state)):
         glyphs = [
             MARKS.get(view.tile(row, column, state).kind) or (view.actions[choices[at]].glyph if known[at] else "·")
             for column, at in enumerate(states)

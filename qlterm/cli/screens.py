@@ -12,6 +12,7 @@ from qlterm.errors import QltermError
 from qlterm.lab.lab import Lab
 from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup
+from qlterm.worlds.programs import names_a_program
 
 
 def _screen_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -30,7 +31,8 @@ def open_app(world: str | None, resume: Path | None, latest: bool, speed: float 
     if resume and latest:
         raise QltermError("Give --resume or --continue, not both.")
     screen = _screen_options(options)
-    policy = prepare(world, latest_autosave() if latest else resume, **options)
+    program = world if world and names_a_program(world) else None
+    policy = prepare(world, latest_autosave(program) if latest else resume, **options)
     _ = policy.world.env  # refuses a save whose environment cannot be made here
     launch(Lab(policy.run, speed, source=policy.file), screen)
 

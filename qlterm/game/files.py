@@ -136,7 +136,7 @@ def _check(level: Level) -> None:
     for nudge in level.nudges:
         read_keys(nudge if isinstance(nudge, dict) else {}, nudge_keys)
     model, settings = level.world.model, level.settings
-    if model is None or model.path is None:
+    if model is None or not level.world.has_goal:
         raise QltermError("A level's world needs a model, and a goal that can be reached.")
     check_range("The number of states", len(model.start), 2, MOST_STATES)
     if not settings.keys() & {"steps", "episodes"}:

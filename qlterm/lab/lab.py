@@ -368,8 +368,8 @@ class Lab:
 
     def edit(self, world: World) -> bool:
         """Let the learner adapt to an edited map; one of another size needs a new table. False if it was not taken."""
-        old = self.run.world.view
-        if (world.view.shape, world.view.actions) != (old.shape, old.actions):
+        old = self.run.world
+        if (world.numbering, world.view.shape, world.view.actions) != (old.numbering, old.view.shape, old.view.actions):
             if not self.choose(world):
                 return False
         elif self.keep():

@@ -111,7 +111,7 @@ class Trainee(Learner):
         if run.last is None:
             return world.first_text
         state = run.last.next_state if run.last.flags and not run.time else run.state
-        return (world.audit.pictures if world.audit else {}).get(state, "p plays it\nin render()")
+        return (world.audit.pictures if world.audit else {}).get(state, "Its own\npicture is\nin playback")
 
     def account(self) -> Account:
         method, lesson = self.run.method, lesson_of(self.run)

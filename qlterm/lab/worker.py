@@ -21,6 +21,7 @@ from qlterm.lab.lab import Lab
 from qlterm.lab.workspace import Workspace
 from qlterm.learning.loop import Build
 from qlterm.learning.run import Run
+from qlterm.worlds.programs import located
 
 TYPED_AHEAD = 0.25  # seconds that quitting waits for the keys before it
 
@@ -34,7 +35,7 @@ class Post(NamedTuple):
 
 def _alarm(error: Exception) -> Tell:
     """An error pauses the lab and goes on screen; the run stays as it is."""
-    text = str(error) if isinstance(error, QltermError) else f"Error, the run is kept: {error!r}"
+    text = str(error) if isinstance(error, QltermError) else f"Error, the run is kept: {located(error)}"
     return Tell(Notice(text, "alarm"), pause=True)
 
 

@@ -20,7 +20,7 @@ from qlterm.learning.packing import pack
 from qlterm.learning.records import TERMINATED, WON
 from qlterm.marks import inlined, signed, unsigned
 from qlterm.worlds.dynamics import Simulation
-from qlterm.worlds.model import Model
+from qlterm.worlds.model import Floats, Model
 from qlterm.worlds.spaces import Numbering, bin_of
 
 TRAIL = 512  # steps of an episode that a continuous world's path holds; later ones start again at its top
@@ -65,6 +65,12 @@ def engine_of(compiled: Model | Simulation | None, numbering: Numbering) -> Engi
 def path_shape(numbering: Numbering) -> tuple[int, int]:
     """In a continuous world, the observation at each time of the episode. Otherwise one number: the true state."""
     return (TRAIL, len(numbering.sizes)) if numbering.ranges else (1, 1)
+
+
+def episode_in(path: Floats, time: int, ended: bool) -> Floats:
+    """The observations up to that time, in order. Once it has `ended`, the next episode's first has the top place."""
+    places = [moment % TRAIL for moment in range(max(0, time - TRAIL + 1), time + 1)]
+    return path[[place for place in places if place or not ended]]
 
 
 # A world that is not compiled: the caller sets the state, and hands in what came of each move.

@@ -14,7 +14,7 @@ from qlterm.errors import QltermError
 from qlterm.learning import records, stopping
 from qlterm.learning.allocation import allocate
 from qlterm.learning.catalog import explorer_of
-from qlterm.learning.engines import TRAIL, Engine, engine_of, path_shape
+from qlterm.learning.engines import Engine, engine_of, episode_in, path_shape
 from qlterm.learning.history import History
 from qlterm.learning.loop import Build, Stop, compiled_loop
 from qlterm.learning.memory import Array, Sizes
@@ -112,9 +112,8 @@ class Run:
         """In a continuous world, the observations of this episode so far, or of the one that has just ended."""
         if not self.world.numbering.ranges or self.state < 0:
             return None
-        time = self.time or int(self.cursor["lasted"][0]) * bool(self.last and self.last.flags)
-        begin = max(time - TRAIL + 2, int(time > self.time))  # the next episode's start has taken the first place
-        return self.path[[moment % TRAIL for moment in range(begin, time + 1) if moment % TRAIL or time == self.time]]
+        ended = self.time == 0 and self.last is not None and self.last.flags != 0
+        return episode_in(self.path, int(self.cursor["lasted"][0]) if ended else self.time, ended)
 
     @property
     def env(self) -> Env | None:

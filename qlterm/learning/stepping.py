@@ -1,6 +1,5 @@
 """Train in a world that is not compiled: step its real environment, and hand each result to the loop."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +13,7 @@ from qlterm.learning.records import TERMINATED, TRUNCATED, WON, Arrays
 from qlterm.learning.settings import MOST
 from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
+from qlterm.worlds.wrapping import take
 
 NO_ARRIVAL = (0, 0.0, 0)  # for a call of the loop that takes no step, or is compiled with its world
 
@@ -47,9 +47,7 @@ class Stepper:
         action = begin() if cursor["state"] < 0 else loop(0, 0, *NO_ARRIVAL)
         episode = int(cursor["episode"])
         for step in range(int(cursor["step"]) + 1, stop.step + 1):
-            observation, paid, terminated, truncated, info = env.step(action + first_action)
-            if not math.isfinite(reward := float(paid)):
-                raise QltermError(f"{world.name} gave the reward {reward}, from which nothing can be learned.")
+            observation, reward, terminated, truncated, info = take(env, action + first_action)
             if terminated:
                 flags = TERMINATED | WON if has_wins and world.family.is_won(env.unwrapped, reward) else TERMINATED
             else:

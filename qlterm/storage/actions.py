@@ -43,8 +43,15 @@ def is_action_word(label: str) -> bool:
     return len(label) < 20 and (label in ("v", "V") or any(_words(label) & group for group in SYNONYMS))
 
 
+def column_name(action: Action) -> str:
+    """A user's name for an action may look like a number, or to a spreadsheet like a formula."""
+    return action.name if action.name[0].isalpha() else f"move {action.name}"
+
+
 def action_named(label: Any, actions: Sequence[Action]) -> int | None:
     """The action that a label such as `Left` or `Q(up)` names."""
+    if (whole := str(label)[:100].strip().lower()) in (names := list(map(column_name, actions))):
+        return names.index(whole)
     words = _words(str(label)[:100])
     initials = [index for index, action in enumerate(actions) if {action.name[0]} == words != {"a"}]
     named = [

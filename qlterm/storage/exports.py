@@ -7,6 +7,7 @@ import json
 import numpy as np
 
 from qlterm.errors import QltermError
+from qlterm.storage.actions import column_name
 from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 
@@ -27,6 +28,6 @@ def export(q: Floats, world: World, suffix: str) -> bytes:
             f"`qlterm export` also draws the board, as {' or '.join(PICTURES)}."
         )
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["state", *(action.name for action in world.view.actions)])
+    writer.writerow(["state", *map(column_name, world.view.actions)])
     writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(q.tolist()))
     return text.getvalue().encode()

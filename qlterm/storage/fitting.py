@@ -81,6 +81,10 @@ def bins_of(table: Table, world: World) -> tuple[int, ...]:
     shape: tuple[int, ...] = _array(content).shape
     if shape[len(own) :] == world.shape[1:] or (len(shape) == len(own) and shape[-1] != world.shape[1]):
         return shape[: len(own)] if 0 not in shape else own
+    if 2 < len(shape) <= len(own):
+        raise MisfitError(
+            f"The table has fewer axes than the {len(own)} of an observation. Give --bins, with 1 for the rest."
+        )
     if shape[1:] == world.shape[1:] and shape[0] != world.shape[0]:  # a row for each cell
         if (each := round(shape[0] ** (1 / len(own)))) ** len(own) == shape[0] > 0:
             return (each,) * len(own)
@@ -151,6 +155,11 @@ def _from_array(array: Any, world: World) -> Any:
     if array.shape == world.shape:
         return blackjack_order(_numbers(array), world) if flat else _numbers(array)
     if array.shape in [(*shape, actions) for shape in by_parts]:
+        return _numbers(array).reshape(world.shape)
+    if array.shape == (
+        *(size for size in world.numbering.sizes if size > 1),
+        actions,
+    ):  # an axis of one bin is left out
         return _numbers(array).reshape(world.shape)
     if array.shape in by_parts:
         return array.ravel()

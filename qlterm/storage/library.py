@@ -11,6 +11,7 @@ from qlterm.errors import QltermError
 from qlterm.storage import saves
 from qlterm.storage.arrays import Archive
 from qlterm.storage.files import examples, home
+from qlterm.worlds.programs import is_named_by
 
 KEPT = 50
 KEPT_BYTES = 4 << 30  # which only large MDPs come near
@@ -47,9 +48,14 @@ def autosaves() -> list[Path]:
     return [path for _, path in _newest_first(home() / "autosaves", (".npz",))]
 
 
-def latest_autosave() -> Path:
-    if found := autosaves():
-        return found[0]
+def latest_autosave(program: str | None = None) -> Path:
+    """With a `program` such as my_env.py:KeyDoor, the latest of that world."""
+    for path in autosaves():
+        with suppress(OSError, *saves.FAULTS), path.open("rb") as file:
+            if program is None or is_named_by(program, saves.describe(Archive(file)).world.name):
+                return path
+    if program:
+        raise QltermError(f"There is no autosave of {program} to continue.")
     raise QltermError("There is no autosave to continue yet. Start a run with `qlterm`.")
 
 

@@ -105,6 +105,8 @@ def _from_file(path: Path, options: WorldOptions) -> World:
         hint = hint if hint.startswith("Did") else "`qlterm worlds` lists the built-in ones."
         raise QltermError(f"There is no world or file called {path}. {hint}")
     refuse_a_program(path)
+    if path.suffix.lower() in (".npz", ".npy"):
+        raise QltermError(f"{path.name} is a save or a table, not a world. `qlterm eval` grades it; --resume opens it.")
     with naming(path):
         recipe = read_recipe(path, options.get("tiles"))
         world = build(adjust(recipe, **options | {"tiles": None}))

@@ -4,6 +4,7 @@ import enum
 import inspect
 import io
 import re
+import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
@@ -16,6 +17,7 @@ import numpy as np
 from qlterm.errors import printable
 from qlterm.worlds.layouts import AxesView, BinnedView, GraphView, PlainView, marked_tiles
 from qlterm.worlds.model import Model
+from qlterm.worlds.programs import located
 from qlterm.worlds.spaces import Numbering, spans_of
 from qlterm.worlds.views import WAYS, Action, View
 from qlterm.worlds.wandering import wander
@@ -155,6 +157,6 @@ def text_of(env: Env) -> str:
         with redirect_stdout(io.StringIO()) as printed:
             picture = env.unwrapped.render()
     except Exception as error:  # a picture is no reason to stop training
-        return f"render() failed:\n{type(error).__name__}: {error}"[:200]
+        return textwrap.fill(f"render() failed. {located(error)}", 20, max_lines=8)
     text = picture.getvalue() if isinstance(picture, io.StringIO) else picture
     return (text if isinstance(text, str) else printed.getvalue())[:MOST_TEXT].strip("\n")

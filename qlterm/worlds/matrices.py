@@ -78,16 +78,19 @@ def entries_of(given: Any, name: str, axes: str | None) -> Entries:
         return _of_each_action([part if is_sparse(part) else numbers(part, name) for part in given], name)
     matrix = given if is_sparse(given) else numbers(list(given) if _is_list(given) else given, name)
     if matrix.ndim == 3 and matrix.size:
-        listed = _is_list(given) and matrix.shape[1] == matrix.shape[2]
+        listed = _is_list(given) and isinstance(given[0], np.ndarray) and matrix.shape[1] == matrix.shape[2]
         if _order_of(matrix, name, axes or (BY_ACTION if listed else None)) == BY_ACTION:
             return _of_each_action(list(matrix), name)
-        matrix = matrix.reshape(-1, matrix.shape[2])
+        matrix, axes = matrix.reshape(-1, matrix.shape[2]), None
     if matrix.ndim != 2 or 0 in matrix.shape or matrix.shape[0] % matrix.shape[1]:
         raise QltermError(
             f"{name} is {_size(matrix.shape)}, and must be (states, actions, states), (states × actions, states), "
             "or a list of one (states, states) matrix for each action."
         )
     check_count(matrix.shape[0])
+    if axes == BY_ACTION:  # each action's matrix lies below the one before
+        matrix, states = matrix.tocsr() if is_sparse(matrix) else matrix, matrix.shape[1]
+        return _of_each_action([matrix[top : top + states] for top in range(0, matrix.shape[0], states)], name)
     return Entries((matrix.shape[1], matrix.shape[0] // matrix.shape[1]), *_nonzero(matrix, name))
 
 

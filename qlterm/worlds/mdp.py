@@ -10,6 +10,7 @@ import gymnasium
 import numpy as np
 
 from qlterm.errors import QltermError
+from qlterm.words import counted
 from qlterm.worlds.checking import checked_model, entries, read_listing, with_endings
 from qlterm.worlds.listing import Outcome, with_mask
 from qlterm.worlds.matrices import numbers, read_matrices
@@ -41,6 +42,15 @@ class MDP(gymnasium.Env[int, int]):
         actions: Sequence[str] = (),
         axes: str | None = None,
     ) -> None:
+        if not (_is_row(states) and _is_row(actions)):
+            raise QltermError("states and actions are lists of names. Their numbers follow from P.")
+        if (
+            isinstance(P, Mapping)
+            and is_listing(P)
+            and P
+            and all(getattr(matrix, "ndim", 0) == 2 for matrix in P.values())
+        ):
+            P, actions = list(P.values()), list(P)  # a matrix for each action, by its name
         self.state_names, self.action_names = list(map(str, states)), list(map(str, actions))
         self._places: dict[Any, int] = {name: place for place, name in enumerate(states)}
         if isinstance(P, Model):
@@ -67,7 +77,8 @@ class MDP(gymnasium.Env[int, int]):
 
     def __repr__(self) -> str:
         states, actions = self.model.shape
-        return f"<MDP: {states:,} states, {actions:,} actions, {len(self.model.reward):,} outcomes>"
+        outcomes = counted(len(self.model.reward), "outcome")
+        return f"<MDP: {counted(states, 'state')}, {counted(actions, 'action')}, {outcomes}>"
 
     __str__ = __repr__
 
@@ -87,17 +98,12 @@ class MDP(gymnasium.Env[int, int]):
         actions = list(dict.fromkeys(action for _, row in rows for action, _ in row))
         if not actions:
             raise QltermError("P lists no action.")
-        if _count_from_0(states):
-            states = sorted(states)
-        else:  # one that only ever follows others is an ending
+        if not _count_from_0(states):  # one that only ever follows others is an ending
             listed = (outcome for _, row in rows for _, outcomes in row if _is_row(outcomes) for outcome in outcomes)
             following = [_hashable(outcome[1]) for outcome in listed if _is_row(outcome) and len(outcome) > 1]
             states = list(dict.fromkeys([*states, *following]))
-            self.state_names = self.state_names or list(map(str, states))
-        if _count_from_0(actions):
-            actions = sorted(actions)
-        else:
-            self.action_names = self.action_names or list(map(str, actions))
+        states, self.state_names = _in_order(states, self.state_names, "states")
+        actions, self.action_names = _in_order(actions, self.action_names, "actions")
         places, columns = ({key: place for place, key in enumerate(keys)} for keys in (states, actions))
         self._places |= places
         return read_listing(table, (len(states), len(actions)), lambda key: places[_hashable(key)], columns.__getitem__)
@@ -108,7 +114,7 @@ class MDP(gymnasium.Env[int, int]):
         several = _is_row(given) or isinstance(given, set | frozenset)
         keys = list(given) if several and _hashable(given) not in self._places else [given]
         flags = len(keys) == count and all(isinstance(key, Real | np.bool_) and key in (0, 1) for key in keys)
-        if flags and (count > 2 or isinstance(keys[0], bool | np.bool_)):
+        if flags and (count > 1 or isinstance(keys[0], bool | np.bool_)):
             return np.array(keys, bool)
         for key in keys:
             state = self._places.get(_hashable(key), key)
@@ -123,6 +129,8 @@ class MDP(gymnasium.Env[int, int]):
             return sum(chances, np.zeros(count))
         if _is_row(given) and len(given) == count and _hashable(given) not in self._places:
             whole = all(isinstance(part, Integral | str | tuple | np.bool_) for part in given)
+            if whole and count == 2 and list(given) == [0, 1]:
+                raise QltermError("start=[0, 1] could be two states or their chances. Write 1, or [0.5, 0.5].")
             if not whole or sorted(given, key=str) == [0] * (count - 1) + [1]:
                 return np.array(numbers(given, "start"), np.float64)
         if not (marked := self._marked(given, "start", count)).any():
@@ -161,7 +169,9 @@ class MDP(gymnasium.Env[int, int]):
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         model = self.model
-        if not (0 <= action < model.shape[1] and model.allowed[self.s, action]):
+        if not (
+            isinstance(action, Integral | np.ndarray) and 0 <= action < model.shape[1] and model.allowed[self.s, action]
+        ):
             raise QltermError(f"There is no action {action} in state {self.s}.")
         ways = model.outcomes(self.s, int(action))
         way = ways.start + self._draw(model.probability[ways].cumsum())
@@ -177,6 +187,17 @@ def _hashable(key: Any) -> Any:
     if isinstance(key, set):
         return frozenset(key)
     return tuple(map(_hashable, key)) if _is_row(key) else key
+
+
+def _in_order(keys: list[Any], names: list[str], what: str) -> tuple[list[Any], list[str]]:
+    """The keys of a dict, and their names. Numbers go by size, and others as listed, unless `names` orders them."""
+    keys = sorted(keys) if all(isinstance(key, Real) for key in keys) else keys
+    if _count_from_0(keys):
+        return keys, names
+    by_name = {str(key): key for key in keys}
+    if names and sorted(names) != sorted(by_name):
+        raise QltermError(f"P names its own {what}, so {what}= can only give those in another order.")
+    return ([by_name[name] for name in names], names) if names else (keys, list(map(str, keys)))
 
 
 def _count_from_0(keys: list[Any]) -> bool:

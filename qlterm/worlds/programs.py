@@ -25,17 +25,26 @@ def names_a_program(name: str) -> bool:
     return bool(IN_FILE.fullmatch(name) or (IN_MODULE.fullmatch(name) and not name.lower().startswith("random:")))
 
 
+def located(error: BaseException) -> str:
+    """An error in the user's code, with its innermost line there."""
+    ours = re.compile(rf"site-packages|<frozen|^{re.escape(str(Path(__file__).parents[1]))}|contextlib|importlib")
+    lines = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
+    where = [f" ({Path(file).name}, line {line})" for file, line in lines if not ours.search(file)]
+    cause = str(error) if isinstance(error, QltermError) else f"{type(error).__name__}: {error}"
+    return f"{cause:.400}{where[-1] if where else ''}"
+
+
 @contextmanager
 def blamed(what: str) -> Iterator[None]:
-    """Tell of an error in the user's code by its innermost line there."""
     try:
         yield
     except (Exception, SystemExit) as error:  # a program may raise anything
-        ours = re.compile(r"site-packages|<frozen|qlterm[/\\]worlds|runpy|contextlib|importlib")
-        lines = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
-        where = [f" ({Path(file).name}, line {line})" for file, line in lines if not ours.search(file)]
-        cause = str(error) if isinstance(error, QltermError) else f"{type(error).__name__}: {error}"
-        raise QltermError(f"{what}{where[-1] if where else ''}. {cause:.400}") from error
+        raise QltermError(f"{what}. {located(error)}") from error
+
+
+def is_named_by(name: str, saved: str) -> bool:
+    """Whether a program's name is that of the world which a save calls `saved`."""
+    return saved in (Path(name).name, name.rpartition(":")[2])
 
 
 def run_program(name: str) -> tuple[Mapping[str, Any], str]:

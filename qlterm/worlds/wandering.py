@@ -8,7 +8,7 @@ import numpy as np
 from qlterm.effort import breathe
 from qlterm.worlds.masks import mask_reader
 from qlterm.worlds.spaces import action_range
-from qlterm.worlds.wrapping import Env, reset, seeded
+from qlterm.worlds.wrapping import Env, reset, seeded, take
 
 LONGEST = 200  # steps of one episode
 
@@ -26,6 +26,6 @@ def wander(env: Env, steps: int) -> Iterator[tuple[int | None, Any]]:
             yield None, observation
         allowed = range(count) if (mask := mask_of(info)) is None else np.flatnonzero(mask)
         action = int(allowed[dice.integers(len(allowed))])
-        observation, _, terminated, truncated, info = env.step(first + action)
+        observation, _, terminated, truncated, info = take(env, first + action)
         left = 0 if terminated or truncated else left - 1
         yield action, observation

@@ -24,7 +24,7 @@ from qlterm.worlds.mdp import MDP
 from qlterm.worlds.model import Model
 from qlterm.worlds.spaces import MAX_CELLS, Numbering, Range, check_size
 from qlterm.worlds.views import BlackjackView, View
-from qlterm.worlds.wrapping import Env, bare, core, reset, time_limit
+from qlterm.worlds.wrapping import Env, bare, check_form, core, reset, time_limit
 
 GRID = "qlterm/Grid-v0"
 MAX_STEPS = 1_000_000
@@ -129,12 +129,8 @@ class World:
         if self.source is None:
             raise QltermError(
                 f"This policy was trained on your own environment, {self.name}. "
-                f"Pass it again: qlterm.load(path, env), or name it as the WORLD: "
-                + (
-                    self.name
-                    if ":" in self.name
-                    else f"{'your_module' if self.recipe.env_id else 'your_file.py'}:{self.name}"
-                )
+                f"Name it again as the WORLD, {self.name if '.py:' in self.name else f'your_file.py:{self.name}'}; "
+                "or in Python, pass it again: qlterm.load(path, env)."
             )
         return self.source
 
@@ -229,9 +225,7 @@ class World:
 def build(recipe: Recipe, env: Env | None = None, note: str = "") -> World:
     """The world of a recipe, or of a user's own `env`."""
     env = recipe.make() if env is None else env
-    for space in ("observation_space", "action_space"):
-        if not isinstance(getattr(env, space, None), gymnasium.Space):
-            raise QltermError(f"{recipe.name} needs an {space}, such as gymnasium.spaces.Discrete(4).")
+    check_form(env, recipe.name)
     inner = env.unwrapped
     # A wrapper may have changed the states or the actions.
     family = (

@@ -1,6 +1,8 @@
 """Handle any environment: see through its wrappers, seed it and reset it."""
 
 import copy
+import inspect
+import math
 import random
 from typing import Any
 
@@ -21,6 +23,37 @@ def reset(env: Env, **arguments: Any) -> tuple[Any, Any]:
     if not (isinstance(first, tuple) and len(first) == 2 and isinstance(first[1], dict | None)):
         raise QltermError(f"In Gymnasium, reset returns an observation and a dict; this one gave {first!r:.60}.")
     return first
+
+
+def take(env: Env, action: int) -> tuple[Any, float, Any, Any, Any]:
+    """One step. An error inside it is the environment's own, and passes; what it returns is checked."""
+    result = env.step(action)
+    try:
+        observation, paid, terminated, truncated, info = result
+    except (TypeError, ValueError):
+        raise QltermError(
+            f"step must return observation, reward, terminated, truncated and info; this one gave {result!r:.60}."
+        ) from None
+    try:
+        reward = float(paid)
+    except (TypeError, ValueError):
+        reward = math.nan
+    if not math.isfinite(reward):
+        raise QltermError(f"The environment gave the reward {paid!s:.30}, from which nothing can be learned.")
+    return observation, reward, terminated, truncated, info
+
+
+def check_form(env: Env, name: str) -> None:
+    """Refuse now what would fail obscurely later."""
+    for space in ("observation_space", "action_space"):
+        if not isinstance(getattr(env, space, None), gymnasium.Space):
+            raise QltermError(f"{name} needs an {space}, such as gymnasium.spaces.Discrete(4).")
+    try:
+        inspect.signature(env.unwrapped.reset).bind_partial(seed=0)
+    except TypeError:
+        raise QltermError(
+            f"The reset of {name} must take a seed: def reset(self, *, seed=None, options=None)"
+        ) from None
 
 
 def seeded(env: Env, seed: int, **arguments: Any) -> Env:

@@ -66,7 +66,7 @@ def test_resuming_from_an_array():
 
 def test_a_file_alone_passes_no_arguments_to_a_foreign_environment():
     qlterm.train("Payday-v0", env_args={"pay": 5}, episodes=3).save("own.npz")
-    with pytest.raises(qlterm.QltermError, match="Pass it again"):
+    with pytest.raises(qlterm.QltermError, match="pass it again"):
         qlterm.evaluate(qlterm.load("own.npz"))
     assert qlterm.evaluate(qlterm.load("own.npz", "Payday-v0")).mean_reward == pytest.approx(15, abs=0.1)
 

@@ -103,7 +103,7 @@ def test_a_users_module(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     world = "tests.environments:Payday-v0"
     assert document(f"train {world} --episodes 5 --env-arg pay=5 --max-steps 2 --out own.npz")["steps"] == 10
-    assert "your_module:Payday-v0" in run("train --resume own.npz --steps 1").stderr
+    assert "your_file.py:Payday-v0" in run("train --resume own.npz --steps 1").stderr
     assert document(f"train {world} --resume own.npz --episodes 1 --out own.npz")["steps"] == 12
     assert document(f"eval own.npz --world {world} --episodes 3")["mean_reward"] == pytest.approx(10, abs=0.1)
     variants = document(f"compare {world} --vary env.pay=1,2 --runs 2 --episodes 1")["variants"]

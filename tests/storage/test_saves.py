@@ -58,7 +58,7 @@ def test_a_save_from_ones_own_environment():
     qlterm.train(Corridor(), episodes=200, seed=0).save("own.npz")
     policy = qlterm.load("own.npz")
     assert policy.act(13) == 0
-    with pytest.raises(QltermError, match="Pass it again"):
+    with pytest.raises(QltermError, match="pass it again"):
         qlterm.evaluate(policy)
     assert qlterm.evaluate(policy, Corridor(), episodes=3).mean_reward == 1
     assert qlterm.train(Corridor(), resume="own.npz", episodes=5).episodes == 205
@@ -129,7 +129,7 @@ def test_a_tampered_save_is_refused(policy, change, why):
 
 def test_a_save_cannot_name_a_module(policy):
     rewrite(lambda _, about: about["world"].update(env_id="this:FrozenLake-v1"))
-    with pytest.raises(QltermError, match="Pass it again"):
+    with pytest.raises(QltermError, match="pass it again"):
         qlterm.evaluate(qlterm.load("lake.npz"))
     assert "this" not in sys.modules
 

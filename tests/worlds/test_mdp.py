@@ -60,8 +60,8 @@ def test_the_tolerance_holds(seed, states, ways, gamma, ends):
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("tolerance", [1e-1, 1e-7])
 def test_the_tolerance_holds_where_it_stops_early_and_on_two_cores(seed, tolerance, monkeypatch):
-    monkeypatch.setattr("qlterm.analysis.solver.LARGE", 0)
-    monkeypatch.setattr("qlterm.analysis.solver.LEAST_STRETCH", 10)
+    monkeypatch.setattr("qlterm.analysis.shortcuts.LARGE", 0)
+    monkeypatch.setattr("qlterm.analysis.shortcuts.LEAST_STRETCH", 10)
     monkeypatch.setattr("qlterm.analysis.answers.SMALL", 0)
     chances, rewards = problem(seed, 120)
     answer = qlterm.solve(MDP(chances, rewards), 0.99, tolerance)
@@ -84,6 +84,7 @@ FORMS = {
     "actions first": lambda p, r: (p.swapaxes(0, 1), r),
     "list": lambda p, r: (list(p.swapaxes(0, 1)), r),
     "sparse list": lambda p, r: ([sparse.csr_matrix(one) for one in p.swapaxes(0, 1)], r),
+    "dict of matrices": lambda p, r: (dict(zip("abc", p.swapaxes(0, 1), strict=True)), r),
     "csr": lambda p, r: (sparse.csr_matrix(p.reshape(15, 5)), r.ravel()),
     "coo": lambda p, r: (sparse.coo_array(p.reshape(15, 5)), r),
     "dok": lambda p, r: (sparse.dok_matrix(p.reshape(15, 5)), sparse.csr_matrix(r)),
@@ -117,6 +118,8 @@ def spoiled(place, value, rewards=False):
         (spoiled((1, 2), np.nan, True), "state 1, action 2, the reward is nan"),
         (spoiled(1, -np.inf, True), "state 1, every action is ruled out"),
         (problem(0, 3, 3), "ambiguous"),
+        ([array.tolist() for array in problem(0, 3, 3)], "ambiguous"),
+        ((*problem(0, 2), [0, 1]), "could be"),
         ((problem(4)[0], problem(4)[1].T), "transposed"),
         ((problem(4)[0].transpose(0, 2, 1), problem(4)[1]), "transpose"),
         ((problem(4)[0],), "R is missing"),
@@ -160,6 +163,30 @@ def test_at_gamma_1():
     assert qlterm.solve("frozenlake", 1, policy=policy).v[0] == 1
     with pytest.raises(QltermError, match="do not settle"):
         qlterm.solve(own_worlds.racing, 1)
+
+
+def test_a_free_loop_keeps_no_value_that_was_too_high():
+    world = MDP({"a": {"stay": [(1, "a", 0)], "go": [(1, "b", 1)]}, "b": {"go": [(1, "end", -0.5)]}})
+    assert qlterm.solve(world, 1).v.tolist() == [0.5, -0.5, 0]
+    assert qlterm.train(world, gamma=1, steps=0).exact.optimal_value == pytest.approx(0)
+
+
+@pytest.mark.parametrize("actions", [1, 2])
+def test_a_long_random_walk(actions):
+    steps = {state: [(0.5, state - 1, 0), (0.5, state + 1, float(state == 799))] for state in range(1, 800)}
+    world = MDP({state: dict.fromkeys(range(actions), outcomes) for state, outcomes in steps.items()})
+    assert qlterm.solve(world, 1).v[:-1] == pytest.approx(np.arange(800) / 800, abs=1e-6)
+
+
+def test_orders_and_names():
+    chances, rewards = problem(4)
+    stacked = MDP(sparse.coo_array(np.vstack(chances.swapaxes(0, 1))), rewards, axes="ass")
+    assert qlterm.solve(stacked, 0.9).v == pytest.approx(optimum(chances, rewards, 0.9))
+    world = MDP({"a": {"=1+1": [(1, "a", 1)], 10: [(1, "a", 2)]}}, actions=[10, "=1+1"])
+    assert qlterm.solve(world, 0).q.tolist() == [[2, 1]]
+    (policy := qlterm.train(world, steps=50)).export("named.csv")
+    assert Path("named.csv").read_text().startswith("state,move 10,move =1+1")
+    assert qlterm.load("named.csv", world).q.tolist() == policy.q.tolist()
 
 
 def test_a_policys_values():

@@ -122,7 +122,7 @@ def test_a_users_blackjack_keeps_its_generator():
 def test_an_id_is_not_trusted_for_its_name(monkeypatch):
     monkeypatch.setitem(gymnasium.registry, "TaxiRank-v0", gymnasium.envs.registration.EnvSpec("TaxiRank-v0", Payday))
     qlterm.train("TaxiRank-v0", env_args={"pay": 5}, episodes=1).save("own.npz")
-    with pytest.raises(QltermError, match="Pass it again"):
+    with pytest.raises(QltermError, match="pass it again"):
         qlterm.evaluate(qlterm.load("own.npz"))
     with pytest.raises(QltermError, match="cannot be made slippery"):
         open_world("TaxiRank-v0", slippery=True)

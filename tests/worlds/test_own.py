@@ -11,7 +11,9 @@ from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
 import qlterm
 from qlterm import QltermError
 from qlterm.analysis.audit import open_audited
+from qlterm.api.autosave import Autosave
 from qlterm.learning.methods import METHODS
+from qlterm.storage import library
 from qlterm.worlds.catalog import open_world
 from tests import own_worlds
 from tests.pilot import running
@@ -35,7 +37,7 @@ def test_a_file_or_a_module_in_the_current_folder(name):
     [
         ("x = (", "w.py:x", "w.py failed.*SyntaxError"),
         ("import sys\nsys.exit(3)", "w.py:x", "line 2"),
-        ("def make():\n    return 1 / 0", "w.py:make", r"line 2\). ZeroDivisionError"),
+        ("def make():\n    return 1 / 0", "w.py:make", r"ZeroDivisionError.*line 2"),
         ("def make(): pass", "w.py:maek", "Did you mean make"),
         ("class World: pass", "w.py:World", "no gymnasium.Env"),
         ("import gymnasium\nclass W(gymnasium.Env): pass", "w.py:W", "needs an observation_space"),
@@ -61,6 +63,29 @@ def test_a_save_runs_nothing_and_keeps_the_options():
     again = qlterm.load("own.npz", "w.py:KeyDoor")
     assert (again.steps, again.world.env.slip) == (5000, 0.1)
     assert again.run.visits[::2].sum() == 0  # it always had the key
+
+
+def test_continuing_and_comparing_by_name():
+    first = Autosave(run := qlterm.train(f"{OWN}:KeyDoor", steps=5).run).rescue(run)
+    Autosave(run := qlterm.train(f"{OWN}:Masked", steps=5).run).rescue(run)
+    assert library.latest_autosave(f"{OWN}:KeyDoor") == first
+    with pytest.raises(QltermError, match="no autosave of"):
+        library.latest_autosave(f"{OWN}:Stingy")
+    result = qlterm.compare(f"{OWN}:WithP", vary={"env.slip": [0, 0.5]}, runs=2, episodes=3000, seed=0)
+    assert [variant.summary("greedy_return")[0] for variant in result.variants] == pytest.approx([2, -7], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("slip", "why"),
+    [
+        ({"step": lambda self, action: (self.state, 0, False, {})}, "terminated, truncated and info"),
+        ({"step": lambda self, action: (self.state, None, False, False, {})}, "the reward None"),
+        ({"reset": lambda self: 0}, "must take a seed"),
+    ],
+)
+def test_the_slips_of_an_older_api(slip, why):
+    with pytest.raises(QltermError, match=why):
+        qlterm.train(type("Old", (own_worlds.KeyDoor,), slip)())
 
 
 def test_a_dict_of_whole_numbers():
@@ -119,7 +144,7 @@ class Cut(own_worlds.WithP):
 
     def step(self, action):
         self.time += 1
-        return *super().step(action)[:3], self.time == 40, {}
+        return *super().step(action)[:3], self.time == 4000, {}
 
 
 class Faraway(FrozenLakeEnv):
@@ -150,7 +175,7 @@ def test_a_false_p_is_a_bug_found(make, says):
 
 
 def test_other_ps():
-    assert open_audited(Cut()).max_steps == 40
+    assert open_audited(Cut()).max_steps == 4000
     assert "cannot be used" in open_audited(lying(own_worlds.WithP(), P={0: "x"})).note
     lake = open_audited(type("Mine", (FrozenLakeEnv,), {})(), max_steps=100)
     assert qlterm.train(lake, steps=0, gamma=0.99).exact.optimal_success == pytest.approx(0.7402, abs=1e-4)

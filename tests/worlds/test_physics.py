@@ -1,5 +1,8 @@
 """The compiled worlds against Gymnasium's own, and their bins."""
 
+import pickle
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -158,6 +161,13 @@ def test_a_table_brings_its_bins_and_the_edges_are_told():
     assert qlterm.load("plain.csv", "mountain-car").q.tolist() == policy.q.tolist()
     with pytest.raises(QltermError, match="--world mountain-car"):
         qlterm.load("plain.npy")
+
+
+def test_rounded_observations_as_keys():
+    keys = [(round(x / 10, 1), round(v / 100, 2)) for x in range(-12, 6) for v in range(-7, 8)]
+    Path("rounded.pkl").write_bytes(pickle.dumps({key: [2.0 * (key[1] < 0), 0, 2.0 * (key[1] >= 0)] for key in keys}))
+    policy = qlterm.load("rounded.pkl", "mountain-car")
+    assert [policy.act((0, speed)) for speed in (-0.0051, -0.0049)] == [0, 2]
 
 
 def test_edges_that_drive_clearly_better_are_taken():

@@ -123,7 +123,7 @@ def settings_note(frame: Frame, palette: Palette, roomy: bool) -> Line:
     settings = frame.progress.settings
     facts = {"α": f"{settings.alpha:g}" + ("↓" if settings.alpha_visits else ""), "γ": f"{settings.gamma:g}"}
     facts = {} if roomy else facts
-    line = [told(f"{name} {text}  ", MEANINGS[name], palette.muted) for name, text in facts.items()]
+    line = [told(f"{name} {text} ", MEANINGS[name], palette.muted) for name, text in facts.items()]
     return [*line, told(f"seed {settings.seed} ", MEANINGS["seed"], palette.muted), span("*best", palette.muted)]
 
 

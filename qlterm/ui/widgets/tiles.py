@@ -121,7 +121,9 @@ class Tiles(Drawing):
     def _with_table(self, face: Face, facts: "Facts") -> Face:
         board, scenery = self.board, face.scenery
         width, height = self.window.width, self.window.height
-        arrows = "".join([glyph for glyph, best in zip(self.glyphs, facts.arrows, strict=True) if best])
+        arrows = ("," if self.glyphs[0].isdecimal() else "").join(
+            [glyph for glyph, best in zip(self.glyphs, facts.arrows, strict=True) if best]
+        )
         if board.overlay == "wrong":
             taken = self.glyphs[board.scene.policy[facts.state]] if arrows else ""
             return (
