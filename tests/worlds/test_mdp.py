@@ -184,7 +184,7 @@ def test_orders_and_names():
     assert qlterm.solve(stacked, 0.9).v == pytest.approx(optimum(chances, rewards, 0.9))
     world = MDP({"a": {"=1+1": [(1, "a", 1)], 10: [(1, "a", 2)]}}, actions=[10, "=1+1"])
     assert qlterm.solve(world, 0).q.tolist() == [[2, 1]]
-    (policy := qlterm.train(world, steps=50)).export("named.csv")
+    (policy := qlterm.train(world, steps=50, seed=0)).export("named.csv")
     assert Path("named.csv").read_text().startswith("state,move 10,move =1+1")
     assert qlterm.load("named.csv", world).q.tolist() == policy.q.tolist()
 

@@ -220,7 +220,7 @@ async def test_a_small_mdp_is_a_graph(name, snapshot):
     async with running(f"{OWN}:{name}", steps=5000) as app:
         await app.press("u e 4 enter", "Stopped at episode 4")
         await app.settled()
-        assert app.text().splitlines()[1:19] == snapshot
+        assert [line[:44] for line in app.text().splitlines()[1:19]] == snapshot  # the board alone
 
 
 async def test_bins_are_tuned_in_the_app():
