@@ -17,6 +17,7 @@ from qlterm.effort import breathe
 from qlterm.worlds.model import Bools, Floats, Indices, Model
 
 MOST_ROUNDS = 100_000  # only γ at or near 1, with rewards that never end, needs as many
+FIRM_ROUNDS = 4  # before any shortcut where each move has one outcome: a sweep each way is often all that it takes
 PATIENCE = 40  # rounds without progress, after which plain value iteration goes on alone, which cannot fail
 NEGLIGIBLE = 1e-25
 
@@ -70,22 +71,18 @@ def rounds(model: Model, payoff: Floats, gamma: float, states: Bools, epsilon: f
     moves, gamma = moves_of(model, payoff), float(gamma)
     # Far states first: rewards tend to lie far from the start, and one sweep then carries them home.
     order = np.flatnonzero(states)[np.argsort(-model.depth[states], kind="stable")].astype(np.int32)
-    values, policy = np.zeros(len(states)), np.zeros(len(states), np.int32)
     forgiving = _forgives(model, payoff, gamma)
     rising = not forgiving and not epsilon and bool(payoff[states].max() > 0)
-    if (
-        rising and (payoff[np.isfinite(payoff)] < 0).any()
-    ):  # start from what the costs alone come to, which is never too high
-        for latest in islice(rounds(model, payoff.clip(max=0), gamma, states), MOST_ROUNDS // 5):
-            if latest.relative <= 1e-15:
-                break
-        values = latest.values
+    values = _costs_alone(model, payoff, states) if rising else np.zeros(len(states))
+    policy = np.zeros(len(states), np.int32)
+    plain_rounds = FIRM_ROUNDS if len(model.reward) <= payoff.size else 0
+    shortcuts = rising or (forgiving and not epsilon)
     least, stalled = np.inf, 0
     with Cores(len(model.reward)) as cores:
-        shortcut = (
-            Shortcut(model, moves, order, gamma, cores, forgiving) if not epsilon and (forgiving or rising) else None
-        )
-        for _ in range(MOST_ROUNDS):
+        shortcut = None
+        for count in range(MOST_ROUNDS):
+            if shortcuts and count == plain_rounds:
+                shortcut = Shortcut(model, moves, order, gamma, cores, forgiving)
             breathe()
             before = values.copy()
             if shortcut and shortcut.mixes:
@@ -99,6 +96,14 @@ def rounds(model: Model, payoff: Floats, gamma: float, states: Bools, epsilon: f
                 shortcut, order = None, order[::-1].copy()
             else:
                 order = shortcut.take(policy, *latest)
+
+
+def _costs_alone(model: Model, payoff: Floats, states: Bools) -> Floats:
+    """The values at γ 1 if no move paid more than 0. They are never too high, so the true ones can rise from there."""
+    for latest in islice(rounds(model, payoff.clip(max=0), 1.0, states), MOST_ROUNDS // 5):
+        if latest.relative <= 1e-15:
+            break
+    return latest.values
 
 
 def _forgives(model: Model, payoff: Floats, gamma: float) -> bool:

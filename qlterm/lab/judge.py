@@ -18,6 +18,7 @@ from qlterm.worlds.world import World
 SAMPLED_STEPS = 15_000
 LEAST_REST = 0.4  # seconds between scores while training
 DUTY = 0.05  # the most of training's time that scoring may take
+HEAD_START = 0.06  # seconds
 PATIENCE = 0.3  # seconds of rest before mends are tried, so that stepping through a run does not start on them
 
 
@@ -109,6 +110,8 @@ class Judge:
         with stoppable(elsewhere):
             if run.world.model:  # solved once, which is no reason to rest
                 solve(run.world.model, run.settings.gamma, run.world.max_steps)
+            elif not case.training:  # sampling keeps Python busy, so the screen first gets to show the pause
+                self._moved_on.wait(HEAD_START)
             start = time.monotonic()
             judgement = quick_judgement(run, case)
             took = time.monotonic() - start

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 
 import numpy as np
+from rich.cells import cell_len
 from rich.style import Style
 
 from qlterm.analysis.finding import percent
@@ -31,7 +32,7 @@ class Network(Drawing):
         self.view = view = board.view
         super().__init__(board, palette, np.arange(len(view.labels)))
         self.width = width
-        self.wide = min(max(8, 2 + max(map(len, view.labels))), max(8, width // 4), width)
+        self.wide = min(max(8, 2 + max(map(len, view.labels))), max(8, (width - 2 * GAP) // 3), width)
         self.listed = min(len(view.actions), 4) + 1 if height >= 14 and board.scene.state >= 0 else 0
         room = max(TALL, height - self.listed)
         self.corners = self._chain(room) if view.chain or height < 7 else self._ring(room)
@@ -107,7 +108,8 @@ class Network(Drawing):
         plain = Style(reverse=True) if palette.flat else lettering(paper, False)
         here = state == board.scene.state
         top = palette.cursor if state == board.selected else palette.agent if here else plain + Style(bold=True)
-        name = f"{'@' * here}{self.view.labels[state]}".encode("latin-1", "replace").decode("latin-1")
+        name = f"{'@' * here}{self.view.labels[state]}"
+        name = "".join(letter if cell_len(letter) == 1 else "?" for letter in name)  # a canvas has a cell for each
         canvas.write(x, y, f"{name[: self.wide]:^{self.wide}}", top)
         canvas.write(x, y + 1, f"{'end' if ends else self._facts(state)[: self.wide]:^{self.wide}}", plain)
 
