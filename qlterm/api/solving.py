@@ -95,5 +95,8 @@ def _chances_of(policy: Any, world: Source, model: Model) -> Floats:
 @with_world_options
 def make(world: Source, **options: Unpack[WorldOptions]) -> Env:
     """Any world as a Gymnasium environment, with its step limit: a map, a world file, a built-in name or an `MDP`."""
+    for name in ("bins", "ranges", "action_mask", "reset_options"):
+        if options.get(name) is not None:
+            raise QltermError(f"{name} is for qlterm's own learners; the environment that make gives is as it comes.")
     made = open_world(world, **options)
     return gymnasium.wrappers.TimeLimit(made.env, made.max_steps)

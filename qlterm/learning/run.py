@@ -310,6 +310,7 @@ class Run:
         untouched = (self.q == self._fresh_table()) & ((self.visits == 0) | (not self.rewarded))
         if world:
             self.world, self._stepper = world, None
+            self.path, self.stepped = np.zeros(path_shape(world.numbering)), False
             self.visits[:] = 0
             self._drop_episode()
         settings = resolve(self.world, self.options).later(self.step, self.episode)

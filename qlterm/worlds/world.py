@@ -65,6 +65,10 @@ class Recipe:
         args = gymnasium.registry[str(self.env_id)].kwargs | self.args
         return args.get("desc") is None and args.get("map_name", "4x4") is None
 
+    @property
+    def reset_arguments(self) -> dict[str, Any]:
+        return {"options": self.reset_options} if self.reset_options else {}
+
     def make(self) -> Env:
         """The environment. An id is only ever looked up in the registry, so a file can import nothing."""
         if self.env_id not in gymnasium.registry:
@@ -101,7 +105,7 @@ class World:
     max_steps: int
     source: Env | None  # None for a save whose environment was not passed again
     note: str = ""  # for the user, on how their choice was understood
-    audit: "Audit | None" = None  # if it has a `P` of its own, and that has been checked
+    audit: Audit | None = None  # if it has a `P` of its own, and that has been checked
 
     def __repr__(self) -> str:
         return f"<World: {self.title}, {self.shape[0]:,} states by {self.shape[1]} actions>"
@@ -167,21 +171,18 @@ class World:
     def label(self, state: int) -> str:
         return self.view.name_of(state) or self.numbering.label(state)
 
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        recipe = self.recipe
+        options = recipe.args, recipe.reset_options, bool(recipe.action_mask)
+        return recipe.env_id, options, self.numbering, self.max_steps
+
     def is_like(self, other: "World") -> bool:
         """Whether this is the same world made again, as far as can be told."""
-        facts = [
-            (
-                w.recipe.env_id,
-                w.recipe.args,
-                w.recipe.reset_options,
-                bool(w.recipe.action_mask),
-                w.numbering,
-                w.max_steps,
-            )
-            for w in (self, other)
-        ]
+        facts = [world._identity for world in (self, other)]
         if self.model and other.model and self.model is not other.model and self.recipe.env_id is None:
-            parts = [(m.first, m.probability, m.next_state, m.reward) for m in (self.model, other.model)]
+            models = self.model, other.model
+            parts = [(m.first, m.start, m.probability, m.next_state, m.reward, m.terminated) for m in models]
             return facts[0] == facts[1] and all(map(np.array_equal, *parts))
         return facts[0] == facts[1]
 
@@ -190,14 +191,10 @@ class World:
         return self.seeded(self.twin().env if self.source and self.recipe.env_id else self.env, seed)
 
     def seeded(self, env: Env, seed: int) -> Env:
-        return self.family.seeded(env, seed, **self._reset_arguments)
+        return self.family.seeded(env, seed, **self.recipe.reset_arguments)
 
     def reset(self, env: Env) -> tuple[Any, Any]:
-        return reset(env, **self._reset_arguments)
-
-    @cached_property
-    def _reset_arguments(self) -> dict[str, Any]:
-        return {"options": self.recipe.reset_options} if self.recipe.reset_options else {}
+        return reset(env, **self.recipe.reset_arguments)
 
     def mask_reader(self, env: Env) -> MaskReader:
         asked = self.recipe.action_mask
@@ -225,14 +222,10 @@ class World:
 def build(recipe: Recipe, env: Env | None = None, note: str = "") -> World:
     """The world of a recipe, or of a user's own `env`."""
     env = recipe.make() if env is None else env
-    check_form(env, recipe.name)
+    check_form(env, recipe.name, bool(recipe.reset_options))
     inner = env.unwrapped
-    # A wrapper may have changed the states or the actions.
-    family = (
-        family_of(env)
-        if (env.observation_space, env.action_space) == (inner.observation_space, inner.action_space)
-        else UNKNOWN
-    )
+    as_it_was = (env.observation_space, env.action_space) == (inner.observation_space, inner.action_space)
+    family = family_of(env) if as_it_was else UNKNOWN  # a wrapper may have changed the states or the actions
     given = Cut(recipe.bins and read_bins(recipe.bins), recipe.ranges and read_ranges(recipe.ranges))
     usual = family.cut if inner.observation_space.shape == (len(family.cut.bins or ()),) else Cut()
     numbering = number(env, given, usual)
@@ -253,7 +246,7 @@ def _dynamics(recipe: Recipe, env: Env) -> Dynamics:
     inner, options = core(env), recipe.reset_options
     family = FAMILIES.get(type(inner))
     if family is None:
-        if recipe.action_mask and mask_reader(env)(reset(env, **{"options": options} if options else {})[1]) is None:
+        if recipe.action_mask and mask_reader(env)(reset(env, **recipe.reset_arguments)[1]) is None:
             raise QltermError(f"{recipe.name} gives no action_mask in the info of its reset.")
         return Dynamics()
     for name, value in options.items():
@@ -264,7 +257,9 @@ def _dynamics(recipe: Recipe, env: Env) -> Dynamics:
         if not fits(value, between(-1e6, 1e6)):
             raise QltermError(f"The reset option {name} must be a number, not {value}.")
     dynamics = family.dynamics(inner, **options)
-    if not recipe.action_mask or type(inner) is MDP:
+    if type(inner) is MDP and recipe.action_mask is not None:
+        raise QltermError("An MDP rules moves out itself, by a reward of -inf. Leave action_mask out.")
+    if not recipe.action_mask:
         return dynamics
     if dynamics.model is None or (mask := family.mask(inner)) is None:
         raise QltermError(f"{recipe.name} has no action mask.")

@@ -43,17 +43,16 @@ def take(env: Env, action: int) -> tuple[Any, float, Any, Any, Any]:
     return observation, reward, terminated, truncated, info
 
 
-def check_form(env: Env, name: str) -> None:
+def check_form(env: Env, name: str, with_options: bool) -> None:
     """Refuse now what would fail obscurely later."""
     for space in ("observation_space", "action_space"):
         if not isinstance(getattr(env, space, None), gymnasium.Space):
             raise QltermError(f"{name} needs an {space}, such as gymnasium.spaces.Discrete(4).")
     try:
-        inspect.signature(env.unwrapped.reset).bind_partial(seed=0)
+        inspect.signature(env.unwrapped.reset).bind_partial(seed=0, **{"options": {}} if with_options else {})
     except TypeError:
-        raise QltermError(
-            f"The reset of {name} must take a seed: def reset(self, *, seed=None, options=None)"
-        ) from None
+        form = "def reset(self, *, seed=None, options=None)"
+        raise QltermError(f"The reset of {name} must take a seed and options: {form}") from None
 
 
 def seeded(env: Env, seed: int, **arguments: Any) -> Env:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from contextlib import chdir
 from pathlib import Path
 
 from tests import own_worlds
@@ -9,11 +10,11 @@ from tests.pilot import storm
 
 
 def main(folder: Path):
-    os.chdir(folder)
     storms = [(2000, ())] * 5
     storms += [(200, ("g", level, "enter", "enter")) for level in "1234567890d"]
     own = [f"{own_worlds.__file__}:{name}" for name in ("MaskedWithP", "Masked", "racing", "tangle", "Thermostat")]
     storms += [(300, (), world) for world in ("mountain-car", "cart-pole", "blackjack", *own)]
     seeded = enumerate(storms, int(os.environ.get("SEED", 0)))
-    seen = set().union(*(asyncio.run(storm(seed, *kind)) for seed, kind in seeded))
+    with chdir(folder):
+        seen = set().union(*(asyncio.run(storm(seed, *kind)) for seed, kind in seeded))
     print(f"No crash and no hang, over these screens: {', '.join(sorted(seen))}.")

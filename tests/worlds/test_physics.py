@@ -73,6 +73,12 @@ def test_a_run_resumes_and_goes_back_exactly(world, options):
     assert lab.run.q.tolist() == qlterm.load("part.npz").q.tolist()
 
 
+def test_a_table_from_a_world_without_bins_goes_on_in_one_with():
+    plain = qlterm.train(qlterm.MDP(np.full((4, 3, 4), 0.25), np.zeros((4, 3))), steps=5, seed=0)
+    run = qlterm.train("mountain-car", bins=2, resume=plain, steps=150).run
+    assert run.trail.shape == (151, 2)
+
+
 def test_bins_race_as_they_train():
     result = qlterm.compare("mountain-car", vary={"bins": [5, "9x4"]}, runs=2, episodes=20, seed=3, keep=True)
     assert [variant.tables.shape for variant in result.variants] == [(2, 25, 3), (2, 36, 3)]
