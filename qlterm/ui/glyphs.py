@@ -10,6 +10,7 @@ STAND_INS = {
 }  # fmt: skip
 _TABLE = {glyph: plain for plain, glyphs in STAND_INS.items() for glyph in glyphs}
 BRAILLE = 0x2800
+DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # of a Braille cell, by row and column
 
 
 @cache

@@ -11,7 +11,7 @@ from rich.color import Color
 from rich.style import Style
 
 from qlterm.errors import QltermError, printable
-from qlterm.ui.glyphs import to_ascii
+from qlterm.ui.glyphs import BRAILLE, DOTS, to_ascii
 from qlterm.ui.lines import Line, length, span
 from qlterm.ui.palette import palette_for
 from qlterm.ui.setup import TRUE_COLOUR
@@ -25,15 +25,17 @@ PAPER, INK = "#ffffff", "#262626"
 WIDEST = 4200  # pixels
 CELL = 18  # pixels across, where that keeps within it; a cell is twice as high
 PIECE = re.compile(r"[←↓→↑]|-?[\d.]\S*|[^\s←↓→↑]+(?: [^\s←↓→↑]+)*")  # an arrow, a number or a phrase
+DRAWN = re.compile("[▀▄\u2800-\u28ff]")  # half blocks and Braille, which become patches
+HEADS = str.maketrans("◀▼▶▲", "←↓→↑")
 
 
 class Patch(NamedTuple):
     """A rectangle of colour, in cells across and half cells down."""
 
-    x: int
-    y: int
-    width: int
-    height: int
+    x: float
+    y: float
+    width: float
+    height: float
     colour: str
 
 
@@ -87,12 +89,22 @@ def _shapes(lines: list[Line]) -> Iterator[Patch | Words]:
             ink, paper = _hex(style.color, INK), _hex(style.bgcolor, PAPER)
             if paper != PAPER:
                 yield Patch(x, 2 * y, segment.cell_length, 2, paper)
-            for at, letter in enumerate(text):
-                if letter in "▀▄":
-                    yield Patch(x + at, 2 * y + (letter == "▄"), 1, 1, ink)
-            if (words := text.replace("▀", " ").replace("▄", " ")).strip():
+            for glyph in DRAWN.finditer(text):
+                yield from _patches(glyph[0], x + glyph.start(), 2 * y, ink)
+            if (words := DRAWN.sub(" ", text)).strip():
                 yield Words(x, 2 * y, words, ink, bool(style.bold))
             x += segment.cell_length
+
+
+def _patches(glyph: str, x: int, y: int, ink: str) -> list[Patch]:
+    if glyph in "▀▄":
+        return [Patch(x, y + (glyph == "▄"), 1, 1, ink)]
+    return [
+        Patch(x + column / 2 + 0.125, y + row / 2 + 0.125, 0.25, 0.25, ink)
+        for row, bits in enumerate(DOTS)
+        for column, bit in enumerate(bits)
+        if (ord(glyph) - BRAILLE) & bit
+    ]
 
 
 def _svg(shapes: list[Patch | Words], width: int, height: int, cell: int) -> bytes:
@@ -128,7 +140,7 @@ def _png(shapes: list[Patch | Words], width: int, height: int, cell: int) -> byt
         if isinstance(shape, Patch):
             draw.rectangle((left, top, left + shape.width * cell - 1, top + shape.height * cell - 1), shape.colour)
             continue
-        for word in PIECE.finditer(shape.text):
+        for word in PIECE.finditer(shape.text.translate(HEADS)):
             x, y = left + (word.start() + word.end()) * cell / 2, top + cell
             if word[0] in WAYS:
                 down, right = (way * cell / 2 for way in WAYS[word[0]])

@@ -20,6 +20,7 @@ from qlterm.ui.widgets.board import OVERLAYS, Board, Scale
 from qlterm.ui.widgets.drawings import drawing_of
 from qlterm.worlds.layouts import PlainView
 from qlterm.worlds.names import BUILT_IN
+from tests.own_worlds import tangle
 from tests.pilot import running
 
 
@@ -89,6 +90,12 @@ def test_both_kinds_of_picture_open_and_a_title_stays_text(world, overlay):
     png = Image.open(io.BytesIO(slide(board, "title", ".png")))
     assert png.size == (int(svg.get("width")), int(svg.get("height")))
     assert min(png.size) > 800
+
+
+def test_a_graphs_edges_are_drawn_and_need_no_font():
+    svg = ElementTree.fromstring(slide(board_of(tangle(), steps=1000), "", ".svg"))
+    assert not any("\u2800" <= letter <= "\u28ff" for letter in "".join(svg.itertext()))
+    assert sum(element.get("width") == "2.5" for element in svg) > 100
 
 
 def test_a_picture_has_the_tables_numbers():

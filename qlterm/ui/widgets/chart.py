@@ -11,12 +11,11 @@ import numpy as np
 from rich.style import Style
 
 from qlterm.analysis.axes import value_range
-from qlterm.ui.glyphs import BRAILLE
+from qlterm.ui.glyphs import BRAILLE, DOTS
 from qlterm.ui.lines import Line, fixed, span, told
 from qlterm.ui.palette import Palette
 from qlterm.worlds.model import Floats
 
-DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 AXIS = "The chart's scale: the return of an episode, which is the sum of its rewards."
 MARGIN = 6  # for the numbers of the upright axis
 

@@ -9,7 +9,7 @@ from rich.style import Style
 
 from qlterm.analysis.finding import percent
 from qlterm.ui.canvas import CLEAR, Canvas, lettering
-from qlterm.ui.glyphs import BRAILLE
+from qlterm.ui.glyphs import BRAILLE, DOTS
 from qlterm.ui.lines import Line, clip, compact, fixed, span, told
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.board import Board, Drawing
@@ -20,7 +20,6 @@ GAP = 4  # cells between the boxes of a chain
 FAINT = 0.05  # the chance below which an outcome gets no arrow
 LIKELY = 0.25  # and below which its arrow in a ring is never bright
 CROWDED = 24  # links, beyond which only those of the best actions are drawn
-DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # of a Braille cell, by row and column
 Cell = tuple[int, int]  # across, and down
 
 
