@@ -339,10 +339,15 @@ class Run:
 
     def place(self, world: World) -> None:
         """Go on in the same world made again, of which more may be known than when the run was stored."""
+        before = self.declared_memory()
         self.world = world
+        for name, declared in self.declared_memory().items():
+            if declared != before[name] and not declared.any_depth:  # it goes by the step limit, which is now known
+                self.memory[name] = allocate(declared, self.q)
         self.use(self.settings)
         self._take_masks()
-        if world.dynamics.compiled and (self.stepped or self._is_lost()):
+        overdue = self.cursor["time"][0] >= world.max_steps
+        if overdue or (world.dynamics.compiled and (self.stepped or self._is_lost())):
             self._drop_episode()
             self.stepped, self.steered = False, True
 

@@ -175,16 +175,19 @@ class World:
     def _identity(self) -> tuple[object, ...]:
         recipe = self.recipe
         options = recipe.args, recipe.reset_options, bool(recipe.action_mask)
-        return recipe.env_id, options, self.numbering, self.max_steps
+        return recipe.env_id, options, self.numbering
 
-    def is_like(self, other: "World") -> bool:
-        """Whether this is the same world made again, as far as can be told."""
-        facts = [world._identity for world in (self, other)]
-        if self.model and other.model and self.model is not other.model and self.recipe.env_id is None:
-            models = self.model, other.model
+    def is_like(self, earlier: "World") -> bool:
+        """Whether this is the same world made again, as far as can be told. Its own limit may have been found since."""
+        was_unseen = earlier.model is None and earlier.max_steps == UNSEEN_LIMIT
+        found_since = was_unseen and self.model is not None and self.recipe.max_steps is None
+        if self._identity != earlier._identity or not (self.max_steps == earlier.max_steps or found_since):
+            return False
+        if self.model and earlier.model and self.model is not earlier.model and self.recipe.env_id is None:
+            models = self.model, earlier.model
             parts = [(m.first, m.start, m.probability, m.next_state, m.reward, m.terminated) for m in models]
-            return facts[0] == facts[1] and all(map(np.array_equal, *parts))
-        return facts[0] == facts[1]
+            return all(map(np.array_equal, *parts))
+        return True
 
     def training_env(self, seed: int) -> Env:
         """An environment that playback will not disturb, where there is a way to make one."""

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -85,6 +86,16 @@ def test_they_explain_their_last_step_as_they_did_and_survive_being_saved_anew(p
     policy.save("anew.npz")
     onward = [qlterm.train(world, resume=source, steps=3000).q.tobytes() for source in (path, "anew.npz")]
     assert onward[0] == onward[1]
+
+
+def test_a_run_stays_whole_when_its_worlds_own_limit_has_been_found_since():
+    """This was saved when Blackjack had no model, and so a limit of 100,000 steps."""
+    path, own = Path(__file__).parent / "unseen-limit.npz", gymnasium.make("Blackjack-v1")
+    policy = qlterm.load(path, own)
+    assert (policy.steps, policy.run.visits.sum(), policy.world.max_steps) == (5003, 5003, 1000)
+    policy.save("anew.npz")
+    assert qlterm.train(own, resume="anew.npz", steps=10).steps == 5013
+    assert qlterm.load(path, own, max_steps=5).steps == 0
 
 
 def test_the_reader_of_format_1_imports_nothing_that_can_change():
