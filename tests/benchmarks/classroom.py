@@ -48,7 +48,7 @@ def main(folder: Path):
             terminals.append(terminal := Terminal(ssh(host.port, key, user=f"visitor{number}")))
             frames.append(answer(terminals, terminal, b"", b"PAUSED"))
             # One sets a huge budget and finishes; the others pick 8 steps a second.
-            answer(terminals, terminal, b"+ " if number else b"t" + b"\x1b[B" * 12 + b"1e12\rf", b"TRAINING")
+            answer(terminals, terminal, b"+ " if number else b"t" + b"\x1b[B" * 11 + b"1e12\rf", b"TRAINING")
         rest(terminals, 3)
         keys = []
         for _ in range(100):

@@ -75,7 +75,7 @@ def in_the_app(name, folder):
         }
         for key, title in screens.items():
             done[f"open with `{key}`"] = terminal.press(key, title)
-            terminal.press("escape", "(?s)PAUSED.*Exploration.*Reward.*─╯\n (?!.*Close|.*Cancel)")
+            terminal.press("escape", "(?s)PAUSED.*How good is it.*─╯\n (?!.*Close|.*Cancel)")
             terminal.wait(0.2)
         done["load"] = terminal.press("l enter", "Loaded")
     return done
@@ -110,7 +110,7 @@ def main(folder: Path):
 def slowest_verdict():
     times = []
     for level in map(find_level, level_files()):
-        if level.kind in KINDS:
+        if level.kind not in ("blind", "predict"):  # in those nothing trains for a verdict
             play = KINDS[level.kind](level)
             play.apply(level.solution)
             play.attempt()
