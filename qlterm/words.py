@@ -1,6 +1,7 @@
 """Values as a person types them, and numbers as a formula shows them."""
 
 import ast
+from collections.abc import Iterable
 from typing import Any
 
 from qlterm.errors import printable
@@ -28,6 +29,11 @@ def inert(cell: Any) -> Any:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def dimensions(sizes: Iterable[int]) -> str:
+    """An array's shape, or a number of bins for each axis, as in 6x10x12."""
+    return "x".join(map(str, sizes)) or "one number"
 
 
 def figure(value: float) -> str:

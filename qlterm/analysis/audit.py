@@ -14,7 +14,6 @@ from qlterm.worlds.checking import checked_model, read_listing, with_endings
 from qlterm.worlds.dynamics import Dynamics
 from qlterm.worlds.families import UNKNOWN
 from qlterm.worlds.layouts import AxesView, PlainView, marked_tiles
-from qlterm.worlds.listing import with_mask
 from qlterm.worlds.looks import plain_view
 from qlterm.worlds.matrices import read_matrices
 from qlterm.worlds.mdp import is_listing
@@ -78,8 +77,7 @@ def _claimed(world: World) -> Model:
     else:  # matrices do not say where episodes end, but a state that only ever leads to itself for nothing does
         model = read_matrices(env.P, getattr(env, "R", None), None)
         moving = (model.next_state != model.by_outcome(np.arange(model.shape[0]))) | (model.reward != 0)
-        ends = model.by_move(moving).sum(axis=1) == 0
-        model = with_endings(with_mask(model, model.allowed & ~ends[:, None]), ends)
+        model = with_endings(model, model.by_move(moving).sum(axis=1) == 0)
     if model.shape != world.shape:
         raise QltermError(f"It is for {model.shape[0]:,} states and {model.shape[1]} actions, unlike the spaces.")
     model = checked_model(

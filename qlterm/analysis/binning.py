@@ -1,6 +1,7 @@
 """Findings in a continuous world. There is no exact answer, so they rest on test episodes in the real environment."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -9,13 +10,14 @@ from typing import NamedTuple
 import gymnasium
 import numpy as np
 
-from qlterm.analysis.finding import Finding, Mend, amount, percent
+from qlterm.analysis.finding import Finding, Mend, Tone, amount, percent
 from qlterm.analysis.mends import afresh, mended, train_briefly
 from qlterm.analysis.sampled import walk
 from qlterm.learning.auto import rounded
 from qlterm.learning.policies import prefers
 from qlterm.learning.presets import resolve
 from qlterm.learning.run import Run
+from qlterm.words import dimensions
 from qlterm.worlds.bins import UNBOUNDED, spelled_cut
 from qlterm.worlds.layouts import AxesView
 from qlterm.worlds.model import Bools, Floats, Ints
@@ -113,6 +115,10 @@ class Drives:
             return offered
         return offered if after.beats(control) and after.mean - control.mean > control.mean - self.own.mean else None
 
+    def tone(self, mend: Mend) -> Tone:
+        """An alarm needs evidence that it could do better: a mend that helped, or a bar that it missed."""
+        return "alarm" if mend.tried or self.bar is not None else "calm"
+
     @cached_property
     def is_auto(self) -> bool:
         """Whether starting again with auto would give this very run."""
@@ -163,7 +169,7 @@ def _clipped(it: Drives) -> Finding | None:
         return None
     name, (low, high) = world.view.names[axis], ranges[axis]
     return Finding(
-        "clipped", "alarm" if mend.tried or it.bar is not None else "calm",
+        "clipped", it.tone(mend),
         f"Ranges are clipped: {name} is beyond {low:.3g} to {high:.3g} in {percent(beyond[axis])} of its steps.",
         f"It went from {seen[:, axis].min():.3g} to {seen[:, axis].max():.3g}. All that lies beyond a range falls into "
         f"the outer bin, where the agent cannot tell one value from another. {it.earns}", mend,
@@ -183,6 +189,11 @@ def _covering(ranges: Floats, seen: Floats) -> list[tuple[float, float]]:
     return [(rounded(low, 3), rounded(high, 3)) for low, high in zip(lows, highs, strict=True)]
 
 
+def _with_bins(run: Run, bins: Sequence[int]) -> Mend:
+    typed = dimensions(bins)
+    return replace(afresh(run, f"start again with {typed} bins"), bins=typed)
+
+
 def _coarse(it: Drives) -> Finding | None:
     world = it.run.world
     sizes, usual = world.numbering.sizes, world.family.cut.bins
@@ -192,12 +203,11 @@ def _coarse(it: Drives) -> Finding | None:
         finer = tuple(2 * size for size in sizes) if it.own.stays >= MOSTLY and min(sizes) < FEW else sizes
     if math.prod(finer) < 2 * math.prod(sizes) or math.prod(finer) * world.shape[1] > MAX_CELLS:
         return None
-    now, then = ("x".join(map(str, bins)) for bins in (sizes, finer))
-    if not (mend := it.blame(replace(afresh(it.run, f"start again with {then} bins"), bins=then))):
+    if not (mend := it.blame(_with_bins(it.run, finer))):
         return None
     return Finding(
-        "coarse", "alarm" if mend.tried or it.bar is not None else "calm",
-        f"{now} bins {'are' if mend.tried else 'may be'} too coarse: it earns {amount(it.own.mean)}.",
+        "coarse", it.tone(mend),
+        f"{dimensions(sizes)} bins {'are' if mend.tried else 'may be'} too coarse: it earns {amount(it.own.mean)}.",
         f"A cell holds one action for all that lies in it, and {percent(it.own.stays)} of this policy's steps end in "
         f"the cell where they began. Finer bins tell more apart, and take more steps to fill. {it.earns}", mend,
     )  # fmt: skip
@@ -211,8 +221,7 @@ def _unvisited(it: Drives) -> Finding | None:
     usual = run.world.family.cut.bins
     mend = None if it.is_auto else it.offer(afresh(run))
     if mend is None and usual and math.prod(usual) < run.world.shape[0]:
-        fewer = "x".join(map(str, usual))
-        mend = it.offer(replace(afresh(run, f"start again with {fewer} bins"), bins=fewer))
+        mend = it.offer(_with_bins(run, usual))
     return Finding(
         "unvisited", "alarm", f"{percent(blank)} of its steps are in cells {cells}.",
         f"There it just takes the first action. {_coverage(run)} More bins need more steps. {it.earns}", mend,

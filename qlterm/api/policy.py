@@ -29,6 +29,7 @@ from qlterm.learning.policies import greedy_actions
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
 from qlterm.storage import exports, files, saves
+from qlterm.words import dimensions
 from qlterm.worlds.catalog import Source
 from qlterm.worlds.model import Floats
 from qlterm.worlds.options import WorldOptions, check_names
@@ -185,7 +186,7 @@ def placed(policy: Policy, source: Source | None, options: WorldOptions) -> Worl
         }
     world = open_audited(policy.world, **options) if source is None else open_audited(source, **kept | given)
     if world.shape != policy.q.shape:
-        found, needed = ("x".join(map(str, shape)) for shape in (policy.q.shape, world.shape))
+        found, needed = dimensions(policy.q.shape), dimensions(world.shape)
         raise QltermError(f"The table does not fit {world.title}: {found} found, {needed} needed.")
     return world
 

@@ -14,6 +14,7 @@ from qlterm.cli.reports import MARKS, show_arrows
 from qlterm.learning.run import Run
 from qlterm.storage.exports import PICTURES
 from qlterm.storage.files import check_writable
+from qlterm.words import counted
 from qlterm.worlds.views import BlackjackView, MapView
 from qlterm.worlds.world import World
 
@@ -65,7 +66,7 @@ def _report(world: World, found: Answer, policy: str | None, sweeps: int | None)
         say(f"{whose} for {world.title} at γ {found.gamma:g}, each within {max(found.error or 0, 1e-15):.1e}", "bold")
     else:
         whose = "Value iteration" if policy is None else whose
-        say(f"{whose} on {world.title} at γ {found.gamma:g}, after {sweeps:,} sweep{'s' * (sweeps != 1)}", "bold")
+        say(f"{whose} on {world.title} at γ {found.gamma:g}, after {counted(sweeps, 'sweep')}", "bold")
     if isinstance(world.view, MapView):
         _show_grid(world, found)
     elif not isinstance(world.view, BlackjackView):

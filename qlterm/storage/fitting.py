@@ -15,6 +15,7 @@ from qlterm.storage.pickles import plain
 from qlterm.storage.sheets import Listed, MisfitError, Sheet
 from qlterm.storage.states import Key, are_states, blackjack_order, counted_from_0, integers, state_of
 from qlterm.storage.tables import Table
+from qlterm.words import dimensions
 from qlterm.worlds.model import Bools, Floats
 from qlterm.worlds.spaces import MAX_CELLS
 from qlterm.worlds.views import BlackjackView
@@ -165,7 +166,7 @@ def _from_array(array: Any, world: World) -> Any:
         return array.ravel()
     if array.shape in ((states,), (states, 1), (1, states)):
         return blackjack_order(_numbers(array).ravel(), world) if flat else array.ravel()
-    found = "x".join(map(str, array.shape)) or "one number"
+    found = dimensions(array.shape)
     hint = "" if world.numbering.scalar else f" Or {'x'.join(map(str, (*world.numbering.sizes, actions)))}."
     if array.shape == (actions, states):
         hint = " It looks transposed: states go down, actions across."

@@ -11,6 +11,7 @@ from gymnasium import spaces
 
 from qlterm.errors import QltermError
 from qlterm.schema import between, fits
+from qlterm.words import dimensions
 from qlterm.worlds.spaces import MAX_CELLS, MAX_PARTS, Numbering, Range, Span, action_range, flattened, spans_of
 from qlterm.worlds.wandering import wander
 from qlterm.worlds.wrapping import Env
@@ -127,4 +128,4 @@ def _looked_at(env: Env, spans: list[Span]) -> list[Range]:
 
 def spelled_cut(numbering: Numbering) -> tuple[str, str]:
     """Its bins and its ranges, as they would be typed."""
-    return "x".join(map(str, numbering.sizes)), ",".join(f"{low:.6g}:{high:.6g}" for low, high in numbering.ranges)
+    return dimensions(numbering.sizes), ",".join(f"{low:.6g}:{high:.6g}" for low, high in numbering.ranges)

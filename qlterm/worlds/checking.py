@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.worlds.listing import Outcome, listed_model
+from qlterm.worlds.listing import Outcome, listed_model, with_mask
 from qlterm.worlds.model import Bools, Model
 
 MAX_OUTCOMES = 25_000_000
@@ -87,9 +87,10 @@ def read_listing(
 
 
 def with_endings(model: Model, terminal: Bools) -> Model:
-    """An episode ends on entering those states, which have no outcomes yet. Their own moves get one that pays 0."""
+    """An episode ends on entering those states. Each of their own moves is left with one outcome, which pays 0."""
     if not terminal.any():
         return model
+    model = with_mask(model, model.allowed & ~terminal[:, None])
     moves = np.flatnonzero(terminal.repeat(model.shape[1]))
     places, ways = model.first[moves], np.where(terminal[:, None], 1, model.ways)
     next_state = np.insert(model.next_state, places, moves // model.shape[1])

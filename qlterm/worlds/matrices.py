@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlterm.errors import QltermError
+from qlterm.words import dimensions
 from qlterm.worlds.checking import check_count
 from qlterm.worlds.listing import plain_model, with_mask
 from qlterm.worlds.model import Model
@@ -34,10 +35,6 @@ def numbers(given: Any, name: str) -> Any:
         raise QltermError(f"{name} must hold plain numbers, in rows of one length.") from error
 
 
-def _size(shape: tuple[int, ...]) -> str:
-    return "x".join(map(str, shape)) or "one number"
-
-
 def _nonzero(matrix: Any, name: str) -> tuple[Any, Any, Any]:
     """Rows, columns and values, row by row."""
     if not is_sparse(matrix):
@@ -63,11 +60,12 @@ def _order_of(cube: Any, name: str, axes: str | None) -> str:
     ]
     if not fits:
         hint = f" If it is (states, states, actions), pass {name}.transpose(0, 2, 1)." if rows == middle else ""
-        raise QltermError(f"{name} is {_size(cube.shape)}, and must be (states, actions, states).{hint}")
+        raise QltermError(f"{name} is {dimensions(cube.shape)}, and must be (states, actions, states).{hint}")
     if len(fits) > 1 and not np.array_equal(cube, cube.swapaxes(0, 1), equal_nan=True):
         raise QltermError(
-            f"{name} is {_size(cube.shape)}, so the order of its axes is ambiguous. Add axes='{BY_STATE}' if it is "
-            f"(states, actions, states), or axes='{BY_ACTION}' if it has a matrix for each action, as toolboxes do."
+            f"{name} is {dimensions(cube.shape)}, so the order of its axes is ambiguous. "
+            f"Add axes='{BY_STATE}' if it is (states, actions, states), "
+            f"or axes='{BY_ACTION}' if it has a matrix for each action, as toolboxes do."
         )
     return fits[0]
 
@@ -84,7 +82,7 @@ def entries_of(given: Any, name: str, axes: str | None) -> Entries:
         matrix, axes = matrix.reshape(-1, matrix.shape[2]), None
     if matrix.ndim != 2 or 0 in matrix.shape or matrix.shape[0] % matrix.shape[1]:
         raise QltermError(
-            f"{name} is {_size(matrix.shape)}, and must be (states, actions, states), (states × actions, states), "
+            f"{name} is {dimensions(matrix.shape)}, and must be (states, actions, states), (states × actions, states), "
             "or a list of one (states, states) matrix for each action."
         )
     check_count(matrix.shape[0])
@@ -97,7 +95,7 @@ def entries_of(given: Any, name: str, axes: str | None) -> Entries:
 def _of_each_action(matrices: list[Any], name: str) -> Entries:
     states, actions = matrices[0].shape[-1], len(matrices)
     if odd := [action for action, matrix in enumerate(matrices) if matrix.shape != (states, states)]:
-        raise QltermError(f"{name}[{odd[0]}] is {_size(matrices[odd[0]].shape)}, and must be {states}x{states}.")
+        raise QltermError(f"{name}[{odd[0]}] is {dimensions(matrices[odd[0]].shape)}, and must be {states}x{states}.")
     check_count(
         max(states * actions, sum(part.nnz if is_sparse(part) else np.count_nonzero(part) for part in matrices))
     )
@@ -137,10 +135,14 @@ def _rewards(given: Any, outcomes: Entries, axes: str | None) -> Any:
             return table[move // actions]
         if table.ndim != 3 and table.shape != (states * actions, states):
             hint = " It looks transposed." if table.shape == (actions, states) else ""
-            raise QltermError(f"R is {_size(table.shape)}, and must be {states}x{actions}, or have P's shape.{hint}")
+            raise QltermError(
+                f"R is {dimensions(table.shape)}, and must be {states}x{actions}, or have P's shape.{hint}"
+            )
     paid = entries_of(given, "R", axes)
     if paid.shape != outcomes.shape:
-        raise QltermError(f"R is for {_size(paid.shape)} states and actions, and P for {_size(outcomes.shape)}.")
+        raise QltermError(
+            f"R is for {dimensions(paid.shape)} states and actions, and P for {dimensions(outcomes.shape)}."
+        )
     # Each outcome is looked up among the rewards that are not 0, by its place in the whole matrix.
     listed, wanted = (one.move.astype(np.int64) * states + one.next_state for one in (paid, outcomes))
     places, which = np.unique(listed, return_inverse=True)

@@ -12,7 +12,7 @@ import numpy as np
 from qlterm.errors import QltermError
 from qlterm.words import counted
 from qlterm.worlds.checking import checked_model, entries, read_listing, with_endings
-from qlterm.worlds.listing import Outcome, with_mask
+from qlterm.worlds.listing import Outcome
 from qlterm.worlds.matrices import numbers, read_matrices
 from qlterm.worlds.model import Bools, Floats, Model
 
@@ -65,8 +65,7 @@ class MDP(gymnasium.Env[int, int]):
             if names and len(names) != count:
                 raise QltermError(f"There are {count:,} {what}, and {len(names):,} names for them.")
         if terminal is not None:
-            ends = self._marked(terminal, "terminal", model.shape[0])
-            model = with_endings(with_mask(model, model.allowed & ~ends[:, None]), ends)
+            model = with_endings(model, self._marked(terminal, "terminal", model.shape[0]))
         if start is not None:
             model = replace(model, start=self._start(start, model.shape[0]))
         self.model = checked_model(model, self._named)

@@ -30,7 +30,7 @@ from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.panel import Panel
 from qlterm.ui.widgets.races import badges, race_chart, race_table
-from qlterm.words import literals
+from qlterm.words import dimensions, literals
 from qlterm.worlds.layouts import GraphView
 from qlterm.worlds.world import World
 
@@ -77,7 +77,7 @@ def race_menu(lab_screen: LabScreen) -> Menu:
         Choice(f"Textbook: {name}", opener(partial(plan, experiment=name, seed=0), recipe["about"]), recipe["about"])
         for name, recipe in EXPERIMENTS.items()
     ]
-    cuts = ["x".join(str(math.ceil(size / times)) for size in world.numbering.sizes) for times in (8, 3, 1)]
+    cuts = [dimensions(math.ceil(size / times) for size in world.numbering.sizes) for times in (8, 3, 1)]
     for name, vary in (({"bins": {"bins": cuts}} if world.numbering.ranges else {}) | USUAL).items():
         about = f"Your settings, but with {name} of {', '.join(map(str, *vary.values()))}."
         choices.append(Choice(f"This world: {name}", opener(here(vary), about), about))
