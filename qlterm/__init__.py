@@ -6,6 +6,7 @@ load(path)                   open a save, or a table of your own
 compare(world, vary={...})   race settings over many seeds
 MDP(P, R)                    a world from your own arrays
 solve(world, gamma)          its exact values and policy
+watch(env, table)            check your own learner; then env.report()
 make(world)                  any world as a Gymnasium environment
 
 Each has its options in its own help, and docs/python.md has examples.
@@ -22,10 +23,11 @@ if TYPE_CHECKING:
     from qlterm.api.policy import Policy, evaluate
     from qlterm.api.solving import make, solve
     from qlterm.api.training import train
+    from qlterm.api.watching import watch
     from qlterm.worlds.mdp import MDP
 
 __version__ = "0.1.0"
-__all__ = ["MDP", "Policy", "QltermError", "compare", "evaluate", "load", "make", "solve", "train"]
+__all__ = ["MDP", "Policy", "QltermError", "compare", "evaluate", "load", "make", "solve", "train", "watch"]
 _HOMES = {
     "MDP": "worlds.mdp",
     "Policy": "api.policy",
@@ -35,6 +37,7 @@ _HOMES = {
     "make": "api.solving",
     "solve": "api.solving",
     "train": "api.training",
+    "watch": "api.watching",
 }
 
 

@@ -15,6 +15,12 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def guarded(function: Function) -> Function:
+    """A user's function: as `inlined`, but every index is checked, and it may make arrays."""
+    vars(function)["compiled_as"] = "guarded"
+    return function
+
+
 def tabulated(rows: int, columns: int) -> Callable[[Function], Function]:
     """It gives a number below 256 for a row and a column. Compiled code looks that up in a table made beforehand."""
 

@@ -173,6 +173,7 @@ def race(
     )
     # The compiled loop lets go of the interpreter; a real environment's Python does not.
     threads = go_on is not None or all(entrant.run.world.dynamics.compiled for entrant in entrants)
+    threads |= any(":" in entrant.run.settings.algorithm for entrant in entrants)  # no other process has a user's rule
     jobs = workers or joblib.parallel.get_active_backend()[1] or -1
     results = joblib.Parallel(jobs, return_as="generator", prefer="threads" if threads else "processes")(batches)
     variants: list[Variant] = []

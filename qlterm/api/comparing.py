@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import tomllib
+import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from qlterm.analysis.comparison import Entrant, Variant, race
 from qlterm.api.figures import Plot, Plotted, can_draw, figure_of
 from qlterm.api.policy import File
 from qlterm.api.progress import progress_line
+from qlterm.api.rules import with_rules
 from qlterm.api.signatures import with_options
 from qlterm.api.training import split_options
 from qlterm.errors import QltermError, suggestion
@@ -77,6 +79,11 @@ class Comparison:
     def world(self) -> str:
         titles = {entrant.run.world.title for entrant in self.entrants}
         return titles.pop() if len(titles) == 1 else self.entrants[0].run.world.name
+
+    @property
+    def notes(self) -> list[str]:
+        """On its methods."""
+        return list(dict.fromkeys(filter(None, (entrant.run.method.note for entrant in self.entrants))))
 
     @property
     def unasked(self) -> list[str]:
@@ -290,6 +297,10 @@ def compare(
     workers: the cores to use; all, unless `joblib.parallel_config` says otherwise.
     progress: whether a long call shows a line of progress; by default in a terminal or a notebook.
     """
-    comparison = plan(world, vary, runs, experiment, configurations, keep, **options)
+    comparison = plan(
+        world, with_rules(vary), runs, experiment, with_rules(configurations), keep, **with_rules(options)
+    )
+    for note in comparison.notes:
+        warnings.warn(note, stacklevel=2)
     with progress_line("comparing", progress) as line:
         return deque(comparison.updates(workers, tell=line.reach), maxlen=1)[0]

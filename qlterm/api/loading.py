@@ -19,8 +19,9 @@ from qlterm.storage.arrays import MAX_BYTES, MAX_STORED, Archive
 from qlterm.storage.fitting import Fitted, bins_of, fit
 from qlterm.storage.sheets import MisfitError
 from qlterm.storage.tables import Table, parse_table
-from qlterm.worlds.catalog import Source, registered_id, renamed
+from qlterm.worlds.catalog import Source, renamed
 from qlterm.worlds.families import known_class
+from qlterm.worlds.ids import registered_id
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions, adjust, check_names
 from qlterm.worlds.text import read_bytes
@@ -68,7 +69,8 @@ def open_policy(
         if data.startswith(b"PK") and saves.is_save(archive := Archive(io.BytesIO(data))):
             if actions is not None:
                 raise QltermError("This is a qlterm save, which knows its actions. There is no need to name them.")
-            policy = Policy(saves.decode(archive, audited(saves.saved_world(archive))), file=path)
+            run, note = saves.decode_or_table(archive, audited(saves.saved_world(archive)))
+            policy = Policy(run, file=path, notes=[note] * bool(note))
             return policy, placed(policy, world, options)
         table = parse_table(data)
     place = _hinted(table, options) if world is None else open_audited(world, **options)

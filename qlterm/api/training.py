@@ -8,6 +8,7 @@ from qlterm.analysis.audit import open_audited
 from qlterm.api.autosave import Autosave
 from qlterm.api.policy import File, Policy
 from qlterm.api.progress import progress_line
+from qlterm.api.rules import with_rules
 from qlterm.api.signatures import with_options
 from qlterm.errors import QltermError
 from qlterm.learning.options import checked
@@ -68,8 +69,10 @@ def train(
     actions: the names of the columns of a table to resume from, in their order.
     progress: whether a long call shows a line of progress; by default in a terminal or a notebook.
     """
-    policy = prepare(world, resume, actions, **options)
+    policy = prepare(world, resume, actions, **with_rules(options))
     policy.file = None
+    if policy.run.method.note:
+        warnings.warn(policy.run.method.note, stacklevel=2)
     if (audit := policy.world.audit) and audit.fault:
         warnings.warn(policy.world.note, stacklevel=2)
     try:

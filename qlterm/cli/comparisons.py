@@ -9,6 +9,7 @@ from rich.segment import Segments
 
 from qlterm.analysis.comparison import SUMMARY, Variant
 from qlterm.api.comparing import Comparison, check_format, plan
+from qlterm.api.rules import with_rules
 from qlterm.cli.output import console, emit, progress_bar, say, warn, write_out
 from qlterm.errors import QltermError
 from qlterm.learning.catalog import summary
@@ -31,8 +32,8 @@ def run_compare(
         check_format(out)
         check_writable(out, replace=force)
     choices = {name: literals(values) for name, values in vary.items()}
-    result = comparison = plan(world, choices, **options)
-    if note := comparison.entrants[0].run.world.note:
+    result = comparison = plan(world, with_rules(choices), **options)
+    for note in filter(None, [comparison.entrants[0].run.world.note, *comparison.notes]):
         warn(note)
     with progress_bar() as bar:
         task = bar.add_task("starting the engine", total=1)

@@ -1,7 +1,5 @@
 """`eval`: grade one file in full, or many in a table."""
 
-import csv
-import io
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +9,10 @@ from qlterm.analysis.finding import Finding, amount, percent
 from qlterm.api.loading import load
 from qlterm.api.policy import Evaluation, Policy, evaluate
 from qlterm.api.training import split_options
-from qlterm.cli.output import emit, progress_bar, say, warn, write_out
+from qlterm.cli.output import check_marks, emit, progress_bar, say, warn, write_marks
 from qlterm.cli.reports import TONES, decimals, show_arrows, show_exact, show_finding, world_words
 from qlterm.errors import QltermError, printable
 from qlterm.learning.options import checked
-from qlterm.storage import files
-from qlterm.words import inert
 
 MARKS = (
     "file",
@@ -68,10 +64,7 @@ def run_eval(
     paths: tuple[Path, ...], world: str | None, episodes: int | None, seed: int, gamma: str | None,
     actions: str | None, out: Path | None, force: bool, as_json: bool, **options: Any,
 ) -> None:  # fmt: skip
-    if out:
-        if out.suffix.lower() != ".csv":
-            raise QltermError("Marks are written as CSV: end the name with .csv.")
-        files.check_writable(out, replace=force)
+    check_marks(out, force)
     discount, many = checked({"gamma": gamma}).get("gamma"), len(paths) > 1
     # For many files the world is built once, and a fault in it is not laid at their door.
     # A user's `module:id` is not, as each save of it brings its own arguments.
@@ -97,7 +90,7 @@ def run_eval(
     elif isinstance(only := results[0][1], Grade):
         _show_one(paths[0], only, as_json, world_words(only.policy, world, options))
     if out:
-        write_out(out, lambda path, replace: files.write(path, _marks(results), replace=replace), force, as_json)
+        write_marks(out, MARKS, [_marks(*result) for result in results], force, as_json)
     if not any(isinstance(result, Grade) for _, result in results):
         raise QltermError("None of the files could be graded.")
 
@@ -153,10 +146,5 @@ def _show_table(results: list[Result]) -> None:
         say("\nWhere a file gives no γ, it is the one that its numbers fit, or else 0.99. --gamma sets it.", "dim")
 
 
-def _marks(results: list[Result]) -> bytes:
-    writer = csv.DictWriter(text := io.StringIO(), MARKS, lineterminator="\n")
-    writer.writeheader()
-    for path, result in results:
-        row = {"file": str(path)} | (result.marks() if isinstance(result, Grade) else {"error": str(result)})
-        writer.writerow({name: inert(cell) for name, cell in row.items()})
-    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that γ is no ANSI letter
+def _marks(path: Path, result: Grade | QltermError) -> dict[str, Any]:
+    return {"file": str(path)} | (result.marks() if isinstance(result, Grade) else {"error": str(result)})

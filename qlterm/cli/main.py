@@ -81,6 +81,55 @@ def train(**options: Any) -> None:
     run_train(**options)
 
 
+class RunsPrograms(click.Command):
+    """Whatever follows `--` is for the program."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        cut = arguments.index("--") if "--" in arguments else len(arguments)
+        rest = super().parse_args(context, arguments[:cut])
+        context.params["arguments"] = arguments[cut + 1 :]
+        return rest
+
+    def collect_usage_pieces(self, context: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(context), "[-- ARGS]"]
+
+
+@commands.command(cls=RunsPrograms)
+@click.argument("script", type=shared.FILE)
+@shared.program_options
+@shared.screen_options
+def watch(**options: Any) -> None:
+    """Watch your own program learn, and be told its bug.
+
+    SCRIPT is a .py or .ipynb file. It runs unchanged, with your rights, in a scratch copy of its folder.
+    """
+    from qlterm.cli.screens import open_watch
+
+    open_watch(**options)
+
+
+@commands.command(cls=RunsPrograms)
+@click.argument("scripts", nargs=-1, required=True, type=shared.FILE, metavar="SCRIPT...")
+@shared.program_options
+@click.option(
+    "--seconds", type=click.FloatRange(0, 86_400, min_open=True), metavar="S",
+    help="Run each for this long, or to its end. By default, until its rule is clear: 2 to 10.",
+)  # fmt: skip
+@click.option("--out", type=shared.FILE, metavar="FILE", help="Write the marks as .csv, a row for each program.")
+@click.option("--keep", type=shared.FILE, metavar="DIR", help="Keep the files that each program writes, in here.")
+@shared.force_option
+@shared.json_option
+def check(**options: Any) -> None:
+    """Name the bug in your own program, or in a class's.
+
+    SCRIPT is a .py or .ipynb file. It runs unchanged, with your rights, in a scratch copy of its folder.
+    The status is 0 if all are sound, and otherwise 1.
+    """
+    from qlterm.cli.checking import run_check
+
+    run_check(**options)
+
+
 @commands.command("eval")
 @click.argument("paths", nargs=-1, required=True, type=shared.FILE, metavar="FILE...")
 @shared.world_option

@@ -55,6 +55,14 @@ def _json(_: click.Context, __: click.Parameter, wanted: bool) -> bool:
     return wanted
 
 
+def _rule(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    if name and ":" in name:
+        from qlterm.api.rules import named
+
+        name = named(name)
+    return name
+
+
 world_options = _all(
     click.option("--slippery/--no-slippery", default=None, help="Whether moves can go astray."),
     click.option("--success-rate", type=float, metavar="P", help="The chance that a move goes as meant."),
@@ -82,6 +90,8 @@ def _learning_option(name: str, setting: Setting) -> Decorator:
         metavar, help = "NAME", f"{setting.help} One of: {', '.join(setting.choices)}."
     else:
         metavar, help = "N" if setting.kind is int else "X", setting.help
+    if name == "algorithm":
+        return click.option("--algorithm", metavar=metavar, help=f"{help} Or FILE.py:NAME, your own.", callback=_rule)
     return click.option(f"--{name.replace('_', '-')}", metavar=metavar, help=help, hidden=len(setting.choices) == 1)
 
 
@@ -103,8 +113,12 @@ screen_options = _all(
     ),
 )  # fmt: skip
 
+program_options = _all(
+    click.option("--as", "method", metavar="METHOD", help="The method that it should be, such as sarsa."),
+    click.option("--table", metavar="NAME", help="The variable that holds its table, if qlterm is in doubt."),
+)
 json_option = click.option(
-    "--json", "as_json", is_flag=True, callback=_json, help="Print one JSON document and nothing else."
+    "--json", "as_json", is_flag=True, callback=_json, is_eager=True, help="Print one JSON document and nothing else."
 )
 actions_option = click.option(
     "--actions", metavar="A,B,...", help="The actions of your own table's columns, in order: up,down,left,right."

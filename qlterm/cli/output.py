@@ -1,10 +1,12 @@
 """How the commands print."""
 
+import csv
+import io
 import json
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
@@ -12,8 +14,10 @@ from typing import Any, TextIO
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from qlterm.errors import printable
+from qlterm.errors import QltermError, printable
+from qlterm.storage import files
 from qlterm.storage.files import TakenError, unused
+from qlterm.words import inert
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -56,6 +60,22 @@ def write_out(out: Path, write: Callable[[Path, bool], None], force: bool, quiet
         raise TakenError(f"{error} The results are in {beside}.") from error
     if not quiet:
         say(f"Wrote {out}", "dim")
+
+
+def check_marks(out: Path | None, force: bool) -> None:
+    """Before any work is done."""
+    if out:
+        if out.suffix.lower() != ".csv":
+            raise QltermError("Marks are written as CSV: end the name with .csv.")
+        files.check_writable(out, replace=force)
+
+
+def write_marks(out: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], force: bool, quiet: bool) -> None:
+    writer = csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: inert(cell) for name, cell in row.items()} for row in rows)
+    data = text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that γ is no ANSI letter
+    write_out(out, lambda path, replace: files.write(path, data, replace=replace), force, quiet)
 
 
 def progress_bar() -> Progress:

@@ -40,7 +40,7 @@ def run_train(
         np.random.seed(seed % 2**32)
     policy = prepare(world, resume, **options)
     _ = policy.world.env  # refuses a save whose environment cannot be made here
-    for note in filter(None, (policy.world.note, *policy.notes)):
+    for note in filter(None, (policy.run.note, *policy.notes)):
         warn(note)
     if resume and policy.run.ending:
         warn(f"{resume} has finished its training. Add --episodes or --steps to train it further.")

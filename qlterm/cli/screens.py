@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from qlterm.api.training import prepare
-from qlterm.errors import QltermError
+from qlterm.errors import QltermError, printable
 from qlterm.lab.lab import Lab
 from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup
@@ -19,9 +19,13 @@ def _screen_options(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options.pop(name) for name in ("saves", "ascii_only", "theme", "link")}
 
 
-def launch(lab: Lab, screen: dict[str, Any], opening: Callable[[Any], object] | None = None) -> NoReturn:
+def _require_a_terminal(otherwise: str) -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        raise QltermError("The app needs a terminal. Over SSH, use `ssh -t`. Without one, use `qlterm train`.")
+        raise QltermError(f"The app needs a terminal. Over SSH, use `ssh -t`. Without one, use `qlterm {otherwise}`.")
+
+
+def launch(lab: Lab, screen: dict[str, Any], opening: Callable[[Any], object] | None = None) -> NoReturn:
+    _require_a_terminal("train")
     from qlterm.ui.launch import run_app
 
     run_app(lab, Setup.detect(**screen), opening)
@@ -52,6 +56,26 @@ def open_playback(file: Path, world: str | None, speed: float | None, **options:
     lab = Lab(policy.run, speed, source=policy.file)
     lab.playback(speed)
     launch(lab, screen)
+
+
+def open_watch(
+    script: Path, arguments: list[str], method: str | None, table: str | None, speed: float | None, **screen: Any
+) -> None:
+    from qlterm.checking.examination import known_method
+    from qlterm.checking.trial import Trial
+    from qlterm.lab.watching import WatchLab
+    from qlterm.recording.sources import read_program
+
+    trial = Trial(script, arguments, known_method(method), table)
+    read_program(script)
+    _require_a_terminal("check")
+    print(f"Starting {printable(script.name)}", end="\r", file=sys.stderr)
+    lab = WatchLab(trial, speed)
+    from qlterm.ui.launch import run_app
+    from qlterm.ui.screens.watch import Watching
+
+    print("\x1b[K", end="", file=sys.stderr, flush=True)
+    run_app(lab, Setup.detect(**screen), main=Watching)
 
 
 def open_game(level: str | None, speed: float | None, **screen: Any) -> None:

@@ -25,7 +25,7 @@ def slipped(world: World, state: int, action: int, arrival: int) -> bool:
     return bool(model.probability[model.intended[state, action]] < 1 and model.meant[state, action] != arrival)
 
 
-def _move(world: World, state: int, action: int, arrival: int, reward: float) -> str:
+def move_in_words(world: World, state: int, action: int, arrival: int, reward: float) -> str:
     label = world.label
     name, glyph = world.view.actions[action]
     if slipped(world, state, action, arrival):
@@ -57,6 +57,8 @@ def passing_of(run: Run) -> Passing | None:
     last = run.last
     if last is None or (update := last.update) is None or update.new == update.old or run.holds == "policy":
         return None
+    if not run.method.takes_apart:
+        return None
     if (update.state, update.action) != (last.state, last.action) or (run.method.waiting and update.future):
         return None
     borrowed = update.future != 0
@@ -71,7 +73,7 @@ def explain_step(run: Run) -> tuple[str, str]:
     if (last := run.last) is None:
         return "", ""
     how = "You" if last.driven else f"{run.explorer.explored if last.explored else run.explorer.exploited}:"
-    move = _move(run.world, last.state, last.action, last.next_state, last.reward)
+    move = move_in_words(run.world, last.state, last.action, last.next_state, last.reward)
     lesson = lesson_of(run)
     return f"{how} {move}{ENDINGS.get(last.flags, '')}", run.method.explain(lesson) if lesson else run.method.waiting
 
@@ -79,7 +81,7 @@ def explain_step(run: Run) -> tuple[str, str]:
 def explain_stride(world: World, before: Stride | None, stride: Stride) -> str:
     if before is None or stride.time == 0:
         return "A new episode begins."
-    move = _move(world, before.state, stride.action, stride.state, stride.reward)
+    move = move_in_words(world, before.state, stride.action, stride.state, stride.reward)
     if stride.result is None:
         return f"Step {stride.time}: {move}"
     steps = f"{stride.time:,} steps" if stride.time > 1 else "1 step"

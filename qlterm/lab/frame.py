@@ -48,6 +48,7 @@ class Portrait:
     max_steps: int
     live: Bools  # the states in which the agent may have to act; all, where that is not known
     solvable: bool
+    playable: bool  # its environment is at hand
     judged_by_wins: bool
     prize: float  # the most that an ending pays, where that is known
 
@@ -62,6 +63,7 @@ class Portrait:
             max_steps=world.max_steps,
             live=model.live if model else np.ones(world.shape[0], bool),
             solvable=model is not None,
+            playable=world.source is not None,
             judged_by_wins=bool(model and model.judged_by_wins),
             prize=float(model.final_rewards.max(initial=0)) if model else 0.0,
         )

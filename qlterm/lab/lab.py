@@ -10,6 +10,7 @@ from pathlib import Path
 from qlterm.analysis.finding import Mend
 from qlterm.analysis.mends import mended
 from qlterm.api.policy import Policy
+from qlterm.api.rules import reread
 from qlterm.errors import QltermError
 from qlterm.lab.frame import Curve, Frame, Mode, Notice, Portrait, Progress, Scene
 from qlterm.lab.keeper import Keeper
@@ -37,6 +38,9 @@ STORY_TICK = 0.1  # the longest that the story's clock is left unread
 class Lab:
     """Trains, pauses, plays back and rewinds one run. It knows no screen and no thread."""
 
+    trains = True  # with qlterm's own learner, which needs the engine and gets findings
+    farewell = ""  # for the user, once it is closed
+
     def __init__(
         self,
         run: Run,
@@ -62,7 +66,7 @@ class Lab:
         self.keeper.adopt(run, source)
         self.pace, self.slicer = Pace(self.speed), Slicer(SLICE)
         self.ghost: Curve | None = None
-        self.notice = Notice(run.world.note) if run.world.note else None
+        self.notice = Notice(run.note) if run.note else None
         self.taken = 0  # steps of any kind, for the measured speed
         self.edition += 1
         self.story: Story | None = None
@@ -398,7 +402,9 @@ class Lab:
         self.edition += 1
 
     def restart(self) -> None:
-        """From the start, with the same options and seed."""
+        """From the start, with the same options and seed. A rule of the user's is taken as its file has it now."""
+        with self.patiently("reading the rule"):
+            reread(self.run.settings.algorithm)
         self.replace(Run(self.run.world, self.run.options))
 
     def choose(self, world: World) -> bool:
@@ -411,7 +417,7 @@ class Lab:
             return False
         kept = "The run before is under l, Load." if self.run.step and self.keeper.enabled else ""
         self._adopt(run, source)
-        if text := " ".join(filter(None, [notice, run.world.note, kept])):
+        if text := " ".join(filter(None, [notice, run.note, kept])):
             self.notice = Notice(text)
         return True
 
@@ -419,6 +425,9 @@ class Lab:
         Policy(self.learner.as_run()).save(path, replace=replace)
         whose = f", the table of {self.learner.name}" if self.guest else ""
         self.notice = Notice(f"Saved {path}{whose}", "good")
+
+    def close(self) -> None:
+        """Let go of whatever it holds beside its run."""
 
     def keep(self) -> bool:
         """Autosave, and say whether it is safe to drop the run."""

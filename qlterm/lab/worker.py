@@ -47,7 +47,7 @@ class Worker:
         lab.patiently = self._patiently
         self.lab, self.interval = lab, interval
         self.workspace = workspace or Workspace()
-        self.frame = replace(lab.frame(), busy="starting the engine")  # the latest
+        self.frame = replace(lab.frame(), busy="starting the engine" * lab.trains)  # the latest
         # These are called on the worker's thread, so they must be quick.
         self.viewers: list[Callable[[Frame], object]] = []
         self.on_reply: Callable[[Reply], object] = lambda _: None
@@ -88,6 +88,8 @@ class Worker:
             if not self._closed:
                 self.lab.keeper.autosave.precious |= self.lab.keeper.keeps_all
                 self._closed = self.lab.keep() or force
+                if self._closed:
+                    self.lab.close()
             self._closing = self._closed
         self._queue.put(Post())
         return self._closed
@@ -191,7 +193,7 @@ class Worker:
 
     def _warm_up(self) -> None:
         run = self.lab.run
-        if (build := run.build) not in self._warm:
+        if self.lab.trains and (build := run.build) not in self._warm:
             self._warm.add(build)
             self._announce("starting the engine")
             self._stale, self._shown = True, 0.0
@@ -216,7 +218,8 @@ class Worker:
             _alarm(error).carry_out(lab)
             frame = replace(self.frame, running=False, notice=lab.notice, busy="")
         training = lab.running and lab.mode is Mode.TRAINING
-        case = Case(lab.run.world, lab.run.settings.gamma, lab.guest, lab.edition, learner.age, training)
+        guest = lab.guest if lab.trains else learner
+        case = Case(lab.run.world, lab.run.settings.gamma, guest, lab.edition, learner.age, training)
         self._judge.consider(case, lambda: learner.as_run().copy(to_train=not training), lab.trace)
         lab.keeper.scored = self._judge.compiled
         notice = frame.notice

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import njit, typeof, types
 from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaError
 from numba.core.runtime import rtsys
@@ -66,6 +66,21 @@ def dispatcher(function: Callable[..., Any]) -> Any:
     return made
 
 
+def objection(function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
+    """Why a marked function cannot be compiled for such arguments; nothing if it can."""
+
+    def probe(arguments: Any) -> None:
+        function(*arguments)
+
+    try:
+        dispatcher(probe).compile((typeof(examples),))
+    except QltermError as error:
+        return _cause(error.__cause__ or error, hints={})
+    except Exception as error:  # Numba has many ways to refuse
+        return f"{type(error).__name__}."
+    return ""
+
+
 def _telling_why(compile_for: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def attempt(signature: Any) -> Any:
         try:
@@ -76,13 +91,13 @@ def _telling_why(compile_for: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return attempt
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: BaseException, hints: dict[str, str] = HINTS) -> str:
     """Numba reports a fault once for each function that it lies within, a hundred lines or more in all."""
     if isinstance(error, KeyError):
         return f"a knob or a record has no field {error}."
     *_, innermost = re.split(r"Failed in nopython mode pipeline.*\n", str(error))
     cause = innermost.strip().partition("\n")[0]
-    hint = next((hint for sign, hint in HINTS.items() if sign in cause), "")
+    hint = next((hint for sign, hint in hints.items() if sign in cause), "")
     places = re.findall(r'File "(.*?)", line (\d+)', innermost)
     where = next((f" ({Path(file).name}, line {line})" for file, line in places if not re.search(INSIDE, file)), "")
     return f"{cause:.200}{where}. {hint}".strip()
@@ -93,6 +108,9 @@ def _introduce(function: Any) -> None:
     _introduced.add(function)
     if function.compiled_as == "inlined":
         register_jitable(forceinline=True, error_model="numpy")(function)
+        return
+    if function.compiled_as == "guarded":
+        register_jitable(forceinline=True, error_model="numpy", boundscheck=True, _nrt=True)(function)
         return
     rows, columns = function.compiled_as
     table = np.array([[function(row, column) for column in range(columns)] for row in range(rows)], np.uint8)

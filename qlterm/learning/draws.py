@@ -26,15 +26,15 @@ FOR_EXPLORER = 1_000_000  # where those of an added explorer begin
 @inlined
 def mix(bits: Any) -> Any:
     """SplitMix64's output function (Steele, Lea and Flood, 2014)."""
-    bits = (bits ^ (bits >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> unsigned(27))) * unsigned(0x94D049BB133111EB)
+    bits = unsigned((bits ^ (bits >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9))
+    bits = unsigned((bits ^ (bits >> unsigned(27))) * unsigned(0x94D049BB133111EB))
     return bits ^ (bits >> unsigned(31))
 
 
 @inlined
 def another(draw: Any, purpose: int) -> Any:
     """A further draw, independent of `draw` and of those for other purposes."""
-    return mix(draw + unsigned(purpose) * unsigned(GOLDEN))
+    return mix(unsigned(unsigned(draw) + unsigned(purpose) * unsigned(GOLDEN)))
 
 
 @inlined
@@ -65,7 +65,7 @@ def pick(draw: Any, count: int) -> Any:
 @inlined
 def agents_share(draw: Any) -> float:
     """From 0 up to 1, by all the bits that the world does not use."""
-    return uniform(draw << unsigned(CHANCE_BITS))
+    return uniform(unsigned(draw << unsigned(CHANCE_BITS)))
 
 
 @inlined

@@ -3,6 +3,8 @@
 from functools import cache, wraps
 from typing import Any, cast
 
+import numpy as np
+
 from qlterm.marks import Function
 
 
@@ -11,6 +13,44 @@ def compile_now(function: Function) -> Function:
     from qlterm.learning.compiler import dispatcher
 
     return cast(Function, dispatcher(function))
+
+
+class Fields:
+    """A record in plain Python, with its fields as attributes, as compiled code has them."""
+
+    def __init__(self, record: Any) -> None:
+        vars(self)["record"] = record
+
+    def __getattr__(self, name: str) -> Any:
+        return self.record[name].item()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.record[name] = value
+
+
+class Records:
+    """An array of those."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: Any) -> Any:
+        part = self.array[index]
+        return part if isinstance(index, str) else Fields(part)
+
+
+def interpreted(function: Function) -> Function:
+    """As plain Python, with the same results."""
+
+    def opened(thing: Any) -> Any:
+        if isinstance(thing, tuple):
+            return tuple(map(opened, thing))
+        return Records(thing) if isinstance(thing, np.ndarray) and thing.dtype.names else thing
+
+    return cast(Function, lambda *arguments: function(*opened(arguments)))
 
 
 def compiled(function: Function) -> Function:

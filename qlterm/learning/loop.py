@@ -2,12 +2,12 @@
 
 from collections import namedtuple
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from qlterm.learning.draws import another
 from qlterm.learning.engines import Arrival
-from qlterm.learning.jit import compile_now
+from qlterm.learning.jit import compile_now, interpreted
 from qlterm.learning.records import BINS, COLUMNS, LENGTHS, RECENT, RETURNS, TERMINATED, WINS, WON
 from qlterm.learning.rules import Agent, Step, Update
 from qlterm.marks import firsts, inlined, signed, unsigned
@@ -55,6 +55,7 @@ class Build(NamedTuple):
     move: Callable[..., Any]
     compiled: bool
     masked: bool  # some moves may be ruled out
+    interpreted: bool
 
 
 @inlined
@@ -174,7 +175,7 @@ def _named(names: tuple[str, ...]) -> Any:
     return namedtuple("Memory", names)
 
 
-@cache
+@lru_cache(maxsize=256)
 def compiled_loop(build: Build) -> Callable[..., int]:
     """`train` for many agents at once, compiled on its first call and cached on disk.
 
@@ -204,4 +205,4 @@ def compiled_loop(build: Build) -> Callable[..., int]:
             action = train(agent, choose, rule, chooses_first, log, world, stop, real)
         return action
 
-    return compile_now(loop)
+    return interpreted(loop) if build.interpreted else compile_now(loop)

@@ -57,6 +57,9 @@ class Method(Part):
     aim = Aim.BEST_VALUES
     explorer: Explorer | None = None  # if only one way of acting suits it
     chooses_first = False  # its rule needs `step.next_action`, so the loop chooses that before the table changes
+    takes_apart = True  # its `Update` has the numbers that the rule used
+    interpreted = False  # its rule cannot be compiled, so the loop runs as plain Python
+    note = ""  # for the user, as a run begins
 
     @staticmethod
     def rule(agent: Agent, step: Step) -> Update:

@@ -30,6 +30,8 @@ def seeded(options: Options) -> dict[str, Any]:
 
 def _check(name: str, setting: Setting, value: Any) -> Any:
     spelled = name.replace("_", "-")
+    if isinstance(value, str) and value in setting.choices:
+        return value
     if setting.choices:
         if (choice := str(value).strip().lower().replace("_", "-")) not in setting.choices:
             raise QltermError(f"{value} is not a choice for {spelled}. {suggestion(choice, setting.choices)}")

@@ -76,7 +76,7 @@ class Parts(UserDict[str, Member]):
         try:
             if not isinstance(part, Part):
                 raise QltermError("Give an instance of its class, not the class.")
-            if name != name.lower().replace("_", "-"):
+            if ":" not in name and name != name.lower().replace("_", "-"):  # a user's FILE.py:NAME has a colon
                 raise QltermError("Write its name in lower case, with hyphens.")
             part.check()
             self._check_shared_settings(name, part)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from qlterm.errors import QltermError
 from qlterm.learning import records, stopping
 from qlterm.learning.allocation import allocate
+from qlterm.learning.blaming import with_blame
 from qlterm.learning.catalog import explorer_of
 from qlterm.learning.engines import Engine, engine_of, episode_in, path_shape
 from qlterm.learning.history import History
@@ -119,6 +120,11 @@ class Run:
     def env(self) -> Env | None:
         """The environment that it is stepping, if it is."""
         return self._stepper.env if self._stepper else None
+
+    @property
+    def note(self) -> str:
+        """What the user should know of its world and its method."""
+        return f"{self.world.note} {self.method.note}".strip()
 
     # What it has learned
 
@@ -248,12 +254,14 @@ class Run:
             move=self.engine.move,
             compiled=compiled,
             masked=self.masked or not compiled,  # a real environment may bring a mask at any step
+            interpreted=method.interpreted,
         )
 
     def loop(self, arrays: Arrays | None = None) -> Callable[..., int]:
         """The compiled loop, given its arrays: this run's, or those of many like it. It takes a stop and an arrival."""
         arrays = arrays or self.arrays.each(lambda array: array[None])
-        return partial(compiled_loop(self.build), *arrays, self.engine.arrays)
+        loop = partial(compiled_loop(self.build), *arrays, self.engine.arrays)
+        return loop if self.method.takes_apart else partial(with_blame, self.method.title, self.build, loop)
 
     def warm_up(self) -> None:
         """Load or compile the loop, which takes seconds the first time, without touching this run."""

@@ -147,17 +147,37 @@ def decode(archive: Archive, world: World) -> Run:
     return run
 
 
-def _settings(about: Description) -> Settings:
+def _lacking(about: Description) -> str:
+    """What the save's learner needs, and this qlterm does not have."""
     known = known_settings()
     lacking = [f"the setting {name}" for name in about.settings if name not in known]
     for name, noun in {"exploration": "way of acting", "algorithm": "method"}.items():
         if name in about.settings and about.settings[name] not in known[name].choices:
             lacking.append(f"the {noun} {about.settings[name]}")
-    if lacking:
-        raise QltermError(
-            f"This save uses {lacking[-1]:.60}, which this qlterm does not have. Upgrade qlterm, or import the file "
-            'that adds it. The table alone is np.load(path)["q"].'
-        )
+    return f"{lacking[-1]:.80}" if lacking else ""
+
+
+def decode_or_table(archive: Archive, world: World) -> tuple[Run, str]:
+    """A save never brings in a learner. Without its own it is a table, and this says so."""
+    about = describe(archive)
+    with _reading():
+        own_rule = ":" in str(about.settings.get("algorithm"))
+        why = _lacking(about) and f"It was trained with {_lacking(about)}, which is not loaded"
+    if not why:
+        try:
+            return decode(archive, world), ""
+        except QltermError:
+            if not own_rule:
+                raise
+            why = "Its rule has another memory now"
+    with _reading():
+        q = restore(Array(Number(), world.shape, starts_as_table=True), _arrays(archive)["q"])
+        _require(q is not None and is_allowed(q).any(axis=1).all(), "q")
+        run = Run(world, {name: about.settings[name] for name in ("gamma", "seed")}, q)
+    return run, f"{why}, so it was opened as a table."
+
+
+def _settings(about: Description) -> Settings:
     settings = settings_of(defaults() | checked(about.settings))
     open_ended = {"episodes", "steps", "tolerance"}
     _require(all(value is not None for name, value in vars(settings).items() if name not in open_ended), "settings")

@@ -22,10 +22,16 @@ class Qlterm(Shell):
     ALLOW_SELECT = False
     ENABLE_COMMAND_PALETTE = False  # ctrl+p opens a menu of our own keys
 
-    def __init__(self, lab: Lab, setup: Setup | None = None, opening: Callable[[Main], object] | None = None) -> None:
+    def __init__(
+        self,
+        lab: Lab,
+        setup: Setup | None = None,
+        opening: Callable[[Main], object] | None = None,
+        main: type[Main] = Main,
+    ) -> None:
         """`opening` is done as soon as the main screen is there."""
         super().__init__(setup or Setup())
-        self.main, self.opening = Main(lab, self.setup), opening
+        self.main, self.opening = main(lab, self.setup), opening
         self.farewell = ""  # printed once the terminal is restored
         self._leaving = False
         self.on_leaving: Callable[[], object] = lambda: None
@@ -85,6 +91,7 @@ class Qlterm(Shell):
             self.farewell = printable(worker.lab.keeper.failure)
         elif worker.lab.keeper.autosave.path.exists():
             self.farewell = "Autosaved: `qlterm --continue` brings this run back."
+        self.farewell = self.farewell or printable(worker.lab.farewell)
         self.keep_unfinished_map()
         self._leaving = True
         self.on_leaving()

@@ -13,15 +13,18 @@ from typing import Any, NoReturn
 from qlterm.lab.lab import Lab
 from qlterm.ui.app import Qlterm
 from qlterm.ui.glyphs import to_ascii
+from qlterm.ui.screens.main import Main
 from qlterm.ui.setup import Setup
 
 
-def run_app(lab: Lab, setup: Setup, opening: Callable[[Any], object] | None = None) -> NoReturn:
+def run_app(
+    lab: Lab, setup: Setup, opening: Callable[[Any], object] | None = None, main: type[Main] = Main
+) -> NoReturn:
     os.environ.pop("NO_COLOR", None)  # the painter sees to it; Textual would send greys
     sys.setswitchinterval(0.001)  # a key must not wait long for a busy thread
     gc.freeze()  # a large world is a million objects, and collecting over them stalls the screen
     gc.enable()
-    app, loop = Qlterm(lab, setup, opening), asyncio.new_event_loop()
+    app, loop = Qlterm(lab, setup, opening, main), asyncio.new_event_loop()
 
     def end() -> NoReturn:
         """Without waiting for threads, one of which may be in the middle of compiling."""

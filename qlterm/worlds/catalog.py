@@ -12,6 +12,7 @@ import gymnasium
 from qlterm.errors import QltermError, naming, suggestion
 from qlterm.schema import check_range
 from qlterm.worlds.files import lake_recipe, read_recipe
+from qlterm.worlds.ids import registered_id
 from qlterm.worlds.looks import oriented
 from qlterm.worlds.maps import MAX_SIDE, random_lake
 from qlterm.worlds.names import BUILT_IN, DATA, FROM_GYMNASIUM
@@ -76,18 +77,6 @@ def described() -> dict[str, str]:
         name: FROM_GYMNASIUM.get(name) or read_recipe(DATA / f"{name}.toml").labels.get("about", "")
         for name in BUILT_IN
     }
-
-
-def registered_id(name: str) -> str | None:
-    """The id itself, or the newest version of one that is retired or has no version."""
-    if name in gymnasium.registry:
-        return name
-    family, _, version = name.lower().partition("-v")
-    specs = [spec for spec in gymnasium.registry.values() if spec.id.lower().partition("-v")[0] == family]
-    newest = max(specs, key=lambda spec: spec.version or 0, default=None)
-    if newest and (not version or (version.isdecimal() and int(version) <= (newest.version or 0))):
-        return newest.id
-    return None
 
 
 def _random_recipe(name: str) -> Recipe:

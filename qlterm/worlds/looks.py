@@ -63,16 +63,28 @@ def _places(env: Env) -> Iterator[Any]:
     yield from (space.get(name) for space in (inner.metadata, beside) for name in NAMES)
 
 
+def _numbered(numbering: Numbering) -> tuple[Action, ...]:
+    numbers = range(numbering.first_action, numbering.first_action + numbering.actions)
+    return tuple(Action(f"action {number}", str(number)) for number in numbers)
+
+
 def actions_of(env: Env | None, numbering: Numbering) -> tuple[Action, ...]:
     """By their names, where the environment has one for each. A direction gets its arrow."""
-    first, count = numbering.first_action, numbering.actions
-    numbered = tuple(Action(f"action {number}", str(number)) for number in range(first, first + count))
     for place in _places(env) if env and env.action_space == env.unwrapped.action_space else ():
         with suppress(Exception):  # an attribute of such a name may be anything
-            names = _names_in(place, first)
-            if all(isinstance(name, str) for name in names) and len({short(name).lower() for name in names}) == count:
-                return _signed([short(name.replace("_", " ").lower()) for name in names], numbered)
-    return numbered
+            if actions := named_actions(_names_in(place, numbering.first_action), numbering):
+                return actions
+    return _numbered(numbering)
+
+
+def named_actions(names: list[Any], numbering: Numbering) -> tuple[Action, ...] | None:
+    """None unless those are a different word for each."""
+    if (
+        all(isinstance(name, str) for name in names)
+        and len({short(name).lower() for name in names}) == numbering.actions
+    ):
+        return _signed([short(name.replace("_", " ").lower()) for name in names], _numbered(numbering))
+    return None
 
 
 def _signed(names: list[str], numbered: tuple[Action, ...]) -> tuple[Action, ...]:

@@ -110,6 +110,9 @@ class FrameScreen(Page):
     def story(self, width: int, height: int) -> list[Line]:
         return gauges.story(self.frame, width, height, self.palette, ("", ""))
 
+    def table_note(self) -> Line:
+        return gauges.settings_note(self.frame, self.palette, self.has_class("roomy"))
+
     def next_overlay(self) -> None:
         names = list(OVERLAYS)
         self.overlay = names[(names.index(self.overlay) + 1) % len(names)]
@@ -170,7 +173,7 @@ class FrameScreen(Page):
         self.query_one("#side").styles.width = side
         self.table.preferences, self.table.pointing = frame.account.preferences, frame.step_seconds > 0
         title = "Preferences" if frame.account.preferences else "Q-table"
-        self.table.caption(title, gauges.settings_note(frame, self.palette, roomy))
+        self.table.caption(title, self.table_note())
         acted_in = frame.scene.move.state if frame.scene.move and self.followed == frame.scene.state else self.followed
         self.table.show(world, frame.scene, acted_in if frame.scene.changed else self.followed)
         self._show_board()

@@ -31,8 +31,11 @@ class Main(LabScreen):
     @cached_property
     def commands(self) -> dict[str, Key]:
         """By the key that is shown."""
+        return {line.shown: line for line in self.usual_keys()}
+
+    def usual_keys(self) -> list[Key]:
         sends = self.sends
-        table = [
+        return [
             key("space", sends(Do("toggle")), "Train", "Train or pause"),
             key("n", sends(Do("step")), "Step", "One step"),
             key("e", sends(Do("episode")), "Episode", "One episode"),
@@ -64,7 +67,6 @@ class Main(LabScreen):
             key("escape", self._let_go),
             key("ctrl+p", self._menu),
         ]
-        return {line.shown: line for line in table}
 
     def keys(self) -> list[Key]:
         return [*self._footer(), *self._unlabelled]

@@ -83,7 +83,8 @@ def greedy_score(frame: Frame, palette: Palette) -> Line:
     if not frame.world.solvable:
         mean = frame.judgement.sampled if frame.judgement else None
         if mean is None:
-            return [span("  greedy policy: pause to test", palette.muted)]
+            how = "pause to test" if frame.world.playable else "no score here"
+            return [span(f"  greedy policy: {how}", palette.muted)]
         return [span("  greedy policy earns ", palette.text), told(f"≈{mean:.3g}", MEANINGS["sampled"], palette.bold)]
     verb = "wins" if frame.world.judged_by_wins else "earns"
     own = _spelled(frame, frame.exact.expected_return) if frame.exact else "…"

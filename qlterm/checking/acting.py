@@ -1,0 +1,123 @@
+"""Check how a program with a sound update chooses its actions."""
+
+import ast
+
+import numpy as np
+
+from qlterm.checking.blame import line_with
+from qlterm.checking.choices import LEAST, Choices
+from qlterm.checking.verdict import Flaw
+
+SURE = 6.0  # standard errors
+SOON = 30  # episodes: exploring that ends within these has vanished, and not faded
+MANY = 1000  # episodes, after which a program that is still running has had its chance
+LOW = 0.3  # an ε that nobody would choose as the chance of a greedy move
+GREEDY = "With the chance ε take a random action, and otherwise the best one in this state's row."
+
+
+def check(it: Choices) -> Flaw | None:
+    if len(it.moves) < LEAST or it.count < 2:
+        return None
+    faults = (_takes_the_worst, keeps_its_action, _inverted, _ignores_its_row, _never_explores, _leaves_one_out)
+    return next(filter(None, (fault(it) for fault in faults)), None)
+
+
+def _takes_the_worst(it: Choices) -> Flaw | None:
+    share, error = it.spite(it.telling)
+    if not share > max(0.05, SURE * error) or it.greed(it.telling & it.late)[0] > 0.05:
+        return None
+    worst = it.telling & it.took(it.worst)
+    return Flaw(
+        "acting", "takes the action with the lowest value, where the highest belongs",
+        f"It did so in {worst.sum():,} of {it.telling.sum():,} choices in which the values differed.",
+        "Use argmax, not argmin.", line_with(it.ledger, ast.Call, "argmin"), it.moves[np.flatnonzero(worst)[0]].step,
+    )  # fmt: skip
+
+
+def keeps_its_action(it: Choices) -> Flaw | None:
+    """Though its table would have had it change."""
+    pairs = [(move, it.ledger.later(index, -1)) for index, move in enumerate(it.ledger.moves)]
+    changes = [move.action != before.action for move, before in pairs if before]
+    if len(changes) < LEAST or any(changes) or (it.telling & ~it.took(it.best)).sum() < LEAST:
+        return None
+    what, fix = "keeps one action for a whole episode", "End each step with action = next_action, or choose afresh."
+    return Flaw("acting", what, f"In {len(changes):,} steps it never changed within one.", fix, step=it.moves[1].step)
+
+
+def _inverted(it: Choices) -> Flaw | None:
+    """Some programs call the chance of a greedy move ε. That is then high, or rises."""
+    late = it.telling & it.late
+    greedy, error = it.greed(late)
+    if it.epsilon is None or np.isnan(greedy):
+        return None
+    epsilon = float(np.nanmean(it.epsilon[late]))
+    mirrored = abs(greedy - epsilon) < 0.05 + 3 * error and abs(greedy - (1 - epsilon)) > 0.1 + SURE * error
+    falls = it.epsilon[late][-1] < np.nanmax(it.epsilon) - 0.02
+    if not mirrored or not (falls or _should_be_greedy(it)):
+        return None
+    evidence = f"With ε at {epsilon:.2g}, about {1 - np.clip(greedy, 0, 1):.0%} of its moves are random."
+    fix = "Explore when random() < epsilon, and take the best action otherwise."
+    step = it.moves[np.flatnonzero(late)[0]].step
+    return Flaw("acting", "has its test of ε the wrong way round", evidence, fix, step=step)
+
+
+def _should_be_greedy(it: Choices) -> bool:
+    """Whether ε is low by now, and not on its way up."""
+    changing = [values for values in it.epsilons if np.nanstd(values) > 1e-12]
+    late = [np.nanmean(values[it.late]) for values in changing or it.epsilons]
+    rises = any(values[it.late][-1] > np.nanmin(values) + 1e-9 for values in changing)
+    return bool(late and max(late) <= LOW and not rises)
+
+
+def _ignores_its_row(it: Choices) -> Flaw | None:
+    late = it.telling & it.late
+    greedy, error = it.greed(late)
+    if not (_should_be_greedy(it) and greedy + SURE * error < LOW):
+        return None
+    evidence = f"ε is low, yet only {it.took(it.best)[late].mean():.0%} of its moves are a best one."
+    step = it.moves[np.flatnonzero(late)[0]].step
+    return Flaw("acting", "does not choose by the row of the state that it is in", evidence, GREEDY, step=step)
+
+
+def _leaves_one_out(it: Choices) -> Flaw | None:
+    """Its random moves never include some action. A table may have a spare column, so that must be the world's."""
+    random = ~it.took(it.best) | (it.tied & (it.taken != 0))
+    open_to_chance = ~it.best | (it.tied[:, None] & (np.arange(it.count) > 0))
+    chances = (random[:, None] & open_to_chance).sum(axis=0) / (it.count - 1)  # how often each would have been drawn
+    drawn = np.bincount(it.taken[random], minlength=it.count)
+    places = [it.layout.place(move.action) for move in it.ledger.moves]
+    absent = ~np.isin(np.arange(it.count), places) & (np.count_nonzero(np.diff(places)) > LEAST * it.count)
+    never = np.flatnonzero(absent | ((chances > SURE**2 / 2) & (drawn <= 0.02 * chances)))
+    line = line_with(it.ledger, ast.Call, "randint(") or line_with(it.ledger, ast.Call, "randrange(")
+    if not len(never) or not (line or it.ledger.made_at(0).actions == it.count):
+        return None
+    name = " or ".join(str(it.layout.columns[action][0]) for action in never)
+    return Flaw(
+        "acting", f"never explores action {name}", f"None of its random moves, in {len(places):,} steps, was that.",
+        "Draw from all the actions. np.random.randint(0, n) leaves n out already, so it needs no n - 1.",
+        line, it.moves[LEAST - 1].step,
+    )  # fmt: skip
+
+
+def _never_explores(it: Choices) -> Flaw | None:
+    """It keeps to the first action, and gave up exploring before that had had a chance."""
+    tally = it.ledger.tally
+    begun = np.array([move.episode > SOON for move in it.moves])
+    if begun.sum() < LEAST or not (it.ledger.finished or tally.episodes >= MANY):
+        return None
+    habit = (it.taken == 0)[begun].mean()
+    greedy = it.took(it.best)[begun].mean()
+    vanished = it.epsilon is not None and np.nanmax(it.epsilon) > 2 * np.nanmax(it.epsilon[begun])
+    stuck = habit > 0.85 and greedy > 0.97 and (vanished or greedy > 0.99)
+    unpaid = habit > 0.8 and not tally.paid and (vanished or habit > 0.97 or it.ledger.finished)
+    if not (stuck or unpaid):
+        return None
+    evidence = f"After episode {SOON}, {habit:.0%} of its moves were action {it.layout.columns[0][0]}"
+    evidence += "." if tally.paid else f", and in {tally.episodes:,} episodes it was never paid."
+    what = "hardly explores, and takes the first action whenever values are equal"
+    if vanished and it.epsilon is not None:
+        floor = np.nanmax(it.epsilon[begun])
+        episode = it.moves[np.flatnonzero(it.epsilon <= floor)[0]].episode
+        what = f"stops exploring at once: ε is down to {floor:.2g} by episode {episode}"
+    fix = "Let ε fall slowly, over most of the episodes, and break ties at random: argmax always gives the first."
+    return Flaw("acting", what, evidence, fix, step=it.moves[np.flatnonzero(begun)[0]].step)

@@ -1,0 +1,249 @@
+"""Check the last step of an episode. After a true ending nothing follows; after a time limit, the world would go on."""
+
+import ast
+import re
+from collections import Counter
+
+import numpy as np
+
+from qlterm.checking.fitting import FALLING, SHAPED, Fit, Reading, value_of
+from qlterm.checking.formulas import FORMULA, Q_LEARNING, best
+from qlterm.checking.samples import GAMMA, Samples, Sheet
+from qlterm.checking.verdict import Flaw, Study
+from qlterm.words import figure
+from qlterm.worlds.model import Bools, Floats
+
+SOME = 3  # endings that make a case
+MATERIAL = 0.02  # of the largest reward: a smaller error in a target changes nothing that matters
+OFTEN_CUT = 0.25  # of the latest episodes
+OVER = re.compile(r"(?i)(int\(|float\()?(is_)?(done|term\w*|finished|ended|over)\)?")
+MASK = "When the step is terminated, the target is the reward alone: reward + gamma * future * (not terminated)"
+KEEP = "Leave the next value out only when the step is terminated. When it is truncated, keep it."
+
+
+class Lasts:
+    """The updates for the last steps of episodes, with the targets that they must have had."""
+
+    def __init__(self, reading: Reading, indices: list[int], others: Samples, alphas: Floats) -> None:
+        """`others` are the program's other updates, and `alphas` their step sizes."""
+        sheet = others.sheet
+        self.it = it = Samples(sheet, list(filter(None, map(sheet.own_sample, indices))))
+        alpha = _like(it, others, alphas) if reading.alpha == FALLING else value_of(reading.alpha, it)
+        self.terms = reading.terms(it, np.where(np.isnan(it.next).any(axis=1), np.nan, best(it.next)))
+        self.target = it.old + (it.new - it.old) / alpha
+        self.error = 10 * it.slack / alpha
+        self.known = np.isfinite(self.target) & ~(it.doubtful & (it.old == sheet.book.blank) & (it.old != 0))
+        self.rewards = [it.rewards[:, 0], self.terms.reward]
+        self.scale = MATERIAL * max(abs(move.reward) for move in sheet.ledger.moves)
+
+    def near(self, values: Floats | float) -> Bools:
+        near: Bools = self.known & (np.abs(self.target - values) <= self.error)
+        return near
+
+    @property
+    def reward_alone(self) -> Bools:
+        return self.near(self.rewards[0]) | self.near(self.rewards[1])
+
+    def borrowed(self) -> Floats:
+        """The next value that each has added to its reward; NaN where that is not so, or it cannot be told."""
+        it, discount = self.it, self.terms.discount
+        borrowed = np.full(len(it), np.nan)
+        settled = self.reward_alone | _are_usual(it.new, it.old) * (np.ptp(it.old) > 0 if len(it) else False)
+        own = [sign * number for number in it.sheet.ledger.literals if number >= 1 for sign in (-1, 1)]
+        varies = not _are_usual(self.target, it.old).all()
+        for reward in [*self.rewards, *(own[-40:] if varies else ())]:
+            future = (self.target - reward) / discount
+            found = self._in_the_table(future) & self.known & ~settled
+            if found.sum() > np.isfinite(borrowed).sum():
+                borrowed = np.where(found, future, np.nan)
+        return borrowed
+
+    def _in_the_table(self, future: Floats) -> Bools:
+        """In the next state's row, or as a mean of it. Behind a program's own bins that row is not known."""
+        it, error = self.it, self.error / self.terms.discount
+        in_row = (future >= it.next.min(axis=1) - error) & (future <= it.next.max(axis=1) + error)
+        exactly = (np.abs(it.next - future[:, None]) <= error[:, None]).any(axis=1)
+        for rows in it.partners_next:
+            exactly |= (np.abs(rows - future[:, None]) <= error[:, None]).any(axis=1)
+        exactly |= in_row & ~_are_usual(self.target, it.old)
+        if (unknown := np.isnan(it.next).any(axis=1)).any():
+            held = np.concatenate([book.every_value() for book in (it.sheet.book, *it.sheet.partners)])
+            held = np.sort(held[np.isfinite(held)])
+            nearest = held[np.clip(np.searchsorted(held, future - error), 0, len(held) - 1)]
+            by_chance = _are_usual(self.target, it.old) & (np.abs(future - it.sheet.book.blank) > error)
+            exactly |= unknown & (np.abs(nearest - future) <= error) & ~by_chance
+        found: Bools = exactly & (np.abs(future) > error)
+        return found
+
+    def evidence(self, place: int) -> str:
+        it = self.it
+        return f"At step {it.moves[place].step:,} its target was {figure(round(self.target[place], 6))}"
+
+    def flaw(self, place: int, what: str, evidence: str, fix: str, kind: str = "terminal") -> Flaw:
+        entry = self.it.all[place].entry
+        line = entry.write.stack[0] if entry.write.stack else None
+        return Flaw(kind, what, evidence, fix, line, self.it.moves[place].step)
+
+
+def _are_usual(values: Floats, old: Floats) -> Bools:
+    """Those that keep coming up, as a program's own constant does."""
+    rounded = np.round(values, 4)
+    counts = Counter(rounded.tolist())
+    return np.isin(rounded, [value for value, count in counts.most_common(3) if count >= max(2, len(old) / 5)])
+
+
+def _like(it: Samples, others: Samples, alphas: Floats) -> Floats:
+    """Where α is not in sight: that of another update after as many tries, or else in the same episode."""
+    known = np.isfinite(alphas)
+    for keys, wanted in (
+        (others.tries[known].tolist(), it.tries.tolist()),
+        ([move.episode for move, keep in zip(others.moves, known, strict=True) if keep], [m.episode for m in it.moves]),
+    ):
+        by_key = dict(zip(keys, alphas[known], strict=True))
+        if np.allclose([by_key[key] for key in keys], alphas[known], rtol=1e-3):
+            return np.array([by_key.get(key, np.nan) for key in wanted])
+    return np.full(len(it), np.nan)
+
+
+def check(study: Study, reading: Reading, it: Samples, alphas: Floats) -> None:
+    ledger = it.sheet.ledger
+    moves = ledger.moves[: len(ledger.moves) - (not ledger.finished)]  # the very last may not have been learned yet
+    ended = [index for index, move in enumerate(moves) if move.terminated]
+    cut = [index for index, move in enumerate(moves) if move.truncated and not move.terminated]
+    if flaw := _skipped(study, it.sheet, ended):
+        study.flaws.append(flaw)
+        return
+    if it.steps > 1 or it.sheet.layout.timing.lag:
+        study.notes.append("The targets of an episode's last steps were not checked.")
+        return
+    lasts, cuts = Lasts(reading, ended, it, alphas), Lasts(reading, cut, it, alphas)
+    if not ledger.planted:
+        study.flaws += filter(None, [_past_the_end(study, lasts), _cut_short(study, cuts)])
+    study.flaws += filter(None, [_unpaid(lasts, it, reading)])
+    study.wants_more |= len(ended) < 2 * SOME and bool(ledger.made_at(0).env_id)
+    if not ended and ledger.made_at(0).env_id and not ledger.planted:
+        study.notes.append("No episode was seen to reach an end, other than a time limit, so that case is unchecked.")
+
+
+def _skipped(study: Study, sheet: Sheet, ended: list[int]) -> Flaw | None:
+    ledger, books = sheet.ledger, (sheet.book, *sheet.partners)
+    written = sorted({index for book in books for index in book.after})
+    learning = {ledger.moves[index].episode for index in written}
+    skipped, idle = [], 0
+    for index in ended:
+        move, cell = ledger.moves[index], sheet.layout.cell(ledger.moves[index])
+        entries = [entry for book in books for later in (0, 1) for entry in book.after.get(index + later, ())]
+        own = [entry for entry in entries if entry.move == index or sheet.layout.timing.lag]
+        if any(cell in (change[0], None) for entry in own for change in entry.changes):
+            return None
+        alone = not ledger.later(index, -1) and move.time > 1 and written[0] < index < written[-1]
+        old = sheet.book.value(cell, ledger.clocks[index]) if cell else np.nan
+        if (move.episode in learning or alone) and not abs(np.nan_to_num(old) - move.reward) < 1e-6 * (
+            cell is not None
+        ):
+            skipped.append((move, old))
+        idle += move.episode in learning
+    if len(skipped) < SOME:
+        if idle >= SOME:  # those values may simply be right already
+            study.blanks = {sheet.book.name: sheet.book.blank}
+        return None
+    # A program may set that value outright, and then it changes no more.
+    if all(old == 0 > move.reward for move, old in skipped) and not ledger.planted and sheet.book.blank == 0:
+        study.blanks = {sheet.book.name: sheet.book.blank}
+        return None
+    move = max(skipped, key=lambda one: one[0].reward)[0]
+    evidence = f"Step {move.step:,} ended one with a reward of {figure(move.reward)}, and its value did not change."
+    fix = "Update the table first, and leave the loop after that."
+    return Flaw("terminal", "never learns from the step that ends an episode", evidence, fix, step=move.step)
+
+
+def _past_the_end(study: Study, lasts: Lasts) -> Flaw | None:
+    if not len(lasts.it):
+        return None
+    borrowed = lasts.borrowed()
+    material = np.abs(borrowed) > lasts.scale
+    unexplained = lasts.known & ~lasts.reward_alone & ~_are_usual(lasts.target, lasts.it.old) & np.isnan(borrowed)
+    if unexplained.sum() > np.isfinite(borrowed).sum():
+        study.notes.append("The targets of an episode's last steps were not understood, so they are unchecked.")
+        return None
+    if material.sum() < SOME:
+        if np.isfinite(borrowed).sum() >= SOME:
+            study.notes.append("It adds the next value after an episode's end too, but those values are small here.")
+        return None
+    first = int(np.flatnonzero(material)[0])
+    paid = figure(round(lasts.target[first] - lasts.terms.discount[first] * borrowed[first], 6))
+    evidence = f"{lasts.evidence(first)}, though the episode was over and it should be the reward alone, {paid}."
+    return lasts.flaw(
+        first, "adds the next state's value after the episode has ended, and that is not 0", evidence, MASK
+    )
+
+
+def _unpaid(lasts: Lasts, others: Samples, reading: Reading) -> Flaw | None:
+    """An ending's own reward is dropped or discounted. One that only pays what every step pays may be given any."""
+    it = lasts.it
+    usual = Counter(others.rewards[:, 0].tolist()).most_common(1)[0][0]
+    prized = (it.rewards[:, 0] != usual) & (it.rewards[:, 0] != 0) & lasts.known
+    if prized.sum() < SOME or reading.reward == SHAPED:
+        return None
+    first = int(np.flatnonzero(prized)[0])
+    evidence = f"{lasts.evidence(first)}, though the reward was {figure(it.rewards[first, 0])}."
+    if (lasts.near(0.0) | (it.new == 0))[prized].all():
+        return lasts.flaw(first, "drops the reward of the step that ends an episode", evidence, MASK)
+    if (lasts.near(lasts.terms.discount * it.rewards[:, 0]) & ~lasts.reward_alone)[prized].all():
+        return lasts.flaw(first, "lets γ multiply the reward too", evidence, FORMULA, "wrong-formula")
+    return None
+
+
+def _cut_short(study: Study, cuts: Lasts) -> Flaw | None:
+    """Most programs take a time limit for an ending, and where that is rare it does no harm."""
+    it = cuts.it
+    if len(it) < SOME:
+        return None
+    ledger = it.sheet.ledger
+    dropped = cuts.reward_alone & ~(np.abs(cuts.terms.future) <= cuts.scale) & (np.abs(it.old) > cuts.scale)
+    invented = _are_usual(it.new, it.old) & (np.abs(it.new - it.old) > cuts.scale) & ~cuts.reward_alone
+    invented |= _are_usual(cuts.target, it.old) & cuts.known & ~cuts.reward_alone & (np.abs(cuts.target) > 0)
+    invented &= ~np.isfinite(cuts.borrowed()) & (len(np.unique(it.old)) >= SOME)
+    wrong = dropped if dropped.sum() >= invented.sum() else invented
+    if wrong.sum() < max(SOME, 0.4 * len(it)):
+        return None
+    now = ledger.tally
+    then = next(tally for tally in ledger.tallies if tally.steps >= now.steps / 2 or tally is now)
+    then = ledger.tallies[0] if now.episodes - then.episodes < SOME else then
+    share = 1 - (now.terminated - then.terminated) / max(1, now.episodes - then.episodes)
+    could_tell = ledger.made_at(it.all[0].move).tells_cuts
+    if share < OFTEN_CUT or not (could_tell or wrong is invented):
+        study.notes.append(
+            "It takes a time limit for an ending. Strictly, a step that is only cut off keeps its next value."
+        )
+        return None
+    first = int(np.flatnonzero(wrong)[0])
+    evidence = (
+        f"Step {it.moves[first].step:,} was only cut off, and a value went from {figure(it.old[first])} to "
+        f"{figure(it.new[first])} as if nothing could follow. Of its latest episodes, {min(share, 1):.0%} end so."
+    )
+    return cuts.flaw(first, "takes the time limit for a true ending", evidence, KEEP)
+
+
+def inverted_mask(sheet: Sheet, fit: Fit, others: Samples) -> Flaw | None:
+    """For a program that leaves the next value out on the way: whether it has it at the end instead."""
+    ended = [index for index, move in enumerate(sheet.ledger.moves) if move.terminated or move.truncated]
+    lasts = Lasts(Reading(fit.reading.formula, Q_LEARNING, 1.0, alpha=fit.reading.alpha), ended, others, fit.alpha)
+    seen = lasts.known & ~lasts.reward_alone & (np.abs(lasts.terms.future) > 0)
+    nodes = (node for tree in sheet.ledger.trees.values() for node in ast.walk(tree))
+    if seen.sum() < SOME and not any(map(_discounts_when_over, nodes)):
+        return None
+    what = "has its test for the end the wrong way round: it adds the next value only when the episode is over"
+    return Flaw("terminal", what, "", MASK, step=others.moves[0].step)
+
+
+def _discounts_when_over(node: ast.AST) -> bool:
+    """As in `gamma * future * done`, or `if done:` with γ under it."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        flags, rest = [node.left, node.right], list[ast.AST]([node])
+    elif isinstance(node, ast.If | ast.IfExp):
+        flags, rest = [node.test], [*node.body] if isinstance(node.body, list) else [node.body]
+    else:
+        return False
+    words = [word for part in rest for word in re.findall(r"\w+", ast.unparse(part))]
+    return any(OVER.fullmatch(ast.unparse(flag)) for flag in flags) and any(map(GAMMA.search, words))

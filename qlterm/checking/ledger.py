@@ -1,0 +1,237 @@
+"""A program's events, sorted so that any table can be read as it was at any moment."""
+
+import ast
+import math
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qlterm.recording.events import (
+    Atoms,
+    Change,
+    Drift,
+    Ended,
+    Event,
+    Found,
+    Made,
+    Move,
+    Remark,
+    Source,
+    Tally,
+    Write,
+)  # fmt: skip
+from qlterm.recording.sources import tree_of
+
+MOST_TALLIES = 1000  # after which only the latest is kept
+COMMON = 0.3  # the share of a dict's new cells that must hold one value, for that to be its default
+
+
+class Entry(NamedTuple):
+    """A write, and when it came."""
+
+    clock: int  # the number of its event
+    move: int  # the index of the move before it
+    write: Write
+    changes: list[Change]  # without the cells that only came into being
+
+
+class Book:
+    """All that one table has held."""
+
+    def __init__(self, found: Found) -> None:
+        self.number = found.table
+        self.names, self.name = found.names, found.names[0]
+        self.start, self.integers = found.start, found.integers
+        self.writes: list[tuple[int, int, Write]] = []  # each with its clock and its move
+        self.drifted = False  # it changed while nobody was looking
+        self._clocks: dict[Atoms, list[int]] = defaultdict(list)
+        self._values: dict[Atoms, list[float]] = defaultdict(list)
+        self._births: list[list[float]] = []  # the values of cells that came into being together
+
+    def set(self, clock: int, cells: Iterable[tuple[Atoms, float]], unseen_since: float = math.inf) -> None:
+        """Values that came after `unseen_since` will never be asked for, and make way."""
+        born = []
+        for cell, value in cells:
+            if self.start is None and cell not in self._values:
+                born.append(value)
+            elif len(clocks := self._clocks[cell]) > 1 and clocks[-1] > unseen_since:
+                del clocks[-1], self._values[cell][-1]
+            self._clocks[cell].append(clock)
+            self._values[cell].append(value)
+        if born:
+            self._births.append(born)
+
+    def differs_from(self, cells: dict[Atoms, float]) -> bool:
+        """In a cell that it has already."""
+        return any(self.start is not None or cell in self._values for cell in cells)
+
+    @property
+    def cells(self) -> list[Atoms]:
+        """Of an array, only those that have changed."""
+        return list(self._values)
+
+    @cached_property
+    def blank(self) -> float:
+        """What a cell holds before it has learned anything; NaN if they differ."""
+        if self.start is not None:
+            first = float(self.start.flat[0]) if self.start.size else math.nan
+            return first if (self.start == first).mean() > 0.9 else math.nan
+        if self.guesses:
+            return 0.0
+        values = Counter(value for born in self._births for value in born)
+        value, count = values.most_common(1)[0]
+        return value if count >= COMMON * values.total() else math.nan
+
+    @cached_property
+    def guesses(self) -> bool:
+        """Whether cells come into being only by being written, so that what `get` gives until then is not seen."""
+        singly = [len(born) == 1 for born in self._births[:100]]
+        return self.start is None and 2 * sum(singly) >= len(singly)
+
+    def value(self, cell: Atoms, clock: float = math.inf) -> float:
+        """Just before that moment. NaN if it was not there."""
+        clocks = self._clocks.get(cell)
+        if clocks and (before := bisect_left(clocks, clock)):
+            return self._values[cell][before - 1]
+        if self.start is None:
+            return self._values[cell][0] if clocks and math.isnan(self.blank) else math.nan
+        try:
+            return float(self.start[cell])  # type: ignore[index]
+        except (IndexError, TypeError):
+            return math.nan
+
+    def every_value(self) -> np.ndarray:
+        """That it has ever held, in order."""
+        held = [value for values in self._values.values() for value in values]
+        return np.unique(held if self.start is None else np.append(self.start, held))
+
+    def entry(self, clock: int, move: int, write: Write) -> Entry:
+        changes = [(cell, self.blank if math.isnan(old) else old, new) for cell, old, new in write.changes]
+        return Entry(clock, move, write, [change for change in changes if abs(change[2] - change[1]) > 0])
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for written in self.writes if (entry := self.entry(*written)).changes and entry.move >= 0]
+
+    @cached_property
+    def after(self) -> dict[int, list[Entry]]:
+        """Its entries, by the move that they follow."""
+        entries = defaultdict(list)
+        for entry in self.entries:
+            entries[entry.move].append(entry)
+        return dict(entries)
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether it only ever goes up by one."""
+        steps = [new - old for entry in self.entries for _, old, new in entry.changes]
+        return bool(steps) and steps.count(1) >= 0.95 * len(steps)
+
+
+class Ledger:
+    """What a program was seen to do."""
+
+    def __init__(self, events: Iterable[Event] = (), planted: bool = False) -> None:
+        self.planted = planted  # its tables were given random values
+        self.moves: list[Move] = []
+        self.clocks: list[int] = []  # of the moves
+        self.books: dict[int, Book] = {}
+        self.sources: dict[str, str] = {}
+        self.remarks: list[Remark] = []
+        self.tallies = [Tally()]
+        self.made: dict[int, Made] = {}  # by the index of the first move in each
+        self.ended: Ended | None = None
+        self.clock = 0
+        self._looked = 0  # the clock of the latest move or write
+        for event in events:
+            self.add(event)
+
+    def add(self, event: Event) -> None:
+        self.clock += 1
+        self._looked = self.clock if isinstance(event, Move | Write) else self._looked
+        match event:
+            case Move():
+                self.moves.append(event)
+                self.clocks.append(self.clock)
+            case Write():
+                book = self.books[event.table]
+                book.set(self.clock, ((cell, new) for cell, _, new in event.changes))
+                book.writes.append((self.clock, len(self.moves) - 1, event))
+            case Drift():
+                book = self.books[event.table]
+                book.drifted = book.drifted or book.differs_from(event.cells)
+                book.set(self.clock, event.cells.items(), self._looked)
+            case Found():
+                self.books[event.table] = Book(event)
+            case Tally():
+                self.tallies[MOST_TALLIES:] = [event]
+            case Made():
+                self.made[max(0, len(self.moves) - 1)] = event
+            case Source():
+                self.sources[event.file] = event.text
+            case Remark():
+                self.remarks.append(event)
+            case Ended():
+                self.ended = event
+
+    @property
+    def tally(self) -> Tally:
+        return self.tallies[-1]
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.ended and self.ended.finished)
+
+    def made_at(self, move: int) -> Made:
+        """The environment in which that move was made."""
+        return self.made.get(max((first for first in self.made if first <= move), default=0), UNKNOWN)
+
+    def later(self, index: int, steps: int = 1) -> Move | None:
+        """The move that many steps on, or back, in the same episode; None if there was none, or it was not recorded."""
+        if not 0 <= index + steps < len(self.moves):
+            return None
+        move, other = self.moves[index], self.moves[index + steps]
+        return other if (other.episode, other.time) == (move.episode, move.time + steps) else None
+
+    def is_last(self, index: int) -> bool:
+        """Whether its episode ended there, be it only by the program's own count."""
+        move = self.moves[index]
+        if move.terminated or move.truncated:
+            return True
+        following = self.moves[index + 1 : index + 2]
+        return any(other.step == move.step + 1 and other.time == 1 and move.time > 1 for other in following)
+
+    @cached_property
+    def episodes(self) -> list[range]:
+        """Those that were recorded whole, each as the indices of its moves."""
+        whole, first = [], None
+        for index, move in enumerate(self.moves):
+            first = index if move.time == 1 else first if self.later(index, -1) else None
+            if first is not None and self.is_last(index) and not self.later(index):
+                whole.append(range(first, index + 1))
+        return whole
+
+    @cached_property
+    def unbroken(self) -> int:
+        """The number of moves that were recorded from the start without a gap."""
+        return sum(move.step == index + 1 for index, move in enumerate(self.moves))
+
+    @cached_property
+    def trees(self) -> dict[str, ast.Module]:
+        return {file: tree for file, text in self.sources.items() if (tree := tree_of(text))}
+
+    @cached_property
+    def literals(self) -> list[float]:
+        """The numbers that stand in its source."""
+        nodes = (node for tree in self.trees.values() for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        return sorted({float(node.value) for node in nodes if type(node.value) in (int, float) and node.value < 1e9})  # type: ignore[operator, arg-type]
+
+    def mentions(self, word: str) -> bool:
+        return any(word in text.lower() for text in self.sources.values())
+
+
+UNKNOWN = Made(env_id=None, args={}, limit=None, actions=None, tells_cuts=False)

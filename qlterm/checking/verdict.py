@@ -1,0 +1,60 @@
+"""What a check finds."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from qlterm.checking.fitting import Reading
+from qlterm.checking.samples import Sheet
+from qlterm.recording.events import Place
+
+TITLES = {
+    "q-learning": "Q-learning",
+    "sarsa": "SARSA",
+    "expected-sarsa": "Expected SARSA",
+    "double-q": "Double Q-learning",
+    "monte-carlo": "Monte Carlo",
+    "n-step-sarsa": "n-step SARSA",
+    "n-step-q": "n-step Q-learning",
+    "sarsa-lambda": "SARSA(λ)",
+    "q-lambda": "Q(λ)",
+    "dyna-q": "Dyna-Q",
+}
+# What causes others comes before them.
+KINDS = ("table", "no-update", "wrong-cell", "wrong-target", "wrong-formula", "terminal", "acting", "crash")
+
+
+class Flaw(NamedTuple):
+    """A fault, before it is put into the words of a report."""
+
+    kind: str
+    what: str  # what the line does, or else the program, as in "uses argmax where max belongs"
+    evidence: str
+    fix: str
+    place: Place | None = None
+    step: int | None = None  # the first at which it shows
+
+
+@dataclass
+class Study:
+    """What was made of a program, or of one of its tables."""
+
+    method: str | None = None
+    meant: str | None = None  # the method that it should be, if that is another
+    alpha: float | None = None  # if it is constant
+    gamma: float | None = None
+    flaws: list[Flaw] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # what was not understood
+    sheet: Sheet | None = None
+    reading: Reading | None = None  # of its one-step updates
+    blanks: dict[str, float] = field(default_factory=dict)  # tables in which planted values would tell more
+    wants_more: bool = False  # steps, which may yet show a fault
+    stalled: tuple[Place, float] | None = None  # where it had been, for how many seconds, when it was stopped
+
+    @property
+    def verdict(self) -> str:
+        return "faulty" if self.flaws else "unsure" if self.doubts or self.stalled or not self.method else "sound"
+
+    @property
+    def title(self) -> str:
+        return TITLES.get(self.method or "", "the textbook")

@@ -1,0 +1,292 @@
+"""Record a program's steps and writes: all at first, and then samples, so that it soon runs at its own speed."""
+
+import linecache
+import math
+import sys
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from qlterm.recording.events import Event, Made, Move, Source, Tally, Write
+from qlterm.recording.mirrors import NUMBER, atoms
+from qlterm.recording.scope import numbers_in, own_frames
+from qlterm.recording.tracer import Tracer
+from qlterm.recording.tracks import Tracks
+from qlterm.worlds.wrapping import time_limit
+
+FIRST_WINDOW = 3000, 0.45  # the most steps and seconds for which every step is recorded, from the start...
+LATER_WINDOW = 120, 0.02  # ...and from time to time after that
+LEAST_STEPS = 1 / 12  # of a window's steps, however long they take
+OVERRUN = 2500  # steps by which a window may go on to the end of its episode
+SPACING = 1.4  # a window opens when the steps have grown by this factor
+RARE = 12  # times that a kind of step, such as a win, is recorded outside any window
+MOST_KINDS = 16
+RECENT = 100
+BEAT = 0.05  # seconds between tallies
+FLAGS = (bool, np.bool_)
+
+
+@dataclass
+class Episode:
+    """Where one environment stands."""
+
+    number: int = 0
+    observation: Any = None
+    time: int = 0
+    earned: float = 0.0
+    over: bool = False
+
+
+@dataclass
+class Window:
+    """A stretch of steps that are all recorded."""
+
+    least: float  # a step
+    most: float
+    deadline: float
+
+    def is_full(self, step: int) -> bool:
+        return step >= self.most or (step >= self.least and time.monotonic() > self.deadline)
+
+
+def outcome_of(result: Any) -> tuple[Any, float, bool, bool] | None:
+    """The observation, the reward, terminated and truncated; None if that is not what an environment's step gives."""
+    if not isinstance(result, tuple | list) or not 2 <= len(result) <= 5:
+        return None
+    observation, reward, done = (*result, False)[:3]
+    if not isinstance(reward, NUMBER) and isinstance(observation, NUMBER):
+        observation, reward = reward, observation
+    if not isinstance(reward, NUMBER) or not isinstance(done, (*FLAGS, *NUMBER)):
+        return None
+    if len(result) == 5:
+        return observation, float(reward), bool(done), bool(isinstance(result[3], FLAGS) and result[3])
+    cut = bool(done and isinstance(result[-1], dict) and result[-1].get("TimeLimit.truncated"))
+    return observation, float(reward), bool(done) and not cut, cut
+
+
+class Recorder:
+    """Is told of each `reset` and `step` once it has happened, and so before the program learns from it."""
+
+    def __init__(self, emit: Callable[[Event], object], only: str | None = None) -> None:
+        self._emit = emit
+        self.tracks = Tracks(self._emit_with_source, only)
+        self.tracer = Tracer(self.tracks, on_idle=self._close_window)
+        self.planted: dict[str, float] = {}
+        self.closely = False  # whether every step is recorded
+        self.on_beat: Callable[[], object] = lambda: None  # is called often, and at the step that is `due`
+        self.due = math.inf
+        self.steps = self.episodes = self.paid = self.terminated = 0
+        self.earned = 0.0
+        self.recent = deque[float](maxlen=RECENT)
+        self.window: Window | None = None
+        self._env: Any = None
+        self._episode = Episode()
+        self._episodes: dict[int, tuple[Any, Episode]] = {}  # by the id of an environment, which is kept alive
+        self._begun = 0
+        self._next_window = self._next_look = 1
+        self._next_beat = 0.0
+        self._kinds = Counter[tuple[float, bool, bool]]()
+        self._made: Made | None = None
+        self._introduced: Any = None
+        self._files: set[str] = set()
+
+    @property
+    def tally(self) -> Tally:
+        last = [self._episode.earned] * self._episode.over  # it is entered only at the next reset
+        recent = (*self.recent, *last)[-RECENT:]
+        return Tally(self.steps, self.episodes + len(last), self.paid, self.terminated, self.earned + sum(last), recent)
+
+    def reset(self, env: Any, result: Any) -> None:
+        episode = self._episode if env is self._env else self._turn_to(env)
+        paired = type(result) is tuple and len(result) == 2 and isinstance(result[1], dict)
+        self._begin(episode, result[0] if paired else result)
+        if self.window:
+            self.tracks.look(self.tracks.all, sys._getframe())
+            if self.window.is_full(self.steps) and not self.closely:
+                self._close_window()
+        if self.steps + 1 >= self._next_window:
+            self._next_look = 0
+        self._trace()
+
+    def step(self, env: Any, arguments: tuple[Any, ...], result: Any) -> bool:
+        """False if that was no environment's step."""
+        if (outcome := outcome_of(result)) is None:
+            return False
+        arrival, reward, terminated, truncated = outcome
+        episode = self._episode if env is self._env else self._turn_to(env)
+        if episode.over and not hasattr(env, "reset"):
+            self._begin(episode, None)
+        if self.steps >= self.due:
+            self.on_beat()
+        self.steps += 1
+        episode.time += 1
+        episode.earned += reward
+        self.paid += reward != 0
+        self.terminated += terminated
+        episode.over = terminated or truncated
+        kind = reward, terminated, truncated
+        rare = self._kinds.get(kind, 0 if len(self._kinds) < MOST_KINDS or episode.over else RARE) < RARE
+        if self.window or rare or self.steps >= self._next_look:
+            self._attend(env, episode, arguments, outcome, rare)
+            if env is not self._introduced:
+                self._introduce(env, len(result))
+        episode.observation = arrival if not self.window else atoms(arrival)
+        return True
+
+    def finish(self) -> None:
+        """Record all that is outstanding."""
+        self.tracer.stop()
+        if self.window:
+            self.tracks.look(self.tracks.all, None)
+        self.tracks.catch_up()
+        self._close_window()
+        self._emit(self.tally)
+
+    def pause(self) -> None:
+        """Bring the record up to date, between a step and what is learned from it."""
+        if self.window:
+            self.tracks.look(self.tracks.all, sys._getframe())
+        else:
+            self.tracks.catch_up()
+        self._emit(self.tally)
+
+    def _turn_to(self, env: Any) -> Episode:
+        inner = env
+        while isinstance(inner, gymnasium.Wrapper):
+            inner = inner.env
+        if id(inner) not in self._episodes:
+            if len(self._episodes) >= MOST_KINDS:  # a program may make one for each episode
+                self._close_episode(self._episodes.pop(next(iter(self._episodes)))[1])
+            self._episodes[id(inner)] = inner, Episode()
+            self._begin(self._episodes[id(inner)][1], None)
+        self._env, self._episode = env, self._episodes[id(inner)][1]
+        return self._episode
+
+    def _close_episode(self, episode: Episode) -> None:
+        if episode.time:
+            self.episodes += 1
+            self.earned += episode.earned
+            self.recent.append(episode.earned)
+
+    def _begin(self, episode: Episode, observation: Any) -> None:
+        self._close_episode(episode)
+        if episode.time or not episode.number:
+            self._begun += 1
+            episode.number = self._begun
+        episode.over = False
+        episode.time, episode.earned = 0, 0.0
+        episode.observation = observation.copy() if isinstance(observation, list | np.ndarray) else observation
+
+    def _attend(self, env: Any, episode: Episode, arguments: tuple[Any, ...], outcome: Any, rare: bool) -> None:
+        """All that is too slow to do at every step."""
+        self._next_look = self.steps + 64
+        arrival, reward, terminated, truncated = outcome
+        frames, was_open = own_frames(sys._getframe()), self.window is not None
+        if self.window:
+            self.tracks.look([track for track in self.tracks.all if not track.located], sys._getframe())
+            over = self.steps > self.window.most + OVERRUN * (self.window.most > self.window.least)
+            if over and not self.closely:
+                self._close_window()
+        if not self.window:
+            self._consider_a_window(episode, rare)
+        if self.window:
+            if not was_open:
+                self.tracks.catch_up()
+            if episode.time.bit_count() == 1 or not was_open:
+                self._search(frames)
+            if self.planted:
+                self.tracks.plant(self.planted)
+            before = arguments[0] if len(arguments) > 1 else episode.observation
+            changed_in_place = before is arrival and isinstance(before, list | dict | np.ndarray)
+            move = Move(
+                self.steps, episode.number, episode.time,
+                observation=None if before is None or changed_in_place else atoms(before),
+                action=atoms(arguments[-1]), reward=reward, arrival=atoms(arrival),
+                terminated=terminated, truncated=truncated, earned=episode.earned,
+                numbers=numbers_in(frames) if episode.time % 16 == 1 else {},
+            )  # fmt: skip
+            self._emit(move)
+            if len(self._kinds) < 2 * MOST_KINDS or (reward, terminated, truncated) in self._kinds:
+                self._kinds[reward, terminated, truncated] += 1
+        if (now := time.monotonic()) >= self._next_beat:
+            self._next_beat = now + BEAT
+            self._emit(self.tally)
+            self.on_beat()
+        self._trace()
+
+    def _consider_a_window(self, episode: Episode, rare: bool) -> None:
+        due = self.steps >= self._next_window
+        if self.closely or (due and (episode.time == 1 or self.steps > self._next_window + OVERRUN)):
+            self._open_window(*(FIRST_WINDOW if self.steps == 1 else LATER_WINDOW))
+        elif rare and len(self._kinds) < 2 * MOST_KINDS:  # with the step after it, which tells where it arrived
+            self.window = Window(self.steps + 1, self.steps + 1, 0.0)
+
+    def _open_window(self, steps: int, seconds: float) -> None:
+        self.window = Window(self.steps + steps * LEAST_STEPS, self.steps + steps, time.monotonic() + seconds)
+
+    def _close_window(self) -> None:
+        if self.window and self.window.most > self.window.least:
+            self._next_window = int(self.steps * SPACING)
+        self.window = None
+
+    def _search(self, frames: list[Any]) -> None:
+        if self.tracks.search(frames, self.episodes):
+            self.tracer.forget()
+            if self.steps > 1 and self.tracks.found <= MOST_KINDS:  # another agent, perhaps, which deserves a good look
+                self._open_window(FIRST_WINDOW[0] // 3, FIRST_WINDOW[1] / 3)
+
+    def _trace(self) -> None:
+        if self.window:
+            self.tracer.start(own_frames(sys._getframe()))
+
+    def _introduce(self, env: Any, values: int) -> None:
+        self._introduced = env
+        spec = env.unwrapped.spec if isinstance(env, gymnasium.Env) else None
+        known = spec is not None and str(spec.entry_point).startswith(("gymnasium.", "qlterm."))
+        args = {name: _plain(value) for name, value in spec.kwargs.items() if name != "render_mode"} if spec else {}
+        if known and args.get("map_name", "") is None and args.get("desc") is None:  # a lake that was drawn at random
+            args["desc"] = _plain(env.unwrapped.desc)
+        actions = getattr(getattr(env, "action_space", None), "n", None) if spec else None
+        made = Made(
+            env_id=_usual_id(spec) if known else None, args=args if known else {},
+            limit=time_limit(env), actions=actions and int(actions), tells_cuts=values == 5,
+        )  # fmt: skip
+        if made != self._made:
+            self._emit(made)
+            self._made = made
+
+    def _emit_with_source(self, event: Event) -> None:
+        if isinstance(event, Write):
+            for track in self.tracks.all if event.stack else ():
+                track.located |= track.number == event.table
+            for place in event.stack:
+                self.send_source(place.file)
+        self._emit(event)
+
+    def send_source(self, file: str) -> None:
+        if file not in self._files:
+            self._files.add(file)
+            self._emit(Source(file, "".join(linecache.getlines(file))))
+
+
+def _usual_id(spec: Any) -> str:
+    """A program may register one of Gymnasium's classes under an id of its own, which only it knows."""
+    alike = [one.id for one in gymnasium.registry.values() if _class_of(one) == _class_of(spec)]
+    return str(spec.id) if spec.id in alike[:2] else alike[0]
+
+
+def _class_of(spec: Any) -> str:
+    return str(spec.entry_point).rpartition(":")[2]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.astype(str).tolist()
+    if isinstance(value, list | tuple):
+        return ["".join(row) if isinstance(row, list | tuple) else row for row in value]
+    return value if isinstance(value, bool | int | float | str | None) else repr(value)
