@@ -1,4 +1,4 @@
-"""Record docs/demo.gif from the real app: python -m docs.record (needs the DejaVu fonts)."""
+"""Record demo.gif and watch.png from the real app: python -m docs.record (needs the DejaVu fonts)."""
 
 import tempfile
 from pathlib import Path
@@ -9,6 +9,16 @@ from PIL import Image
 from tests.terminal import QLTERM, Terminal
 
 FRAME = 0.3  # seconds
+
+with tempfile.TemporaryDirectory() as home:
+    faulty = (Path(__file__).parents[1] / "tests/cases/scripts/taxi_argmax.py").read_text()
+    script = Path(home, "my_agent.py")
+    script.write_text(faulty.replace("np.zeros_like(Q)", "np.zeros_like(Q); env.reset(seed=3); np.random.seed(0)"))
+    with Terminal([QLTERM, "watch", str(script)], env={"QLTERM_HOME": home}) as terminal:
+        terminal.until("PAUSED")
+        terminal.press("space", "where max belongs")
+        terminal.wait(1)
+        terminal.picture().save(Path(__file__).parent / "watch.png", optimize=True)
 
 with tempfile.TemporaryDirectory() as home, Terminal([QLTERM, "--seed", "5"], env={"QLTERM_HOME": home}) as terminal:
     terminal.until("optimal 100%")

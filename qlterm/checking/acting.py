@@ -6,6 +6,7 @@ import numpy as np
 
 from qlterm.checking.blame import line_with
 from qlterm.checking.choices import LEAST, Choices
+from qlterm.checking.samples import EPSILON
 from qlterm.checking.verdict import Flaw
 
 SURE = 6.0  # standard errors
@@ -45,20 +46,25 @@ def keeps_its_action(it: Choices) -> Flaw | None:
 
 
 def _inverted(it: Choices) -> Flaw | None:
-    """Some programs call the chance of a greedy move ε. That is then high, or rises."""
+    """It is greedy as often as it should be random. Some programs call that chance ε, but it is then high, or rises."""
     late = it.telling & it.late
     greedy, error = it.greed(late)
-    if it.epsilon is None or np.isnan(greedy):
+    if np.isnan(greedy):
         return None
-    epsilon = float(np.nanmean(it.epsilon[late]))
-    mirrored = abs(greedy - epsilon) < 0.05 + 3 * error and abs(greedy - (1 - epsilon)) > 0.1 + SURE * error
-    falls = it.epsilon[late][-1] < np.nanmax(it.epsilon) - 0.02
-    if not mirrored or not (falls or _should_be_greedy(it)):
-        return None
-    evidence = f"With ε at {epsilon:.2g}, about {1 - np.clip(greedy, 0, 1):.0%} of its moves are random."
-    fix = "Explore when random() < epsilon, and take the best action otherwise."
-    step = it.moves[np.flatnonzero(late)[0]].step
-    return Flaw("acting", "has its test of ε the wrong way round", evidence, fix, step=step)
+    for name, values in sorted(it.shares.items(), key=lambda item: not EPSILON.search(item[0])):
+        share = float(np.nanmean(values[late]))
+        mirrored = abs(greedy - share) < 0.05 + 3 * error and abs(greedy - (1 - share)) > 0.1 + SURE * error
+        fall = np.nanmax(values) - values[late][-1]
+        if EPSILON.search(name):
+            wrong = mirrored and (fall > 0.02 or _should_be_greedy(it))
+        else:  # by any other name, its greed must be seen to fall with it
+            wrong = mirrored and fall > LOW and it.greed(it.telling & (values > share + LOW))[0] > greedy + LOW
+        if wrong:
+            evidence = f"With `{name}` at {share:.2g}, about {1 - np.clip(greedy, 0, 1):.0%} of its moves are random."
+            fix = "Explore when random() < epsilon, and take the best action otherwise."
+            step = it.moves[np.flatnonzero(late)[0]].step
+            return Flaw("acting", "has its test of ε the wrong way round", evidence, fix, step=step)
+    return None
 
 
 def _should_be_greedy(it: Choices) -> bool:

@@ -12,6 +12,7 @@ from qlterm.worlds.model import Bools, Floats
 
 MOST = 4000  # that are looked at
 LEAST = 60  # from which anything is concluded
+MOST_NAMES = 100
 LATE = 0.7  # the share of them after which they count as late
 
 
@@ -26,7 +27,9 @@ class Choices:
         ever: dict[Atoms | None, set[int]] = defaultdict(set)
         for row, place in zip(rows, places, strict=True):
             ever[row].add(place)
-        kept = [at for at in range(0, len(rows), 1 + len(rows) // MOST) if rows[at] is not None and places[at] >= 0]
+        # Once it has done with this table, it may go on to another agent, or to a random one for comparison.
+        end = sheet.book.entries[-1].move + 1 if len(sheet.book.entries) >= LEAST else len(rows)
+        kept = [at for at in range(0, end, 1 + end // MOST) if rows[at] is not None and places[at] >= 0]
         self.moves = [ledger.moves[at] for at in kept]
         self.count = len(layout.columns)
         self.taken = np.array([places[at] for at in kept], int)
@@ -63,16 +66,21 @@ class Choices:
         return (self.took(actions)[among].sum() - chance.sum()) / room, math.sqrt((chance * (1 - chance)).sum()) / room
 
     @cached_property
-    def epsilons(self) -> list[Floats]:
-        """Each variable that the program calls ε, at each choice."""
+    def shares(self) -> dict[str, Floats]:
+        """Each of the program's variables that lies between 0 and 1, at each choice."""
         latest: dict[str, float] = {}
         by_step = {}
         for move in self.ledger.moves:
-            if move.numbers:
-                latest = {name: value for name, value in move.numbers.items() if EPSILON.search(name) and value <= 1}
-            by_step[move.step] = latest
-        names = sorted({name for move in self.moves for name in by_step[move.step]})
-        return [np.array([by_step[move.step].get(name, math.nan) for move in self.moves]) for name in names]
+            by_step[move.step] = latest = move.numbers or latest
+        numbers = [by_step[move.step] for move in self.moves]
+        names = sorted({name for one in {id(one): one for one in numbers}.values() for name in one})[:MOST_NAMES]
+        series = {name: np.array([one.get(name, math.nan) for one in numbers]) for name in names}
+        return {name: values for name, values in series.items() if np.nanmin(values) >= 0 and np.nanmax(values) <= 1}
+
+    @cached_property
+    def epsilons(self) -> list[Floats]:
+        """Those that it calls ε."""
+        return [values for name, values in self.shares.items() if EPSILON.search(name)]
 
     @cached_property
     def epsilon(self) -> Floats | None:

@@ -200,12 +200,14 @@ def _cut_short(study: Study, cuts: Lasts) -> Flaw | None:
     if len(it) < SOME:
         return None
     ledger = it.sheet.ledger
-    dropped = cuts.reward_alone & ~(np.abs(cuts.terms.future) <= cuts.scale) & (np.abs(it.old) > cuts.scale)
+    # Behind a program's own bins the next value is not known, but it is much like the move's own.
+    material = np.abs(np.where(np.isnan(cuts.terms.future), it.old, cuts.terms.future)) > cuts.scale
+    dropped = cuts.reward_alone & material
     invented = _are_usual(it.new, it.old) & (np.abs(it.new - it.old) > cuts.scale) & ~cuts.reward_alone
     invented |= _are_usual(cuts.target, it.old) & cuts.known & ~cuts.reward_alone & (np.abs(cuts.target) > 0)
     invented &= ~np.isfinite(cuts.borrowed()) & (len(np.unique(it.old)) >= SOME)
     wrong = dropped if dropped.sum() >= invented.sum() else invented
-    if wrong.sum() < max(SOME, 0.4 * len(it)):
+    if wrong.sum() < max(SOME, 0.5 * (material | wrong).sum()):
         return None
     now = ledger.tally
     then = next(tally for tally in ledger.tallies if tally.steps >= now.steps / 2 or tally is now)

@@ -54,6 +54,8 @@ def _explained(it: Samples, implied: Floats, error: Floats, reading: Reading) ->
             return Future(in_row, "q-learning")
         if _is_another(it, implied, error, unlike_max):
             return Future(in_row, fault=REDRAWN)
+    elif _is_a_mean(it, implied, error, unlike_max):
+        return Future(lambda other: _between(other, _implied(reading, other)[0]), "expected-sarsa")
     elif _is_the_top(it, implied, error, unlike_max):
         return Future(lambda other: _implied(reading, other)[0], fault=ANYWHERE)
     return None
@@ -71,6 +73,20 @@ def _best_taken(it: Samples) -> Floats:
 
 def _is_another(it: Samples, implied: Floats, error: Floats, among: Bools) -> bool:
     return bool((among & (np.abs(at(it.next, it.next_action) - implied) > error)).sum() >= LEAST)
+
+
+def _between(it: Samples, future: Floats) -> Floats:
+    return np.clip(future, it.next.mean(axis=1), best(it.next))
+
+
+def _is_a_mean(it: Samples, implied: Floats, error: Floats, among: Bools) -> bool:
+    """Over an ε-greedy policy whose ε is not in sight, but stays as it is throughout an episode."""
+    spread = best(it.next) - it.next.mean(axis=1)
+    among = among & (spread > 1000 * error)
+    shares, episodes = ((best(it.next) - implied) / spread)[among], np.array([move.episode for move in it.moves])[among]
+    same = np.diff(episodes) == 0
+    steady = np.abs(np.diff(shares))[same] < 0.005
+    return bool(same.sum() >= LEAST and steady.mean() > 0.97 and 0 < shares.min() < 0.99 and shares.max() < 1.005)
 
 
 def _is_the_top(it: Samples, implied: Floats, error: Floats, among: Bools) -> bool:

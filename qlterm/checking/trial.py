@@ -39,6 +39,7 @@ class Trial:
         if self.seconds is None:
             tape.run_while(lambda: not tape.tally.steps, LONGEST)
             tape.run_while(lambda: True, max(USUAL, tape.age + LEAST))
+            tape.run_while(lambda: tape.tally.steps < PLANTED_STEPS, LONGER)
         for limit in (LONGER, LONGEST) if self.seconds is None else ():
             study, planted = self.study(ledger := Ledger(tape.events), planted)
             tape.pass_on = ledger.add  # what comes from now on matters only for the last table, and for a crash
@@ -72,5 +73,6 @@ class Trial:
             tape = Tape(process)
             tape.run_while(lambda: not tape.tally.steps, LONGEST)
             tape.run_while(lambda: tape.tally.steps < PLANTED_STEPS, tape.age + LEAST)
+            tape.run_while(lambda: tape.tally.steps < PLANTED_STEPS / 4, tape.age + LONGER)
             tape.stop()
         return examine(Ledger(tape.events, planted=True), self.expected)

@@ -48,10 +48,10 @@ class Window:
 
     least: float  # a step
     most: float
-    deadline: float
+    deadline: float  # in the processor's time, so that a busy machine records no less
 
     def is_full(self, step: int) -> bool:
-        return step >= self.most or (step >= self.least and time.monotonic() > self.deadline)
+        return step >= self.most or (step >= self.least and time.process_time() > self.deadline)
 
 
 def outcome_of(result: Any) -> tuple[Any, float, bool, bool] | None:
@@ -227,7 +227,7 @@ class Recorder:
             self.window = Window(self.steps + 1, self.steps + 1, 0.0)
 
     def _open_window(self, steps: int, seconds: float) -> None:
-        self.window = Window(self.steps + steps * LEAST_STEPS, self.steps + steps, time.monotonic() + seconds)
+        self.window = Window(self.steps + steps * LEAST_STEPS, self.steps + steps, time.process_time() + seconds)
 
     def _close_window(self) -> None:
         if self.window and self.window.most > self.window.least:

@@ -156,8 +156,9 @@ def test_saves_pass_between_qlterms_with_and_without_an_addition(add):
     qlterm.train(algorithm="backward", steps=50).save("with.npz")
     add.undo()
     assert qlterm.load("beside.npz").steps == 50
-    with pytest.raises(QltermError, match="uses the method backward, which this qlterm does not have"):
-        qlterm.load("with.npz")
+    table = qlterm.load("with.npz")
+    assert (table.steps, table.q.tolist()) == (0, np.load("with.npz")["q"].tolist())
+    assert "the method backward, which is not loaded" in table.notes[0]
 
 
 LEVEL = """
