@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 from terminal import QLTERM, Terminal
 
@@ -9,6 +10,8 @@ import qlterm
 
 assert qlterm.__file__.startswith(sys.prefix), qlterm.__file__
 subprocess.run([QLTERM, "compare", "--experiment", "windy", "--runs", "2"], check=True, stdout=subprocess.DEVNULL)
+script = Path(__file__).parent / "cases/scripts/taxi_argmax.py"
+assert "Line 17 uses argmax" in subprocess.run([QLTERM, "check", script], capture_output=True, text=True).stdout
 with Terminal([QLTERM]) as terminal:
     terminal.until("PAUSED")
     terminal.press("f", "PLAYBACK")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from qlterm.api.training import prepare
 from qlterm.game.files import find_level
 from qlterm.game.workshop import Tuning
 from qlterm.lab.lab import Lab
+from qlterm.learning.methods import METHODS
 from qlterm.ui.screens.main import Main
 from qlterm.ui.setup import Setup
 from tests.terminal import QLTERM, Terminal
@@ -60,6 +62,12 @@ def test_python():
     assert len(names["curves"]) == 1000
     exec("\n".join([*blocks("own", "python"), *blocks("mdp", "python")]), names)
     assert names["answer"].policy[:2].tolist() == [1, 0]
+
+
+def test_checking_and_rules(monkeypatch):
+    monkeypatch.setattr(METHODS, "data", dict(METHODS.data))
+    Path("example.py").write_text("\n".join([*blocks("checking", "python"), *blocks("rules", "python")]), "utf-8")
+    assert runpy.run_path("example.py")["policy"].exact.success == 1
 
 
 def test_a_world_file():

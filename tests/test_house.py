@@ -32,6 +32,7 @@ PRIVATE = {
     },
     "ui/terminal/driver.py": {"_file", "_get_terminal_size", "_loop", "_queue", "_writer_thread", "_xterm_parser"},
     "ui/launch.py": {"_exit"},  # os._exit is public
+    "recording/__main__.py": {"_exit", "_current_frames"},  # and so is sys._current_frames
 }
 
 
@@ -54,7 +55,12 @@ def test_no_line_sets_three_things_side_by_side():
 
 def test_a_runs_insides_stay_in_learning_and_storage():
     assert {name.partition("/")[0] for name in files_with(r"\.cursor\[")} == {"learning", "storage"}
-    assert files_with(r"\.chooses_first") == {"learning/method.py", "learning/run.py", "learning/loop.py"}
+    assert files_with(r"\.chooses_first") == {
+        "learning/method.py",
+        "learning/run.py",
+        "learning/loop.py",
+        "learning/own.py",
+    }
     assert files_with(r"argmax\(axis") == {"learning/policies.py"}
 
 

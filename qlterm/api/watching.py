@@ -1,7 +1,7 @@
 """Check a learner from within its own program or notebook."""
 
-import sys
 from collections.abc import Callable
+from inspect import currentframe
 from typing import Any
 
 import gymnasium
@@ -44,7 +44,7 @@ class Watched:
         method: the one that it should be, such as "sarsa".
         """
         self._recorder.finish()
-        for frame in own_frames(sys._getframe())[:1]:
+        for frame in own_frames(currentframe())[:1]:
             self._recorder.send_source(frame.f_code.co_filename)
         ledger = Ledger([*self._reel.events, Ended(finished=True)])
         study = examine(ledger, known_method(method), settled=True)
@@ -78,7 +78,7 @@ def watch(env: Any, table: Any | Callable[[], Any]) -> Watched:
             f"watch takes a table of values by state and action, and this {type(now).__name__} is none. "
             "It can be an array of two or more axes, a dict, lists or a DataFrame."
         )
-    named = next((one for one in candidates(own_frames(sys._getframe())) if one.thing is now), None)
+    named = next((one for one in candidates(own_frames(currentframe())) if one.thing is now), None)
     given = named or Candidate(now, ["Q"], lambda: now)
     given = given._replace(fetch=table) if callable(table) else given
     return (WatchedEnv if isinstance(env, gymnasium.Env) else Watched)(env, given)

@@ -56,7 +56,8 @@ class Blame:
 
     def __init__(self, it: Samples, wrong: Bools, rightful: Sequence[Floats]) -> None:
         """`rightful` are the values that a variable may have in a sound update."""
-        self.it, self.wrong, self.rightful = it, wrong, rightful
+        self.it, self.wrong = it, wrong
+        self.rightful = rightful
         self.ledger: Ledger = it.sheet.ledger
 
     def place(self, in_the_future: bool) -> Place | None:

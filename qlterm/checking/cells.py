@@ -19,7 +19,7 @@ from qlterm.checking.layout import (
 )
 from qlterm.checking.ledger import Book, Ledger
 from qlterm.checking.verdict import Flaw
-from qlterm.recording.events import Atoms, Move, Place
+from qlterm.recording.events import Atoms, EnvMove, Place
 
 LEAST = 20  # writes that make a case
 OWN_CELL = "Write to Q[state][action]: the state in which the move was made, and the action that was taken."
@@ -61,7 +61,7 @@ class Writes:
         line: Place | None = stack[0] if stack and blames else None
         return Flaw("wrong-cell", what, evidence, fix, line, move.step)
 
-    def neighbours(self, steps: int) -> list[Move | None]:
+    def neighbours(self, steps: int) -> list[EnvMove | None]:
         return [self.ledger.later(self.indices[move.step], steps) for move in self.moves]
 
     def stuck(self) -> Flaw | None:

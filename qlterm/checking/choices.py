@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qlterm.checking.samples import EPSILON, Sheet
+from qlterm.checking.samples import EPSILON, Worksheet
 from qlterm.recording.events import Atoms
 from qlterm.worlds.model import Bools, Floats
 
@@ -19,7 +19,7 @@ LATE = 0.7  # the share of them after which they count as late
 class Choices:
     """Arrays with an entry, or a row of actions, for each choice."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Worksheet) -> None:
         self.ledger, self.layout = ledger, layout = sheet.ledger, sheet.layout
         books = sheet.book, *sheet.partners
         rows = [layout.row(move.observation) for move in ledger.moves]

@@ -6,9 +6,9 @@ from collections import Counter
 
 import numpy as np
 
-from qlterm.checking.fitting import FALLING, SHAPED, Fit, Reading, value_of
+from qlterm.checking.fitting import FALLING, SHAPED, Fit, RuleReading, value_of
 from qlterm.checking.formulas import FORMULA, Q_LEARNING, best
-from qlterm.checking.samples import GAMMA, Samples, Sheet
+from qlterm.checking.samples import GAMMA, Samples, Worksheet
 from qlterm.checking.verdict import Flaw, Study
 from qlterm.words import figure
 from qlterm.worlds.model import Bools, Floats
@@ -24,7 +24,7 @@ KEEP = "Leave the next value out only when the step is terminated. When it is tr
 class Lasts:
     """The updates for the last steps of episodes, with the targets that they must have had."""
 
-    def __init__(self, reading: Reading, indices: list[int], others: Samples, alphas: Floats) -> None:
+    def __init__(self, reading: RuleReading, indices: list[int], others: Samples, alphas: Floats) -> None:
         """`others` are the program's other updates, and `alphas` their step sizes."""
         sheet = others.sheet
         self.it = it = Samples(sheet, list(filter(None, map(sheet.own_sample, indices))))
@@ -105,7 +105,7 @@ def _like(it: Samples, others: Samples, alphas: Floats) -> Floats:
     return np.full(len(it), np.nan)
 
 
-def check(study: Study, reading: Reading, it: Samples, alphas: Floats) -> None:
+def check(study: Study, reading: RuleReading, it: Samples, alphas: Floats) -> None:
     ledger = it.sheet.ledger
     moves = ledger.moves[: len(ledger.moves) - (not ledger.finished)]  # the very last may not have been learned yet
     ended = [index for index, move in enumerate(moves) if move.terminated]
@@ -125,7 +125,7 @@ def check(study: Study, reading: Reading, it: Samples, alphas: Floats) -> None:
         study.notes.append("No episode was seen to reach an end, other than a time limit, so that case is unchecked.")
 
 
-def _skipped(study: Study, sheet: Sheet, ended: list[int]) -> Flaw | None:
+def _skipped(study: Study, sheet: Worksheet, ended: list[int]) -> Flaw | None:
     ledger, books = sheet.ledger, (sheet.book, *sheet.partners)
     written = sorted({index for book in books for index in book.after})
     learning = {ledger.moves[index].episode for index in written}
@@ -178,7 +178,7 @@ def _past_the_end(study: Study, lasts: Lasts) -> Flaw | None:
     )
 
 
-def _unpaid(lasts: Lasts, others: Samples, reading: Reading) -> Flaw | None:
+def _unpaid(lasts: Lasts, others: Samples, reading: RuleReading) -> Flaw | None:
     """An ending's own reward is dropped or discounted. One that only pays what every step pays may be given any."""
     it = lasts.it
     usual = Counter(others.rewards[:, 0].tolist()).most_common(1)[0][0]
@@ -227,10 +227,10 @@ def _cut_short(study: Study, cuts: Lasts) -> Flaw | None:
     return cuts.flaw(first, "takes the time limit for a true ending", evidence, KEEP)
 
 
-def inverted_mask(sheet: Sheet, fit: Fit, others: Samples) -> Flaw | None:
+def inverted_mask(sheet: Worksheet, fit: Fit, others: Samples) -> Flaw | None:
     """For a program that leaves the next value out on the way: whether it has it at the end instead."""
     ended = [index for index, move in enumerate(sheet.ledger.moves) if move.terminated or move.truncated]
-    lasts = Lasts(Reading(fit.reading.formula, Q_LEARNING, 1.0, alpha=fit.reading.alpha), ended, others, fit.alpha)
+    lasts = Lasts(RuleReading(fit.reading.formula, Q_LEARNING, 1.0, alpha=fit.reading.alpha), ended, others, fit.alpha)
     seen = lasts.known & ~lasts.reward_alone & (np.abs(lasts.terms.future) > 0)
     nodes = (node for tree in sheet.ledger.trees.values() for node in ast.walk(tree))
     if seen.sum() < SOME and not any(map(_discounts_when_over, nodes)):

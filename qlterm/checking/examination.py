@@ -12,7 +12,7 @@ from qlterm.checking.layout import Layout, Split, Timing, columns_of, find_layou
 from qlterm.checking.ledger import Book, Ledger
 from qlterm.checking.loose import REDRAWN
 from qlterm.checking.returns import study_returns
-from qlterm.checking.samples import Samples, Sheet
+from qlterm.checking.samples import Samples, Worksheet
 from qlterm.checking.updates import study_updates
 from qlterm.checking.verdict import KINDS, TITLES, Flaw, Study
 from qlterm.errors import QltermError, suggestion
@@ -69,7 +69,10 @@ def ranked_books(ledger: Ledger) -> list[Book]:
 def _study_tables(ledger: Ledger, expected: str | None) -> Study:
     books = ranked_books(ledger)
     if not books:
-        return Study(doubts=["No table of values by state and action was found in it."], wants_more=True)
+        return Study(
+            doubts=["No table of values by state and action was found in it. With --table, none of that name."],
+            wants_more=True,
+        )
     likely = keeping.likelihood(ledger, books[0]) >= LIKELY
     if likely and (flaw := keeping.shared_rows(ledger, books[0]) or keeping.wiped(ledger, books[0])):
         return Study(flaws=[flaw], sheet=plain_sheet(ledger, books[0]))
@@ -78,7 +81,8 @@ def _study_tables(ledger: Ledger, expected: str | None) -> Study:
     written = [book for book in books if book.entries and not book.counts and keeping.likelihood(ledger, book) >= 0]
     layouts = {book: layout for book in written[:MOST_STUDIED] if (layout := find_layout(ledger, book))}
     studies = [
-        _study_one(Sheet(ledger, book, layout, _partners(book, layouts)), expected) for book, layout in layouts.items()
+        _study_one(Worksheet(ledger, book, layout, _partners(book, layouts)), expected)
+        for book, layout in layouts.items()
     ]
     understood = [study for study in studies if study.method and not (study.flaws and _book(study).integers)]
     if understood := [study for study in understood if _may_be_blamed(study, understood, books[0])]:
@@ -113,12 +117,12 @@ def _may_be_blamed(study: Study, studies: list[Study], likeliest: Book) -> bool:
     ) or (keeping.likelihood(study.sheet.ledger, book) > 2 * LIKELY if study.sheet else False)
 
 
-def plain_sheet(ledger: Ledger, book: Book) -> Sheet:
+def plain_sheet(ledger: Ledger, book: Book) -> Worksheet:
     """Where its writes tell nothing, an observation is taken to be its own row."""
     actions, shape = ledger.made_at(0).actions, () if book.start is None else book.start.shape
     split = Split(actions_first=bool(shape) and shape[0] == actions != shape[-1])
     columns = columns_of(book, split) or sorted({move.action for move in ledger.moves}, key=repr)
-    return Sheet(ledger, book, Layout(split, Timing("first"), columns))
+    return Worksheet(ledger, book, Layout(split, Timing("first"), columns))
 
 
 def _partners(book: Book, layouts: dict[Book, Layout]) -> list[Book]:
@@ -129,7 +133,7 @@ def _partners(book: Book, layouts: dict[Book, Layout]) -> list[Book]:
     return [other for other in taking_turns if sum(index in span for index in other.after) > len(other.after) / 2][:1]
 
 
-def _study_one(sheet: Sheet, expected: str | None) -> Study:
+def _study_one(sheet: Worksheet, expected: str | None) -> Study:
     for partner in sheet.partners:  # each has shown only some of the rows
         for index, (first, *_) in partner.after.items():
             sheet.layout.learn(sheet.ledger.moves[index], first.changes[0][0])
@@ -178,7 +182,7 @@ def _with_planted(real: Study, planted: Study, ledger: Ledger) -> Study:
     layout = planted.sheet.layout
     if real.sheet.book is book:
         layout.rows = layout.rows | real.sheet.layout.rows if layout.rows else {}
-    sheet = Sheet(ledger, book, layout)
+    sheet = Worksheet(ledger, book, layout)
     study = replace(planted, flaws=flaws, sheet=sheet, blanks={}, wants_more=not ledger.tally.paid and not flaws)
     study.notes = [*planted.notes, "Its table stayed too bare to show the rule, so it was run again on random values."]
     if real.method:  # it was run again only to settle a point

@@ -47,7 +47,7 @@ Number = float | str
 
 
 @dataclass(frozen=True)
-class Reading:
+class RuleReading:
     """One account of how updates are made."""
 
     formula: Formula
@@ -96,7 +96,7 @@ def value_of(number: Number, it: Samples) -> Floats:
 class Fit(NamedTuple):
     """A reading that holds, and how well."""
 
-    reading: Reading
+    reading: RuleReading
     alpha: Floats  # at each update
     hits: Bools
     misses: int
@@ -135,13 +135,16 @@ class Fitter:
             return []
         own = [name for name in it.names if it.steps == 1 and not np.array_equal(it.series(name), it.rewards[:, 0])]
         named, unnamed = [name for name in own if REWARD.search(name)], [n for n in own if not REWARD.search(n)]
-        wrong = [Reading(TEXTBOOK, f, g, r) for f, g, r in product((Q_LEARNING, SARSA), self.gammas, WRONG_REWARDS)]
+        wrong = [RuleReading(TEXTBOOK, f, g, r) for f, g, r in product((Q_LEARNING, SARSA), self.gammas, WRONG_REWARDS)]
         odd_gammas = [number for number in [*self.constants, *self._estimates()] if number not in self.gammas]
         stages = (
             (self.fit, [*self._readings([PAID], self.gammas), *wrong]),
             (self.fit, self._readings([PAID], odd_gammas)),
             (self.fit, self._readings(named[:4], self.gammas)),
-            (self.fit, (Reading(TEXTBOOK, f, g, r) for f, g, r in product(self.right[:2], self.gammas, unnamed[:30]))),
+            (
+                self.fit,
+                (RuleReading(TEXTBOOK, f, g, r) for f, g, r in product(self.right[:2], self.gammas, unnamed[:30])),
+            ),
             (self.fit_shaped, self._readings([SHAPED], self.gammas)),
         )
         kept: list[Fit] = []
@@ -151,13 +154,13 @@ class Fitter:
                 break
         return kept
 
-    def _readings(self, rewards: list[str], gammas: Sequence[Number]) -> Iterator[Reading]:
+    def _readings(self, rewards: list[str], gammas: Sequence[Number]) -> Iterator[RuleReading]:
         """With one fault at most."""
         formulas = WRONG_FORMULAS + WRONG_OVER_MANY_STEPS * (self.it.steps > 1)
         two = self.right[:2] + [future for future in self.right[3:] if future.method != "q-learning"][:1]
         pairs = [*product([TEXTBOOK], [*self.right, *WRONG_FUTURES]), *product(formulas, two)]
         for reward, (formula, future), gamma in product(rewards, pairs, gammas):
-            yield Reading(formula, future, gamma, reward)
+            yield RuleReading(formula, future, gamma, reward)
 
     def _estimates(self) -> Iterator[float]:
         """γ by least squares, in case it is not in sight."""
@@ -169,12 +172,12 @@ class Fitter:
             if 0 < scaled < alpha * (1 + 1e-9):
                 yield round(float(scaled / alpha), 9)
 
-    def fit(self, reading: Reading) -> Fit | None:
+    def fit(self, reading: RuleReading) -> Fit | None:
         it, future = self.it, self.future(reading.future)
         base, slope = reading.formula.base_and_slope(reading.terms(it, future))
         return self.fit_alpha(reading, base, slope, telling=(future != 0) | (reading.future is NOTHING))
 
-    def fit_alpha(self, reading: Reading, base: Any, slope: Floats, telling: Bools) -> Fit | None:
+    def fit_alpha(self, reading: RuleReading, base: Any, slope: Floats, telling: Bools) -> Fit | None:
         """Solve each update for α, and see whether that follows a rule."""
         it = self.it
         implied = (it.new - base) / slope
@@ -198,7 +201,7 @@ class Fitter:
         return isinstance(gamma, str) or gamma in self.constants
 
     def _held(
-        self, reading: Reading, alphas: Floats, hits: Bools, known: Bools, telling: Bools, in_sight: bool
+        self, reading: RuleReading, alphas: Floats, hits: Bools, known: Bools, telling: Bools, in_sight: bool
     ) -> Fit | None:
         against = ~hits & known & np.isfinite(alphas) & ~self.it.doubtful
         support = (hits & telling).sum()
@@ -208,7 +211,7 @@ class Fitter:
             return None
         return Fit(reading, alphas, hits, int(against.sum()), in_sight)
 
-    def _falling(self, reading: Reading, implied: Floats, telling: Bools, error: Floats) -> Fit | None:
+    def _falling(self, reading: RuleReading, implied: Floats, telling: Bools, error: Floats) -> Fit | None:
         it = self.it
         known = np.isfinite(implied) & it.moved
         again = known & (it.earlier >= 0) & known[it.earlier]
@@ -222,7 +225,7 @@ class Fitter:
             return None
         return Fit(reading, np.where(hits, implied, np.nan), hits, misses, in_sight=False)
 
-    def fit_shaped(self, reading: Reading) -> Fit | None:
+    def fit_shaped(self, reading: RuleReading) -> Fit | None:
         """Solve each update for its reward, and see whether the move decides that."""
         it, future = self.it, self.future(reading.future)
         terms = reading.terms(it, future)

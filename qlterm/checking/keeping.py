@@ -8,7 +8,7 @@ from qlterm.checking.blame import line_with
 from qlterm.checking.layout import waits_for_the_end
 from qlterm.checking.ledger import Book, Ledger
 from qlterm.checking.verdict import Flaw
-from qlterm.recording.events import Place, Write
+from qlterm.recording.events import Place, TableWrite
 
 LIKE_A_TABLE = re.compile(r"(?i)(^|[._])q|q$|table|tabl?a|value|knowledge")
 LIKE_ANOTHER = re.compile(
@@ -74,7 +74,7 @@ def integers(ledger: Ledger, book: Book) -> Flaw | None:
     )  # fmt: skip
 
 
-def is_wipe(write: Write) -> bool:
+def is_wipe(write: TableWrite) -> bool:
     """Whether it is no update, but sets the table back."""
     values = {value if value == value else None for _, _, value in write.changes}
     return (write.replaced and len(values) > len(write.changes) / 2 > 4) or (
@@ -100,7 +100,7 @@ def wiped(ledger: Ledger, book: Book) -> Flaw | None:
     )  # fmt: skip
 
 
-def _to_blank(book: Book, write: Write) -> bool:
+def _to_blank(book: Book, write: TableWrite) -> bool:
     return all(new == book.blank or math.isnan(new) for _, _, new in write.changes) and any(
         abs(old - book.blank) > 0 for _, old, _ in write.changes
     )

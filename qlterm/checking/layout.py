@@ -9,15 +9,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from qlterm.checking.ledger import Book, Entry, Ledger
-from qlterm.recording.events import Atoms, Change, Move
+from qlterm.checking.ledger import Book, Ledger, LedgerEntry
+from qlterm.recording.events import Atoms, Change, EnvMove
 
 LEAST_PAIRS = 8
 MOST_PAIRS = 1500
 MOST_LAG = 32
 MOST_POINTS = 500
 GOOD = 0.9
-Pair = tuple[Move, Atoms]  # a move, and the cell that is thought to be its own
+Pair = tuple[EnvMove, Atoms]  # a move, and the cell that is thought to be its own
 
 
 class Split(NamedTuple):
@@ -124,7 +124,7 @@ class Layout:
         column = self.column(action)
         return self.columns.index(column) if column in self.columns else -1
 
-    def cell(self, move: Move) -> Atoms | None:
+    def cell(self, move: EnvMove) -> Atoms | None:
         row = self.row(move.observation)
         return None if row is None else self.split.cell(row, self.column(move.action))
 
@@ -134,7 +134,7 @@ class Layout:
             return [math.nan] * len(self.columns)
         return [book.value(self.split.cell(row, column), clock) for column in self.columns]
 
-    def learn(self, move: Move, cell: Atoms) -> None:
+    def learn(self, move: EnvMove, cell: Atoms) -> None:
         if move.observation is not None and not self.direct:
             self.rows.setdefault(move.observation, self.split.apart(cell)[0])
 
@@ -152,7 +152,7 @@ def usual(keys: Sequence[Atoms], values: Sequence[Atoms]) -> dict[Atoms, Atoms]:
     return {key: value for (key, value), _ in reversed(Counter(zip(keys, values, strict=True)).most_common())}
 
 
-def largest(entries: list[Entry]) -> Change:
+def largest(entries: list[LedgerEntry]) -> Change:
     return max((change for entry in entries for change in entry.changes), key=lambda change: abs(change[2] - change[1]))
 
 

@@ -15,14 +15,14 @@ from qlterm.recording.events import (
     Change,
     Drift,
     Ended,
+    EnvMove,
     Event,
     Found,
     Made,
-    Move,
     Remark,
     Source,
+    TableWrite,
     Tally,
-    Write,
 )  # fmt: skip
 from qlterm.recording.sources import tree_of
 
@@ -30,12 +30,12 @@ MOST_TALLIES = 1000  # after which only the latest is kept
 COMMON = 0.3  # the share of a dict's new cells that must hold one value, for that to be its default
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     """A write, and when it came."""
 
     clock: int  # the number of its event
     move: int  # the index of the move before it
-    write: Write
+    write: TableWrite
     changes: list[Change]  # without the cells that only came into being
 
 
@@ -46,7 +46,7 @@ class Book:
         self.number = found.table
         self.names, self.name = found.names, found.names[0]
         self.start, self.integers = found.start, found.integers
-        self.writes: list[tuple[int, int, Write]] = []  # each with its clock and its move
+        self.writes: list[tuple[int, int, TableWrite]] = []  # each with its clock and its move
         self.drifted = False  # it changed while nobody was looking
         self._clocks: dict[Atoms, list[int]] = defaultdict(list)
         self._values: dict[Atoms, list[float]] = defaultdict(list)
@@ -109,16 +109,16 @@ class Book:
         held = [value for values in self._values.values() for value in values]
         return np.unique(held if self.start is None else np.append(self.start, held))
 
-    def entry(self, clock: int, move: int, write: Write) -> Entry:
+    def entry(self, clock: int, move: int, write: TableWrite) -> LedgerEntry:
         changes = [(cell, self.blank if math.isnan(old) else old, new) for cell, old, new in write.changes]
-        return Entry(clock, move, write, [change for change in changes if abs(change[2] - change[1]) > 0])
+        return LedgerEntry(clock, move, write, [change for change in changes if abs(change[2] - change[1]) > 0])
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LedgerEntry]:
         return [entry for written in self.writes if (entry := self.entry(*written)).changes and entry.move >= 0]
 
     @cached_property
-    def after(self) -> dict[int, list[Entry]]:
+    def after(self) -> dict[int, list[LedgerEntry]]:
         """Its entries, by the move that they follow."""
         entries = defaultdict(list)
         for entry in self.entries:
@@ -137,7 +137,7 @@ class Ledger:
 
     def __init__(self, events: Iterable[Event] = (), planted: bool = False) -> None:
         self.planted = planted  # its tables were given random values
-        self.moves: list[Move] = []
+        self.moves: list[EnvMove] = []
         self.clocks: list[int] = []  # of the moves
         self.books: dict[int, Book] = {}
         self.sources: dict[str, str] = {}
@@ -152,12 +152,12 @@ class Ledger:
 
     def add(self, event: Event) -> None:
         self.clock += 1
-        self._looked = self.clock if isinstance(event, Move | Write) else self._looked
+        self._looked = self.clock if isinstance(event, EnvMove | TableWrite) else self._looked
         match event:
-            case Move():
+            case EnvMove():
                 self.moves.append(event)
                 self.clocks.append(self.clock)
-            case Write():
+            case TableWrite():
                 book = self.books[event.table]
                 book.set(self.clock, ((cell, new) for cell, _, new in event.changes))
                 book.writes.append((self.clock, len(self.moves) - 1, event))
@@ -190,7 +190,7 @@ class Ledger:
         """The environment in which that move was made."""
         return self.made.get(max((first for first in self.made if first <= move), default=0), UNKNOWN)
 
-    def later(self, index: int, steps: int = 1) -> Move | None:
+    def later(self, index: int, steps: int = 1) -> EnvMove | None:
         """The move that many steps on, or back, in the same episode; None if there was none, or it was not recorded."""
         if not 0 <= index + steps < len(self.moves):
             return None

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from qlterm.checking.fitting import LEAST, PAID, REWARD, Fit, Fitter, Number, Reading, value_of
+from qlterm.checking.fitting import LEAST, PAID, REWARD, Fit, Fitter, Number, RuleReading, value_of
 from qlterm.checking.formulas import TEXTBOOK, Future, at, best
 from qlterm.checking.samples import ALPHA, Samples
 from qlterm.recording.events import Atoms
@@ -23,21 +23,21 @@ def fit_loosely(fitter: Fitter) -> Iterator[Fit]:
     named: list[Number] = list(it.named(ALPHA))
     rewards = [PAID, *[name for name in it.names if REWARD.search(name)][:4]]
     for reward, alpha, gamma in product(rewards, named[:2] or fitter.constants[:8], fitter.gammas):
-        reading = Reading(TEXTBOOK, fitter.right[0], gamma, reward, alpha)
+        reading = RuleReading(TEXTBOOK, fitter.right[0], gamma, reward, alpha)
         future = _explained(it, *_implied(reading, it), reading)
-        if future and (fit := fitter.fit(Reading(TEXTBOOK, future, gamma, reward))):
+        if future and (fit := fitter.fit(RuleReading(TEXTBOOK, future, gamma, reward))):
             yield fit
             return
 
 
-def _implied(reading: Reading, it: Samples) -> tuple[Floats, Floats]:
+def _implied(reading: RuleReading, it: Samples) -> tuple[Floats, Floats]:
     """The next values that the updates must have used, and how exactly they are known."""
     terms, alpha = reading.terms(it), value_of(reading.alpha, it)
     future = (it.old + (it.new - it.old) / alpha - terms.reward) / terms.discount
     return future, it.slack / (alpha * terms.discount)
 
 
-def _explained(it: Samples, implied: Floats, error: Floats, reading: Reading) -> Future | None:
+def _explained(it: Samples, implied: Floats, error: Floats, reading: RuleReading) -> Future | None:
     known = np.isfinite(implied) & np.isfinite(it.next).any(axis=1) & it.moved & ~it.doubtful
     unlike_max = known & ~(np.abs(implied - best(it.next)) <= error)
     if unlike_max.sum() < LEAST:

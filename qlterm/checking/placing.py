@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from qlterm.checking.ledger import Ledger
-from qlterm.checking.samples import Sheet
+from qlterm.checking.samples import Worksheet
 from qlterm.errors import QltermError
-from qlterm.recording.events import Atoms, Made, Move
+from qlterm.recording.events import Atoms, EnvMove, Made
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.layouts import PlainView
 from qlterm.worlds.looks import named_actions
@@ -29,7 +29,7 @@ class Placement:
     """A world, and which of the program's rows and columns its states and actions are."""
 
     world: World
-    sheet: Sheet | None
+    sheet: Worksheet | None
     states: dict[Atoms, list[int]]  # by row
     actions: dict[Atoms, int]  # by column
     true: bool = False  # it is the program's very environment, and not only a picture of its table
@@ -79,7 +79,7 @@ class Placement:
         return mean
 
 
-def place(ledger: Ledger, sheet: Sheet | None, name: str) -> Placement:
+def place(ledger: Ledger, sheet: Worksheet | None, name: str) -> Placement:
     """`name` is for a world that is the program's own."""
     first = sheet.book.entries[0].move if sheet and sheet.book.entries else 0
     made = ledger.made_at(first)
@@ -94,13 +94,13 @@ def place(ledger: Ledger, sheet: Sheet | None, name: str) -> Placement:
     return Placement(absent(Recipe(name, None), nowhere, UNSEEN_LIMIT), None, {}, {})
 
 
-def _row_sizes(sheet: Sheet | None) -> tuple[int, ...]:
+def _row_sizes(sheet: Worksheet | None) -> tuple[int, ...]:
     if sheet is None or sheet.book.start is None:
         return ()
     return sheet.layout.split.apart(sheet.book.start.shape)[0]  # type: ignore[return-value]
 
 
-def _in_gymnasium(made: Made, sheet: Sheet | None, moves: list[Move]) -> Placement | None:
+def _in_gymnasium(made: Made, sheet: Worksheet | None, moves: list[EnvMove]) -> Placement | None:
     """None if a wrapper or the program's bins make another world of it."""
     args: dict[str, Any] = {name: value for name, value in made.args.items() if value is not None}
     options: Any = {"env_args": args or None, "max_steps": made.limit}
@@ -128,7 +128,7 @@ def _in_gymnasium(made: Made, sheet: Sheet | None, moves: list[Move]) -> Placeme
     return Placement(world, sheet, states, actions, true=True)
 
 
-def _is_possible(world: World, move: Move) -> bool:
+def _is_possible(world: World, move: EnvMove) -> bool:
     state, arrival = world.numbering.state(move.observation), move.arrival
     if (model := world.model) is None or model.hidden or move.terminated:
         return True
@@ -139,7 +139,7 @@ def _is_possible(world: World, move: Move) -> bool:
     return not model.live[state] or world.numbering.state(arrival) in outcomes
 
 
-def _by_its_table(sheet: Sheet, name: str) -> Placement:
+def _by_its_table(sheet: Worksheet, name: str) -> Placement:
     """A world without rules, whose states are the table's rows."""
     layout = sheet.layout
     rows = list(dict.fromkeys(layout.split.apart(cell)[0] for cell in sheet.book.cells))
@@ -168,7 +168,7 @@ def _by_its_table(sheet: Sheet, name: str) -> Placement:
     return Placement(world, sheet, states, {column: action for action, column in enumerate(layout.columns[:count])})
 
 
-def _width(sheet: Sheet, states: int) -> int | None:
+def _width(sheet: Worksheet, states: int) -> int | None:
     """Of a grid, by how far its moves lead: by one along a row, and by its width across."""
     ends = (
         (sheet.layout.row(move.observation), sheet.layout.row(move.arrival)) for move in sheet.ledger.moves[:SAMPLE]

@@ -8,9 +8,9 @@ from itertools import accumulate, product
 import numpy as np
 
 from qlterm.checking.blame import Blame
-from qlterm.checking.fitting import LEAST, Fit, Fitter, Reading, ranked
+from qlterm.checking.fitting import LEAST, Fit, Fitter, RuleReading, ranked
 from qlterm.checking.formulas import NOTHING, TEXTBOOK, Formula, Future, Terms
-from qlterm.checking.samples import Sample, Samples, Sheet
+from qlterm.checking.samples import Samples, UpdateSample, Worksheet
 from qlterm.checking.spreading import remembered
 from qlterm.checking.updates import PLENTY, describe, study_group
 from qlterm.checking.verdict import Flaw, Study
@@ -55,10 +55,10 @@ WRONG_STEPS = (
 )
 
 
-class Episodic:
+class SingleVisits:
     """The updates for moves that were made once in their episode. For those, first visit and every visit agree."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Worksheet) -> None:
         ledger, samples = sheet.ledger, []
         self.episode_of: dict[int, range] = {}
         for episode in ledger.episodes:
@@ -68,7 +68,7 @@ class Episodic:
             for entry in sheet.book.after.get(episode[-1], ()):
                 for change in entry.changes:
                     if (index := once.get(change[0])) is not None:
-                        samples.append(Sample(index, change, entry, entry.clock, guessed=None in counts))
+                        samples.append(UpdateSample(index, change, entry, entry.clock, guessed=None in counts))
                         self.episode_of[index] = episode
         self.it = Samples(sheet, samples)
         self.fitter = Fitter(self.it)
@@ -85,10 +85,10 @@ class Episodic:
         it = self.it
         base, slope = formula.base_and_slope(Terms(it.old, returns, 0.0, 0.0, gamma, it.rewards))
         midway = np.array([one.move != self.episode_of[one.move][-1] for one in it.all])
-        reading = Reading(formula, future, gamma)
+        reading = RuleReading(formula, future, gamma)
         return self.fitter.fit_alpha(reading, base, slope, midway) or self._fit_means(reading, base, slope, midway)
 
-    def _fit_means(self, reading: Reading, base: Floats, slope: Floats, telling: np.ndarray) -> Fit | None:
+    def _fit_means(self, reading: RuleReading, base: Floats, slope: Floats, telling: np.ndarray) -> Fit | None:
         """A mean of returns steps by 1/n, however the visits are counted."""
         it = self.it
         counts = np.round(slope / (it.new - base))
@@ -128,8 +128,8 @@ class Episodic:
 RIGHT = Future(NOTHING.of, "monte-carlo")
 
 
-def study_returns(sheet: Sheet) -> Study:
-    study, episodic = Study(sheet=sheet), Episodic(sheet)
+def study_returns(sheet: Worksheet) -> Study:
+    study, episodic = Study(sheet=sheet), SingleVisits(sheet)
     it = episodic.it
     if fits := episodic.fits():
         fit, reading = fits[0], fits[0].reading
@@ -151,7 +151,7 @@ def study_returns(sheet: Sheet) -> Study:
     return study
 
 
-def _flaw(episodic: Episodic, fit: Fit) -> Flaw:
+def _flaw(episodic: SingleVisits, fit: Fit) -> Flaw:
     it, reading = episodic.it, fit.reading
     true = episodic.returns(_true, float(reading.gamma))
     gives = it.old + fit.alpha * (true - it.old)

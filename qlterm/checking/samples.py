@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qlterm.checking.layout import Layout
-from qlterm.checking.ledger import Book, Entry, Ledger
-from qlterm.recording.events import Atoms, Change, Move, Numbers
+from qlterm.checking.ledger import Book, Ledger, LedgerEntry
+from qlterm.recording.events import Atoms, Change, EnvMove, Numbers
 from qlterm.worlds.model import Bools, Floats, Ints
 
 ROUNDING = 2e-6  # of the numbers' size: a table may have only 32 bits
@@ -23,18 +23,18 @@ GAMMA = re.compile(r"(?i)(^|[._])(gamma|γ|discount(_?(factor|rate))?|reward_dec
 EPSILON = re.compile(r"(?i)(^|[._])(eps|epsilon|ε|e_?greedy|explor(e|ation)(_?(rate|prob\w*))?)$")
 
 
-class Sample(NamedTuple):
+class UpdateSample(NamedTuple):
     """A change, and the move that it is taken to be for."""
 
     move: int
     change: Change
-    entry: Entry
+    entry: LedgerEntry
     clock: int  # the moment at which the table was read for it
     guessed: bool = False  # it may be for another move
 
 
 @dataclass
-class Sheet:
+class Worksheet:
     """A table that is being checked, in its program."""
 
     ledger: Ledger
@@ -51,28 +51,28 @@ class Sheet:
             tries[index] = counts[cell]
         return tries
 
-    def own_sample(self, index: int) -> Sample | None:
+    def own_sample(self, index: int) -> UpdateSample | None:
         """What became of a move's own cell, at the time when that is written."""
         cell, timing = self.layout.cell(self.ledger.moves[index]), self.layout.timing
         entries = self.book.after.get(index + timing.lag, [])
         for entry in entries if timing.when == "largest" or self.ledger.is_last(index) else entries[:1]:
             for change in entry.changes:
                 if change[0] == cell:
-                    return Sample(index, change, entry, entries[0].clock)
+                    return UpdateSample(index, change, entry, entries[0].clock)
         return None
 
 
 class Samples:
     """Arrays with an entry for each update. NaN is for what is not known."""
 
-    def __init__(self, sheet: Sheet, samples: Sequence[Sample], steps: int = 1) -> None:
+    def __init__(self, sheet: Worksheet, samples: Sequence[UpdateSample], steps: int = 1) -> None:
         """`steps` is the number of rewards in each target."""
         self.sheet, self.steps = sheet, steps
         finite = [one for one in samples if abs(one.change[1]) + abs(one.change[2]) < 1e150]
         self.all = [finite[int(place)] for place in np.linspace(0, len(finite) - 1, min(MOST, len(finite)))]
         moves = sheet.ledger.moves
-        self.moves: list[Move] = [moves[one.move] for one in self.all]
-        self.last_moves: list[Move] = [moves[one.move + steps - 1] for one in self.all]
+        self.moves: list[EnvMove] = [moves[one.move] for one in self.all]
+        self.last_moves: list[EnvMove] = [moves[one.move + steps - 1] for one in self.all]
         self.old = np.array([one.change[1] for one in self.all])
         self.new = np.array([one.change[2] for one in self.all])
         rewards = [[moves[one.move + later].reward for later in range(steps)] for one in self.all]

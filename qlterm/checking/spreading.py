@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from qlterm.checking.fitting import LEAST, Fit
-from qlterm.checking.ledger import Entry
-from qlterm.checking.samples import Sample, Samples, Sheet
+from qlterm.checking.ledger import LedgerEntry
+from qlterm.checking.samples import Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import Flaw, Study
 from qlterm.recording.events import Atoms
 
 WITH_TRACES = {"sarsa": "sarsa-lambda", "expected-sarsa": "sarsa-lambda", "q-learning": "q-lambda"}
 
 
-def first_visits(sheet: Sheet) -> set[int]:
+def first_visits(sheet: Worksheet) -> set[int]:
     """The moves whose cell was new to its episode, so that its trace is 1, of whatever kind that is."""
     fresh, seen = set(), None
     for index, move in enumerate(sheet.ledger.moves):
@@ -25,7 +25,7 @@ def first_visits(sheet: Sheet) -> set[int]:
     return fresh
 
 
-def check(study: Study, fit: Fit, it: Samples, study_of: Callable[[list[Sample]], Study]) -> None:
+def check(study: Study, fit: Fit, it: Samples, study_of: Callable[[list[UpdateSample]], Study]) -> None:
     sheet = it.sheet
     others = [sum(len(entry.changes) for entry in sheet.book.after[one.move]) - 1 for one in it.all if it.steps == 1]
     if sheet.layout.timing.lag or np.count_nonzero(others) < LEAST:
@@ -44,7 +44,7 @@ def check(study: Study, fit: Fit, it: Samples, study_of: Callable[[list[Sample]]
         )
 
 
-def remembered(sheet: Sheet, entries: Iterable[Entry]) -> list[Sample]:
+def remembered(sheet: Worksheet, entries: Iterable[LedgerEntry]) -> list[UpdateSample]:
     """Each write for the move that its cell has seen, where that has always turned out alike and went on."""
     moves, samples = sheet.ledger.moves, []
     outcomes: dict[Atoms | None, dict[object, int]] = defaultdict(dict)
@@ -57,15 +57,17 @@ def remembered(sheet: Sheet, entries: Iterable[Entry]) -> list[Sample]:
         if len(entry.changes) == 1 and len(known := outcomes[entry.changes[0][0]]) == 1:
             (index,) = known.values()
             if not sheet.ledger.is_last(index):
-                samples.append(Sample(index, entry.changes[0], entry, entry.clock, entry.move >= sheet.ledger.unbroken))
+                samples.append(
+                    UpdateSample(index, entry.changes[0], entry, entry.clock, entry.move >= sheet.ledger.unbroken)
+                )
     return samples
 
 
-def _steps_of(sheet: Sheet, index: int) -> dict[Atoms | None, float]:
+def _steps_of(sheet: Worksheet, index: int) -> dict[Atoms | None, float]:
     return {cell: new - old for entry in sheet.book.after[index] for cell, old, new in entry.changes}
 
 
-def _fading(sheet: Sheet) -> float | None:
+def _fading(sheet: Worksheet) -> float | None:
     """The share of a step's change that goes to the move before it; None unless that is always the same."""
     ledger, layout = sheet.ledger, sheet.layout
     fresh, shares = first_visits(sheet), []
@@ -81,7 +83,7 @@ def _fading(sheet: Sheet) -> float | None:
     return middle if np.isclose(shares, middle, rtol=1e-3).mean() > 0.9 else None
 
 
-def _traces(study: Study, sheet: Sheet, fading: float) -> None:
+def _traces(study: Study, sheet: Worksheet, fading: float) -> None:
     gamma, moves = study.gamma or 1.0, sheet.ledger.moves
     study.method = WITH_TRACES.get(study.method or "", study.method)
     study.notes.append(f"It has eligibility traces, with λ {fading / gamma:.3g}.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlterm.checking.fitting import FALLING, PAID, SHAPED, WRONG_REWARDS, value_of
 from qlterm.checking.formulas import Q_LEARNING, SARSA, TEXTBOOK
-from qlterm.checking.samples import Sample, Samples, Sheet
+from qlterm.checking.samples import Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import Study
 
 
@@ -23,7 +23,7 @@ class Textbook(NamedTuple):
     agrees: bool  # with what the program wrote
 
 
-def textbook(study: Study, sheet: Sheet, sample: Sample) -> Textbook | None:
+def textbook(study: Study, sheet: Worksheet, sample: UpdateSample) -> Textbook | None:
     """With the program's own α and γ. None if a number is not known, or the method looks further than one step."""
     reading = study.reading
     if reading is None or sheet.layout.timing.lag or reading.reward == SHAPED or study.gamma is None:

@@ -16,13 +16,13 @@ from qlterm.checking.fitting import (
     WRONG_REWARDS,
     Fit,
     Fitter,
-    Reading,
+    RuleReading,
     ranked,
     value_of,
 )  # fmt: skip
 from qlterm.checking.formulas import BEST, CHOSEN, FLOORED, FORMULA, MINUS_FUTURE, NOTHING, Q_LEARNING, SARSA, TEXTBOOK
 from qlterm.checking.loose import fit_loosely
-from qlterm.checking.samples import ALPHA, GAMMA, Sample, Samples, Sheet
+from qlterm.checking.samples import ALPHA, GAMMA, Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import TITLES, Flaw, Study
 from qlterm.recording.events import Place
 from qlterm.words import figure
@@ -31,10 +31,10 @@ PLENTY = 200  # updates, among which a reading would have been found if there we
 OVER_MANY_STEPS = {"sarsa": "n-step-sarsa", "expected-sarsa": "n-step-sarsa", "q-learning": "n-step-q"}
 
 
-def study_updates(sheet: Sheet, expected: str | None) -> Study:
+def study_updates(sheet: Worksheet, expected: str | None) -> Study:
     """Each line that writes is studied apart, as a program may try several methods on one table."""
     ledger, timing = sheet.ledger, sheet.layout.timing
-    by_line: dict[tuple[Place, ...], list[Sample]] = defaultdict(list)
+    by_line: dict[tuple[Place, ...], list[UpdateSample]] = defaultdict(list)
     fresh = spreading.first_visits(sheet) if timing.when == "largest" else None
     for written in sheet.book.after:
         index = written - timing.lag
@@ -57,7 +57,7 @@ def study_updates(sheet: Sheet, expected: str | None) -> Study:
 
 
 def study_group(
-    sheet: Sheet, samples: list[Sample], expected: str | None, steps: tuple[int, ...] = ()
+    sheet: Worksheet, samples: list[UpdateSample], expected: str | None, steps: tuple[int, ...] = ()
 ) -> tuple[Study, Fit | None, Samples]:
     """`steps` are the numbers of rewards that a target may have."""
     lag, study = sheet.layout.timing.lag, Study(sheet=sheet)
@@ -163,7 +163,7 @@ def _flaw(study: Study, fit: Fit, it: Samples, kind: str, what: str) -> Flaw:
     return Flaw(kind, what, evidence, fix, place, step)
 
 
-def _rightful(right: Reading, it: Samples, fit: Fit) -> list[np.ndarray]:
+def _rightful(right: RuleReading, it: Samples, fit: Fit) -> list[np.ndarray]:
     """What the variables of a sound update hold."""
     terms, alpha = right.terms(it), fit.alpha
     surprise = terms.target - it.old

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qlterm.checking.fitting import Reading
-from qlterm.checking.samples import Sheet
+from qlterm.checking.fitting import RuleReading
+from qlterm.checking.samples import Worksheet
 from qlterm.recording.events import Place
 
 TITLES = {
@@ -45,8 +45,8 @@ class Study:
     flaws: list[Flaw] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # what was not understood
-    sheet: Sheet | None = None
-    reading: Reading | None = None  # of its one-step updates
+    sheet: Worksheet | None = None
+    reading: RuleReading | None = None  # of its one-step updates
     blanks: dict[str, float] = field(default_factory=dict)  # tables in which planted values would tell more
     wants_more: bool = False  # steps, which may yet show a fault
     stalled: tuple[Place, float] | None = None  # where it had been, for how many seconds, when it was stopped

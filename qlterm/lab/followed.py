@@ -9,7 +9,7 @@ import numpy as np
 
 from qlterm.checking.keeping import short_name
 from qlterm.checking.placing import Placement
-from qlterm.checking.samples import EPSILON, Sample, Sheet
+from qlterm.checking.samples import EPSILON, UpdateSample, Worksheet
 from qlterm.checking.textbook import Textbook, textbook
 from qlterm.checking.verdict import TITLES
 from qlterm.lab import frame
@@ -21,7 +21,7 @@ from qlterm.learning.policies import prefers
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.learning.records import RECENT, TERMINATED, TRUNCATED
 from qlterm.learning.run import Run
-from qlterm.recording.events import Atoms, Drift, Event, Move, Place, Printed, Tally, Write
+from qlterm.recording.events import Atoms, Drift, EnvMove, Event, Place, Printed, TableWrite, Tally
 from qlterm.words import counted, figure, term
 from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
@@ -34,7 +34,7 @@ class Writing(NamedTuple):
     """What the latest step did to the table."""
 
     place: Place | None
-    sample: Sample | None  # of the move's own cell, or else of the first that changed
+    sample: UpdateSample | None  # of the move's own cell, or else of the first that changed
     cells: int
     textbook: Textbook | None
 
@@ -49,10 +49,10 @@ class Followed(Learner):
         self.tally, self.recent = Tally(), deque[float](maxlen=RECENT)
         self.printed = ""
         self.epsilon: float | None = None
-        self.move: Move | None = None
+        self.move: EnvMove | None = None
         self._clock = 0
         self._index = -1  # of the latest move that was played
-        self._writes: list[tuple[int, Write]] = []  # since then
+        self._writes: list[tuple[int, TableWrite]] = []  # since then
         self.placement = viewing.opinion.placement
         self.visits = np.zeros(self.placement.world.shape, np.int64)
         self.take_up(self.placement)
@@ -71,12 +71,12 @@ class Followed(Learner):
             )
             book, *partners = (self.ledger.books[one.number] for one in (theirs.book, *theirs.partners))
             book = book if number is None or partners else self.ledger.books[number]
-            placement = replace(placement, sheet=Sheet(self.ledger, book, theirs.layout, partners))
+            placement = replace(placement, sheet=Worksheet(self.ledger, book, theirs.layout, partners))
         self.placement = placement
         self.q = placement.table(self._clock + 1)
 
     @staticmethod
-    def _is_kin(one: Sheet, other: Sheet) -> bool:
+    def _is_kin(one: Worksheet, other: Worksheet) -> bool:
         return short_name(one.book) == short_name(other.book)
 
     # Playing
@@ -105,9 +105,9 @@ class Followed(Learner):
 
     def _play(self, event: Event) -> None:
         match event:
-            case Move():
+            case EnvMove():
                 self._moved(event)
-            case Write() if self._is_shown(event.table):
+            case TableWrite() if self._is_shown(event.table):
                 self._writes.append((self._clock, event))
                 self._set({cell: new for cell, _, new in event.changes})
             case Drift() if self._is_shown(event.table):
@@ -117,7 +117,7 @@ class Followed(Learner):
             case Printed():
                 self.printed = (self.printed + event.text)[-MOST_PRINTED:]
 
-    def _moved(self, move: Move) -> None:
+    def _moved(self, move: EnvMove) -> None:
         before, self.move = self.move, move
         self._index, self._writes = self._index + 1, []
         self.tally = self.tally._replace(steps=move.step)
@@ -156,7 +156,7 @@ class Followed(Learner):
     # Showing
 
     @property
-    def latest(self) -> Move | None:
+    def latest(self) -> EnvMove | None:
         """The move of the step on screen, if that was recorded."""
         return self.move if self.move and self.move.step == self.age else None
 
@@ -171,14 +171,14 @@ class Followed(Learner):
         self._learn_rows(sheet)
         own = sheet.layout.cell(move)
         entry, change = next((pair for pair in changes if pair[1][0] == own), changes[0])
-        sample = Sample(self._index, change, entry, changes[0][0].clock)
+        sample = UpdateSample(self._index, change, entry, changes[0][0].clock)
         books = [sheet.book, *sheet.partners]
         written, *others = sorted(books, key=lambda book: book.number != entry.write.table)
-        right = textbook(self.viewing.opinion.study, Sheet(self.ledger, written, sheet.layout, others), sample)
+        right = textbook(self.viewing.opinion.study, Worksheet(self.ledger, written, sheet.layout, others), sample)
         place = entry.write.stack[0] if entry.write.stack else None
         return Writing(place, sample, len(changes), right if change[0] == own else None)
 
-    def _learn_rows(self, sheet: Sheet) -> None:
+    def _learn_rows(self, sheet: Worksheet) -> None:
         """Behind a program's own bins, the row of a state is known from the write that is for it."""
         if self.viewing.opinion.study.reading and not sheet.layout.timing.lag:
             for _, index, write in reversed(sheet.book.writes):
@@ -258,7 +258,7 @@ class Followed(Learner):
         return Run(self.placement.world, {"gamma": USUAL_GAMMA if gamma is None else gamma, "seed": 0}, self.q)
 
 
-def _mood(world: World, state: int, action: int, move: Move) -> Literal["calm", "won", "lost"]:
+def _mood(world: World, state: int, action: int, move: EnvMove) -> Literal["calm", "won", "lost"]:
     if not (move.terminated and world.model and world.model.has_wins):
         return "calm"
     model, pair = world.model, state * world.shape[1] + action

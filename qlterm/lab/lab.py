@@ -58,9 +58,9 @@ class Lab:
         self.edition = 0  # counts the changes to the run that are not steps
         self._portrayed = run.world, Portrait.of(run.world)
         self.guest: AtWork | None = None  # another learner, which is on screen in place of the run
-        self._adopt(run, source)
+        self.adopt(run, source)
 
-    def _adopt(self, run: Run, source: Path | None) -> None:
+    def adopt(self, run: Run, source: Path | None) -> None:
         self.run = self.furthest = run  # they differ while rewinding
         self.timeline, self.trace = Timeline(run), Trace(run)
         self.keeper.adopt(run, source)
@@ -70,9 +70,9 @@ class Lab:
         self.taken = 0  # steps of any kind, for the measured speed
         self.edition += 1
         self.story: Story | None = None
-        self._enter(Mode.TRAINING)
+        self.enter(Mode.TRAINING)
 
-    def _enter(self, mode: Mode, show: Show | None = None) -> None:
+    def enter(self, mode: Mode, show: Show | None = None) -> None:
         """Every change of mode comes through here. A show starts at once; all else starts at rest."""
         self.pause()
         self.mode, self.show = mode, show
@@ -176,7 +176,7 @@ class Lab:
         if self.run.ending and self.running:
             self.notice = Notice(f"Training ended without {self.until.what}.", "alarm") if self.until else None
             caption = EPILOGUE if self.story else ""
-            self._enter(Mode.PLAYBACK, Playback(self.learner))
+            self.enter(Mode.PLAYBACK, Playback(self.learner))
             self.caption = caption
         elif self.run.episode >= self.last_episode:
             self.pause()
@@ -240,7 +240,7 @@ class Lab:
             self.pause()
             self.show.play(1)
         else:
-            self._enter(Mode.TRAINING)
+            self.enter(Mode.TRAINING)
             self.story = None
             self.learner.advance()
             self._note()
@@ -259,7 +259,7 @@ class Lab:
 
     def finish(self) -> None:
         if self.guest:
-            self._enter(Mode.SOLVING, self.guest)
+            self.enter(Mode.SOLVING, self.guest)
         elif self.show and self.run.ending:
             self.notice = Notice("Training is over. To train on, press p and then space.")
             return
@@ -285,15 +285,15 @@ class Lab:
     def playback(self, speed: float | None = None) -> None:
         if self.mode is not Mode.PLAYBACK:
             player = f"{self.learner.name.capitalize()}'s policy" if self.guest else "Greedy policy"
-            self._enter(Mode.PLAYBACK, Playback(self.learner, speed, player))
+            self.enter(Mode.PLAYBACK, Playback(self.learner, speed, player))
             return
-        self._enter(Mode.SOLVING if self.guest else Mode.TRAINING, self.guest)
+        self.enter(Mode.SOLVING if self.guest else Mode.TRAINING, self.guest)
         self.pause()
 
     def watch(self, learner: Learner) -> None:
         """Put another learner of the same world on screen, until the mode is left."""
         self.guest = AtWork(learner)
-        self._enter(Mode.SOLVING, self.guest)
+        self.enter(Mode.SOLVING, self.guest)
 
     def sweeps(self) -> None:
         if self.guest:
@@ -302,7 +302,7 @@ class Lab:
             self.watch(Sweeps(self.run))
 
     def drive(self) -> None:
-        self._enter(Mode.TRAINING if self.mode is Mode.DRIVING else Mode.DRIVING)
+        self.enter(Mode.TRAINING if self.mode is Mode.DRIVING else Mode.DRIVING)
 
     def steer(self, action: int) -> None:
         if self.mode is Mode.DRIVING and action < self.run.world.shape[1]:
@@ -312,10 +312,10 @@ class Lab:
     def leave(self) -> None:
         """Back to plain pause, from any other mode."""
         if self.mode is not Mode.TRAINING:
-            self._enter(Mode.TRAINING)
+            self.enter(Mode.TRAINING)
 
     def _resume(self) -> None:
-        self._enter(Mode.TRAINING)
+        self.enter(Mode.TRAINING)
         self.story = None
         self.trace.note(self.run)
         if self.run.ending:
@@ -348,7 +348,7 @@ class Lab:
         if not self.run.step or not self.keep():
             self.notice = self.notice or Notice("There is nothing to go back to yet.")
             return False
-        self._enter(Mode.REWINDING)
+        self.enter(Mode.REWINDING)
         self.keeper.branch(self.run)
         if self.ghost is None or self.run.step >= self.ghost.steps[-1]:
             self.ghost = self.trace.curve(self.run)
@@ -365,7 +365,7 @@ class Lab:
     def _go_on_with(self, run: Run) -> None:
         training = self.running and self.mode is Mode.TRAINING
         self.run, self.slicer = run, Slicer(SLICE)
-        self._enter(Mode.TRAINING)
+        self.enter(Mode.TRAINING)
         if training:
             self.gait = Gait.PACED
         self._changed()
@@ -416,7 +416,7 @@ class Lab:
         if not self.keep():
             return False
         kept = "The run before is under l, Load." if self.run.step and self.keeper.enabled else ""
-        self._adopt(run, source)
+        self.adopt(run, source)
         if text := " ".join(filter(None, [notice, run.note, kept])):
             self.notice = Notice(text)
         return True

@@ -11,7 +11,7 @@ from qlterm.checking.report import Checked, Narrator
 from qlterm.checking.tape import Tape
 from qlterm.checking.trial import LONGEST, Trial
 from qlterm.checking.verdict import Study
-from qlterm.recording.events import Event, Move, Order, Tally
+from qlterm.recording.events import EnvMove, Event, Order, Tally
 from qlterm.recording.sources import read_program
 
 HEAD_START = 3000, 0.5  # the most steps and seconds that it runs before the screen opens, so that its rule is known
@@ -30,7 +30,7 @@ class Opinion(NamedTuple):
 
 def step_of(event: Event) -> int:
     """0 for one that belongs to the step before it."""
-    return event.step if isinstance(event, Move) else event.steps if isinstance(event, Tally) else 0
+    return event.step if isinstance(event, EnvMove) else event.steps if isinstance(event, Tally) else 0
 
 
 class Viewing:
@@ -69,8 +69,8 @@ class Viewing:
         latest = max(self.tape.tally.steps, self.ledger.moves[-1].step if self.ledger.moves else 0)
         return latest if self.process.ended else latest - 1
 
-    def next_move(self) -> Move | None:
-        return next((event for _, event in self.queue if isinstance(event, Move)), None)
+    def next_move(self) -> EnvMove | None:
+        return next((event for _, event in self.queue if isinstance(event, EnvMove)), None)
 
     def upcoming(self, step: int) -> int:
         """That step, or the first after it of which there is a record."""

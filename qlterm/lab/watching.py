@@ -172,7 +172,7 @@ class WatchLab(Lab):
             self.found = fault or self.found
         elif fault and self.followed.age >= (1 if fault.step is None else fault.step):
             self.found = fault
-            self._enter(Mode.TRAINING)
+            self.enter(Mode.TRAINING)
 
     def _conclude(self) -> None:
         self.pause()
@@ -192,7 +192,7 @@ class WatchLab(Lab):
         self.viewing.process.give(HALT)
 
     def _resume(self) -> None:
-        self._enter(Mode.TRAINING)
+        self.enter(Mode.TRAINING)
         if self.followed.done and self.viewing.opinion.checked.finished:
             self.notice = Notice("The program has ended. r runs it again, with any changes that you have saved.")
         else:
@@ -230,7 +230,7 @@ class WatchLab(Lab):
         self.close()
         self.viewing, self.followed = viewing, Followed(viewing)
         self.found, self._kept = None, {}
-        self._adopt(self.followed.as_run(), None)
+        self.adopt(self.followed.as_run(), None)
         self._mirror()
         self._stop_at_a_fault()
 

@@ -28,7 +28,7 @@ class Fields:
         self.record[name] = value
 
 
-class Records:
+class RecordArray:
     """An array of those."""
 
     def __init__(self, array: Any) -> None:
@@ -48,7 +48,7 @@ def interpreted(function: Function) -> Function:
     def opened(thing: Any) -> Any:
         if isinstance(thing, tuple):
             return tuple(map(opened, thing))
-        return Records(thing) if isinstance(thing, np.ndarray) and thing.dtype.names else thing
+        return RecordArray(thing) if isinstance(thing, np.ndarray) and thing.dtype.names else thing
 
     return cast(Function, lambda *arguments: function(*opened(arguments)))
 

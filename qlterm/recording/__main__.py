@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from qlterm.recording.crashes import describe
+from qlterm.recording.detours import Detours
 from qlterm.recording.events import STOP, Ended, Event, Job, Order, Place, Printed, Remark
 from qlterm.recording.following import Follower
 from qlterm.recording.old_gym import OldGym
@@ -29,7 +30,7 @@ GRACE = 0.3  # seconds that a stop waits for the next step
 CATCH_UP_SHARE = 0.1  # of the time, at most, for bringing a large table up to date
 
 
-class Output(io.TextIOBase):
+class Prints(io.TextIOBase):
     """Takes the program's prints."""
 
     encoding = "utf-8"
@@ -61,11 +62,12 @@ class Host:
         self.order = self.job.order
         self.ordered = threading.Event()
         self.events: list[Event] = []
-        self.output = Output()
+        self.output = Prints()
         self.recorder = Recorder(self.emit, self.job.table)
         self.recorder.on_beat, self.recorder.planted = self.beat, self.job.planted
         self.follower = Follower(self.recorder)
-        self.stand_ins = StandIns(self.job, self.tell)
+        self.stand_ins = StandIns(self.tell)
+        self.detours = Detours(self.job)
         self._remarks: set[Remark] = set()
         self._next_catch_up = 0.0
         self._ending = threading.Lock()
@@ -125,7 +127,7 @@ class Host:
             self.recorder.finish()
             for place in ended.crash.stack if ended.crash else [ended.stuck_at] if ended.stuck_at else ():
                 self.recorder.send_source(place.file)
-            self.emit(ended._replace(read_files=self.stand_ins.read_files))
+            self.emit(ended._replace(read_files=self.detours.read_files))
             self.send()
         os._exit(0)
 
@@ -139,6 +141,7 @@ class Host:
         sys.path += [job.origin, str(Path(job.origin).parent)]  # for what was not copied, and for ../lib
         sys.dont_write_bytecode = True
         self.stand_ins.install()
+        self.detours.install()
         OldGym(job.script, self.tell).install()
         self.follower.follow_all()
         if hasattr(os, "fork"):

@@ -17,7 +17,7 @@ class Place(NamedTuple):
     line: int
 
 
-class Move(NamedTuple):
+class EnvMove(NamedTuple):
     """One call of an environment's `step`."""
 
     step: int  # counted from 1, over the whole program
@@ -42,7 +42,7 @@ class Found(NamedTuple):
     integers: bool
 
 
-class Write(NamedTuple):
+class TableWrite(NamedTuple):
     """What one line did to a table."""
 
     table: int
@@ -121,7 +121,7 @@ class Ended(NamedTuple):
     read_files: bool = False  # so its table may have been learned earlier
 
 
-Event = Move | Found | Write | Drift | Made | Tally | Source | Remark | Printed | Ended
+Event = EnvMove | Found | TableWrite | Drift | Made | Tally | Source | Remark | Printed | Ended
 
 
 class Order(NamedTuple):

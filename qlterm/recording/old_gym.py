@@ -14,7 +14,7 @@ import numpy as np
 from gymnasium.utils import seeding
 
 from qlterm.recording.events import Place
-from qlterm.recording.scope import here, is_own
+from qlterm.recording.scope import called_by_the_program, here, is_own
 from qlterm.recording.sources import tree_of
 from qlterm.worlds.ids import registered_id
 
@@ -69,12 +69,12 @@ class Dated(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def __init__(self, env: Any, four_values: Callable[[], bool]) -> None:
         super().__init__(env)
-        vars(self)["_four_values"] = four_values
+        vars(self)["gives_four"] = four_values
 
     def __getattribute__(self, name: str) -> Any:
         """To the program, `.env` is what lies within the step limit, in the same dated form."""
-        if name in ("env", "unwrapped") and is_own(sys._getframe(1).f_code.co_filename):
-            return Dated(vars(self)["env"].unwrapped, vars(self)["_four_values"])
+        if name in ("env", "unwrapped") and called_by_the_program():
+            return Dated(vars(self)["env"].unwrapped, vars(self)["gives_four"])
         return object.__getattribute__(self, name)
 
     def __getattr__(self, name: str) -> Any:
@@ -83,7 +83,7 @@ class Dated(gymnasium.Wrapper[Any, Any, Any, Any]):
         return int(getattr(self, SIZES[name]).n) if name in SIZES else self.env.get_wrapper_attr(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if "_four_values" in vars(self) and self.env.has_wrapper_attr(name):
+        if "gives_four" in vars(self) and self.env.has_wrapper_attr(name):
             self.env.set_wrapper_attr(name, value)
         else:
             object.__setattr__(self, name, value)
@@ -94,11 +94,11 @@ class Dated(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def reset(self, *, return_info: bool = False, **options: Any) -> Any:
         result = self.env.reset(**options)
-        return result[0] if self._four_values() and not return_info else result
+        return result[0] if self.gives_four() and not return_info else result
 
     def step(self, action: Any) -> Any:
         result = vars(self)["env"].step(action)
-        if not self._four_values():
+        if not self.gives_four():
             return result
         observation, reward, terminated, truncated, info = result
         if truncated:

@@ -2,17 +2,17 @@
 
 import linecache
 import math
-import sys
 import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import currentframe
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from qlterm.recording.events import Event, Made, Move, Source, Tally, Write
+from qlterm.recording.events import EnvMove, Event, Made, Source, TableWrite, Tally
 from qlterm.recording.mirrors import NUMBER, atoms
 from qlterm.recording.scope import numbers_in, own_frames
 from qlterm.recording.tracer import Tracer
@@ -43,7 +43,7 @@ class Episode:
 
 
 @dataclass
-class Window:
+class Stretch:
     """A stretch of steps that are all recorded."""
 
     least: float  # a step
@@ -83,7 +83,7 @@ class Recorder:
         self.steps = self.episodes = self.paid = self.terminated = 0
         self.earned = 0.0
         self.recent = deque[float](maxlen=RECENT)
-        self.window: Window | None = None
+        self.window: Stretch | None = None
         self._env: Any = None
         self._episode = Episode()
         self._episodes: dict[int, tuple[Any, Episode]] = {}  # by the id of an environment, which is kept alive
@@ -106,7 +106,7 @@ class Recorder:
         paired = type(result) is tuple and len(result) == 2 and isinstance(result[1], dict)
         self._begin(episode, result[0] if paired else result)
         if self.window:
-            self.tracks.look(self.tracks.all, sys._getframe())
+            self.tracks.look(self.tracks.all, currentframe())
             if self.window.is_full(self.steps) and not self.closely:
                 self._close_window()
         if self.steps + 1 >= self._next_window:
@@ -150,7 +150,7 @@ class Recorder:
     def pause(self) -> None:
         """Bring the record up to date, between a step and what is learned from it."""
         if self.window:
-            self.tracks.look(self.tracks.all, sys._getframe())
+            self.tracks.look(self.tracks.all, currentframe())
         else:
             self.tracks.catch_up()
         self._emit(self.tally)
@@ -186,9 +186,9 @@ class Recorder:
         """All that is too slow to do at every step."""
         self._next_look = self.steps + 64
         arrival, reward, terminated, truncated = outcome
-        frames, was_open = own_frames(sys._getframe()), self.window is not None
+        frames, was_open = own_frames(currentframe()), self.window is not None
         if self.window:
-            self.tracks.look([track for track in self.tracks.all if not track.located], sys._getframe())
+            self.tracks.look([track for track in self.tracks.all if not track.located], currentframe())
             over = self.steps > self.window.most + OVERRUN * (self.window.most > self.window.least)
             if over and not self.closely:
                 self._close_window()
@@ -203,7 +203,7 @@ class Recorder:
                 self.tracks.plant(self.planted)
             before = arguments[0] if len(arguments) > 1 else episode.observation
             changed_in_place = before is arrival and isinstance(before, list | dict | np.ndarray)
-            move = Move(
+            move = EnvMove(
                 self.steps, episode.number, episode.time,
                 observation=None if before is None or changed_in_place else atoms(before),
                 action=atoms(arguments[-1]), reward=reward, arrival=atoms(arrival),
@@ -224,10 +224,10 @@ class Recorder:
         if self.closely or (due and (episode.time == 1 or self.steps > self._next_window + OVERRUN)):
             self._open_window(*(FIRST_WINDOW if self.steps == 1 else LATER_WINDOW))
         elif rare and len(self._kinds) < 2 * MOST_KINDS:  # with the step after it, which tells where it arrived
-            self.window = Window(self.steps + 1, self.steps + 1, 0.0)
+            self.window = Stretch(self.steps + 1, self.steps + 1, 0.0)
 
     def _open_window(self, steps: int, seconds: float) -> None:
-        self.window = Window(self.steps + steps * LEAST_STEPS, self.steps + steps, time.process_time() + seconds)
+        self.window = Stretch(self.steps + steps * LEAST_STEPS, self.steps + steps, time.process_time() + seconds)
 
     def _close_window(self) -> None:
         if self.window and self.window.most > self.window.least:
@@ -242,7 +242,7 @@ class Recorder:
 
     def _trace(self) -> None:
         if self.window:
-            self.tracer.start(own_frames(sys._getframe()))
+            self.tracer.start(own_frames(currentframe()))
 
     def _introduce(self, env: Any, values: int) -> None:
         self._introduced = env
@@ -261,7 +261,7 @@ class Recorder:
             self._made = made
 
     def _emit_with_source(self, event: Event) -> None:
-        if isinstance(event, Write):
+        if isinstance(event, TableWrite):
             for track in self.tracks.all if event.stack else ():
                 track.located |= track.number == event.table
             for place in event.stack:

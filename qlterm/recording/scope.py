@@ -2,9 +2,11 @@
 
 import sys
 import sysconfig
+import traceback
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from inspect import currentframe
 from itertools import islice
 from pathlib import Path
 from types import FrameType, ModuleType, SimpleNamespace
@@ -45,7 +47,14 @@ def place_of(frame: FrameType) -> Place:
 
 def here() -> Place | None:
     """The program's line that led to this call."""
-    return next(map(place_of, own_frames(sys._getframe())), None)
+    return next(map(place_of, own_frames(currentframe())), None)
+
+
+def called_by_the_program(depth: int = 1) -> bool:
+    """Whether the caller's caller, or one further out, is the program's own. The import system is passed over."""
+    frames = traceback.walk_stack(currentframe())
+    files = (frame.f_code.co_filename for frame, _ in frames)
+    return is_own(next(islice((file for file in files if not file.startswith("<frozen")), depth + 1, None), "<frozen"))
 
 
 @cache

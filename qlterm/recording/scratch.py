@@ -31,8 +31,8 @@ class Scratch:
 
     def _fill(self) -> bool:
         """What is nearest and smallest comes first. False if not all of it fitted."""
-        folders, files, room = deque([self.origin]), MOST_FILES, MOST_BYTES
-        complete = True
+        folders, complete = deque([self.origin]), True
+        files, room = MOST_FILES, MOST_BYTES
         while folders and files > 0:
             folder = folders.popleft()
             twin = self.copy / folder.relative_to(self.origin)

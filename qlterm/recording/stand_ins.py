@@ -1,7 +1,6 @@
-"""See to it that nothing in a program waits for a person or a window, and that it writes only in its scratch folder."""
+"""See to it that nothing in a program waits for a person or a window, and that it starts few processes."""
 
 import builtins
-import io
 import linecache
 import os
 import re
@@ -9,14 +8,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from qlterm.recording.events import Job, Place
-from qlterm.recording.scope import here, is_own
+from qlterm.recording.events import Place
+from qlterm.recording.scope import called_by_the_program, here, is_own
 
 # These only show things. If one is missing, a blank takes its place; for those that open windows, always.
 FOR_SHOW = {
@@ -81,22 +79,20 @@ class Bar(Blank):
 class StandIns:
     """Installs them, and is the finder and loader of the modules that it stands in for."""
 
-    def __init__(self, job: Job, tell: Tell) -> None:
-        self.scratch, self.origin = Path(job.scratch), Path(job.origin)
-        self.copy, self.tell = Path(job.script).parent, tell
+    def __init__(self, tell: Tell) -> None:
+        self.tell = tell
         self.blanks: set[str] = set()  # the modules that it has stood in for
         self.answers = self.processes = 0
-        self.read_files = False
 
     def install(self) -> None:
         sys.meta_path.insert(0, self)
         time.sleep = _nothing
         builtins.input = self._input
-        builtins.open = io.open = self._confined(io.open)
         system = os.system
         os.system = lambda command: 0 if re.match(r"(cls|clear|pause)\b", str(command)) else system(command)
         sys.addaudithook(self._count_processes)
-        os.register_at_fork(after_in_child=self._no_more_processes) if hasattr(os, "fork") else None
+        if hasattr(os, "fork"):
+            os.register_at_fork(after_in_child=self._no_more_processes)
         missing = vars(np)["__getattr__"]
         vars(np)["__getattr__"] = lambda name: self._retired(name) if name in RETIRED_NAMES else missing(name)
 
@@ -111,7 +107,7 @@ class StandIns:
             return _without_waits(real)
         if top != name and top not in self.blanks:
             return None
-        if top not in self.blanks and not _program_imports():
+        if top not in self.blanks and not called_by_the_program():
             return None  # a library may well ask for what it can do without
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
@@ -128,7 +124,7 @@ class StandIns:
             vars(module).update(tqdm=Bar, tqdm_notebook=Bar, trange=lambda *ends, **_: Bar(range(*ends)))
 
     def _retired(self, name: str) -> Any:
-        if not is_own(sys._getframe(2).f_code.co_filename):
+        if not called_by_the_program(depth=2):
             raise AttributeError(name)
         self.tell(f"uses np.{name}, which NumPy no longer has; qlterm stood in for it.", here())
         return RETIRED_NAMES[name]
@@ -148,29 +144,7 @@ class StandIns:
         self.tell(f"asks for input; qlterm {f'typed {answer}' if answer else 'pressed Enter'}.", place)
         return answer
 
-    # Files and processes
-
-    def _confined(self, open_file: Callable[..., Any]) -> Callable[..., Any]:
-        def confined(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
-            if isinstance(file, str | os.PathLike):
-                file = self._redirected(file, writing=bool(set(mode) & set("wax+")))
-            return open_file(file, mode, *arguments, **options)
-
-        return confined
-
-    def _redirected(self, file: Any, writing: bool) -> Any:
-        """A path outside the scratch folder has a twin within, which takes all writing."""
-        path = Path(os.path.abspath(file))  # noqa: PTH100 (a link is not to be followed)
-        self.read_files |= not writing and is_own(str(path)) and path.suffix != ".py" and _is_near(path, self.scratch)
-        if path.is_relative_to(self.scratch) or not is_own(str(path)) or _is_kept_by_a_library(path):
-            return file
-        if path.is_relative_to(self.origin):
-            twin = self.copy / path.relative_to(self.origin)
-        else:
-            twin = self.scratch / "elsewhere" / path.relative_to(path.anchor)
-        if writing and path.parent.is_dir():
-            twin.parent.mkdir(parents=True, exist_ok=True)
-        return twin if writing or twin.exists() else file
+    # Processes
 
     def _count_processes(self, event: str, arguments: Any) -> None:
         if event in ("os.fork", "os.forkpty", "subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn"):
@@ -180,23 +154,6 @@ class StandIns:
 
     def _no_more_processes(self) -> None:
         self.processes = MOST_PROCESSES
-
-
-def _is_near(path: Path, scratch: Path) -> bool:
-    return path.is_relative_to(scratch) or path.suffix in (".npy", ".npz", ".pkl", ".pickle", ".csv")
-
-
-def _is_kept_by_a_library(path: Path) -> bool:
-    """A device, or a cache such as that of matplotlib's fonts."""
-    return path.parts[1:2] in (("dev",), ("proc",)) or path.name == "nul" or "matplotlib" in path.parent.name
-
-
-def _program_imports() -> bool:
-    """Whether the import that is under way stands in one of the program's own files."""
-    frame = sys._getframe(2)
-    while frame.f_back and frame.f_code.co_filename.startswith("<frozen"):
-        frame = frame.f_back
-    return is_own(frame.f_code.co_filename)
 
 
 def _nothing(*arguments: Any, **options: Any) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from qlterm.recording.events import Change, Drift, Event, Found, Place, Write
+from qlterm.recording.events import Change, Drift, Event, Found, Place, TableWrite
 from qlterm.recording.mirrors import Mirror, mirror_of, plant
 from qlterm.recording.scope import Candidate, candidates, numbers_in, own_frames, place_of
 
@@ -107,7 +107,9 @@ class Tracks:
                 frames = own_frames(frame)
                 stack = (Place(frames[0].f_code.co_filename, line), *map(place_of, frames[1:])) if line else ()
                 self.emit(
-                    Write(track.number, changes, stack, numbers_in(frames), track.replaced, track.mirror.shared_rows)
+                    TableWrite(
+                        track.number, changes, stack, numbers_in(frames), track.replaced, track.mirror.shared_rows
+                    )
                 )
                 changed.append(track)
             track.replaced = False

@@ -12,6 +12,7 @@ NAMES = (
     "solving",
     "defaults",
     "verdicts",
+    "checking",
     "app",
     "line",
     "release",

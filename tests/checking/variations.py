@@ -54,7 +54,7 @@ def changed(text, *pairs):
 
 
 LAKE = changed(ONE_STEP, '"Taxi-v4"', '"FrozenLake-v1"', "range(60)", "range(900)", "0.9, 0.2", "0.9, 0.9")
-CLIFF = changed(ONE_STEP, '"Taxi-v4"', '"CliffWalking-v1"')
+CLIFF = changed(ONE_STEP, '"Taxi-v4"', '"CliffWalking-v1", max_episode_steps=1000')
 POLE = changed(
     ONE_STEP, '"Taxi-v4"', '"CartPole-v1"', "range(60)", "range(150)", "(env.observation_space.n, n)", "(6, 6, 6, 6, n)",
     "return observation", "return tuple(np.clip((observation / [2.4, 2, 0.3, 2] + 1) * 3, 0, 5).astype(int))",

@@ -75,7 +75,7 @@ class FrameScreen(Page):
 
     def parts(self) -> ComposeResult:
         yield from self.upper_parts(
-            Panel(self._last_update, "The latest update", id="update", classes="frame"),
+            Panel(self.last_update, "The latest update", id="update", classes="frame"),
             Panel(self.left_gauge, "Settings", id="exploration", classes="frame"),
             self.chart,
         )
@@ -89,7 +89,7 @@ class FrameScreen(Page):
     def status(self, width: int) -> list[Line]:
         return gauges.status(self.frame, width, self.palette)
 
-    def _last_update(self, width: int, height: int) -> list[Line]:
+    def last_update(self, width: int, height: int) -> list[Line]:
         return gauges.update(self.frame, width, self.palette)
 
     def left_gauge(self, width: int, height: int) -> list[Line]:

@@ -49,7 +49,7 @@ class Watching(Main):
 
     def parts(self) -> ComposeResult:
         self.prints = Panel(self._last_prints, "It prints", id="prints", classes="frame")
-        update = Panel(self._last_update, "The textbook's update", id="update", classes="frame")
+        update = Panel(self.last_update, "The textbook's update", id="update", classes="frame")
         yield from self.upper_parts(update, self.chart, self.prints)
         yield Panel(self.story, id="story")
         yield Footer(self.keys)
