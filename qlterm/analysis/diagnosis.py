@@ -56,6 +56,23 @@ def _without_a_model(run: Run) -> Finding | None:
     return _unsettled(run, train_on(run, usual.steps))
 
 
+def _own_rule(it: Evidence) -> Finding | None:
+    """The other checks take the rule to be right."""
+    run = it.run
+    if run.method.takes_apart or not it.over or it.optimal:
+        return None
+    if run.rewarded and not run.steered and np.array_equal(run.q, Run(run.world, vars(run.settings)).q):
+        why = "A rule changes Q in place, as in Q[s, a] += ... Writing Q = ..., or writing to a copy, changes nothing."
+        return Finding("rule", "alarm", f"In {run.step:,} steps {run.method.title} has not changed the table.", why)
+    names = ("alpha", "alpha_visits", "gamma", "epsilon", "epsilon_min", "epsilon_decay", "initial_q", "seed")
+    same = {name: run.settings[name] for name in names} | {"steps": run.step}
+    ours = Mend("use Q-learning, with the same settings", same | {"algorithm": "q-learning"}, afresh=True)
+    if not (mend := offer(it, ours)) or not mend.tried:
+        return None
+    why = f"With the same settings and as many steps, Q-learning does better: {mend.gives}."
+    return Finding("rule", "alarm", f"It {it.gap}; Q-learning does better than {run.method.title} here.", why, mend)
+
+
 def _low_gamma(it: Evidence) -> Finding | None:
     gamma = it.gamma
     wise = max(it.auto.gamma, 0.99)
@@ -239,7 +256,7 @@ def _unsettled(run: Run, mend: Mend | None, gap: str = "") -> Finding:
 Checks = tuple[Callable[[Evidence], Finding | None], ...]
 WORLD_CHECKS: Checks = (design.pointless, design.short_limit)
 RUN_CHECKS: Checks = (
-    *WORLD_CHECKS, _low_gamma, design.optimal, tables.inherited, _no_hurry, _ties, _on_policy, _no_reward,
+    *WORLD_CHECKS, _own_rule, _low_gamma, design.optimal, tables.inherited, _no_hurry, _ties, _on_policy, _no_reward,
     _stopped_exploring, _high_alpha, _short_of_optimal,
 )  # fmt: skip
 TABLE_CHECKS: Checks = (

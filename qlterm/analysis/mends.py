@@ -9,6 +9,7 @@ from qlterm.analysis.evidence import Evidence, is_near
 from qlterm.analysis.finding import Mend, amount, headline, percent
 from qlterm.analysis.scoring import Score, score
 from qlterm.effort import breathe
+from qlterm.errors import QltermError
 from qlterm.learning.run import Run
 
 TRIAL = 150_000_000  # the most that a trial may cost, in steps of Q-learning: two seconds or so
@@ -82,7 +83,10 @@ def train_briefly(run: Run) -> bool:
         return False
     while not run.ending and run.step < last_step:
         breathe()
-        run.advance(run.slice)
+        try:
+            run.advance(run.slice)
+        except QltermError:  # its values have overflowed, or a user's rule has failed
+            return False
     return run.ending is not None
 
 

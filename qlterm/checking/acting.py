@@ -13,6 +13,7 @@ SURE = 6.0  # standard errors
 SOON = 30  # episodes: exploring that ends within these has vanished, and not faded
 MANY = 1000  # episodes, after which a program that is still running has had its chance
 LOW = 0.3  # an ε that nobody would choose as the chance of a greedy move
+DRAWS_BY_NUMBER = r"^[\w.]*(randint|randrange|integers|choice)\(.*(- 1|\b[1-9]\]?)\)$"
 GREEDY = "With the chance ε take a random action, and otherwise the best one in this state's row."
 
 
@@ -31,7 +32,7 @@ def _takes_the_worst(it: Choices) -> Flaw | None:
     return Flaw(
         "acting", "takes the action with the lowest value, where the highest belongs",
         f"It did so in {worst.sum():,} of {it.telling.sum():,} choices in which the values differed.",
-        "Use argmax, not argmin.", line_with(it.ledger, ast.Call, "argmin"), it.moves[np.flatnonzero(worst)[0]].step,
+        "Use argmax, not argmin.", line_with(it.ledger, ast.Call, r"argmin\("), it.moves[np.flatnonzero(worst)[0]].step,
     )  # fmt: skip
 
 
@@ -56,7 +57,10 @@ def _inverted(it: Choices) -> Flaw | None:
         mirrored = abs(greedy - share) < 0.05 + 3 * error and abs(greedy - (1 - share)) > 0.1 + SURE * error
         fall = np.nanmax(values) - values[late][-1]
         if EPSILON.search(name):
-            wrong = mirrored and (fall > 0.02 or _should_be_greedy(it))
+            early, doubt = it.greed(it.telling & ~it.late)  # a program that never uses its ε is not greedy at all
+            before = float(np.nanmean(values[it.telling & ~it.late]))
+            uses_it = min(early, before) > 3 * doubt and abs(early - before) < 0.03 + 3 * doubt
+            wrong = mirrored and (fall > 0.02 or (uses_it and _should_be_greedy(it)))
         else:  # by any other name, its greed must be seen to fall with it
             wrong = mirrored and fall > LOW and it.greed(it.telling & (values > share + LOW))[0] > greedy + LOW
         if wrong:
@@ -78,15 +82,21 @@ def _should_be_greedy(it: Choices) -> bool:
 def _ignores_its_row(it: Choices) -> Flaw | None:
     late = it.telling & it.late
     greedy, error = it.greed(late)
-    if not (_should_be_greedy(it) and greedy + SURE * error < LOW):
+    if not _should_be_greedy(it) or np.isnan(greedy) or greedy > 2 * LOW:
         return None
+    before = Choices(it.sheet, back=1)
+    by_the_last = before.greed(before.telling & before.late)[0] > greedy + 0.15 + 3 * error
+    in_a_rut = greedy + SURE * error < LOW and (np.diff(it.taken[it.late]) == 0).mean() > 1 - LOW
+    if not (by_the_last or in_a_rut):
+        return None
+    what = "chooses by the row of the state before" if by_the_last else "does not choose by its state's row"
     evidence = f"ε is low, yet only {it.took(it.best)[late].mean():.0%} of its moves are a best one."
     step = it.moves[np.flatnonzero(late)[0]].step
-    return Flaw("acting", "does not choose by the row of the state that it is in", evidence, GREEDY, step=step)
+    return Flaw("acting", what, evidence, GREEDY, step=step)
 
 
 def _leaves_one_out(it: Choices) -> Flaw | None:
-    """Its random moves never include some action. A table may have a spare column, so that must be the world's."""
+    """Its random moves never include some action. That may be meant, so a line must look like the cause."""
     random = ~it.took(it.best) | (it.tied & (it.taken != 0))
     open_to_chance = ~it.best | (it.tied[:, None] & (np.arange(it.count) > 0))
     chances = (random[:, None] & open_to_chance).sum(axis=0) / (it.count - 1)  # how often each would have been drawn
@@ -94,8 +104,7 @@ def _leaves_one_out(it: Choices) -> Flaw | None:
     places = [it.layout.place(move.action) for move in it.ledger.moves]
     absent = ~np.isin(np.arange(it.count), places) & (np.count_nonzero(np.diff(places)) > LEAST * it.count)
     never = np.flatnonzero(absent | ((chances > SURE**2 / 2) & (drawn <= 0.02 * chances)))
-    line = line_with(it.ledger, ast.Call, "randint(") or line_with(it.ledger, ast.Call, "randrange(")
-    if not len(never) or not (line or it.ledger.made_at(0).actions == it.count):
+    if not len(never) or not (line := line_with(it.ledger, ast.Call, DRAWS_BY_NUMBER)):
         return None
     name = " or ".join(str(it.layout.columns[action][0]) for action in never)
     return Flaw(
@@ -112,7 +121,8 @@ def _never_explores(it: Choices) -> Flaw | None:
     if begun.sum() < LEAST or not (it.ledger.finished or tally.episodes >= MANY):
         return None
     habit = (it.taken == 0)[begun].mean()
-    greedy = it.took(it.best)[begun].mean()
+    first_best = it.best & (it.best.cumsum(axis=1) == 1)
+    greedy = min(part.mean() for part in np.array_split(it.took(first_best)[begun], 4))
     vanished = it.epsilon is not None and np.nanmax(it.epsilon) > 2 * np.nanmax(it.epsilon[begun])
     stuck = habit > 0.85 and greedy > 0.97 and (vanished or greedy > 0.99)
     unpaid = habit > 0.8 and not tally.paid and (vanished or habit > 0.97 or it.ledger.finished)

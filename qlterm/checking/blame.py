@@ -1,6 +1,7 @@
 """Find the line to blame, when an update is worked out over several."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -115,12 +116,12 @@ class Blame:
         return None
 
 
-def line_with(ledger: Ledger, wanted: type[ast.AST], *words: str) -> Place | None:
-    """The one line with a node of that kind that has all the words in it; None if there are none or several."""
+def line_with(ledger: Ledger, wanted: type[ast.expr | ast.stmt], pattern: str) -> Place | None:
+    """The one line with a node of that kind in which the pattern is found; None if there are none or several."""
     places = {
-        Place(file, node.lineno)  # type: ignore[attr-defined]
+        Place(file, node.lineno)
         for file, tree in ledger.trees.items()
         for node in ast.walk(tree)
-        if isinstance(node, wanted) and all(word in ast.unparse(node) for word in words)
+        if isinstance(node, wanted) and re.search(pattern, ast.unparse(node))
     }
     return places.pop() if len(places) == 1 else None

@@ -19,10 +19,13 @@ LATE = 0.7  # the share of them after which they count as late
 class Choices:
     """Arrays with an entry, or a row of actions, for each choice."""
 
-    def __init__(self, sheet: Worksheet) -> None:
+    def __init__(self, sheet: Worksheet, back: int = 0) -> None:
+        """With `back`, each is held against the row of that many steps before."""
+        self.sheet = sheet
         self.ledger, self.layout = ledger, layout = sheet.ledger, sheet.layout
         books = sheet.book, *sheet.partners
-        rows = [layout.row(move.observation) for move in ledger.moves]
+        earlier = (ledger.later(index, -back) for index in range(len(ledger.moves)))
+        rows = [layout.row(move.observation) if move else None for move in earlier]
         places = [layout.place(move.action) for move in ledger.moves]
         ever: dict[Atoms | None, set[int]] = defaultdict(set)
         for row, place in zip(rows, places, strict=True):
@@ -52,6 +55,12 @@ class Choices:
     def greed(self, among: Bools) -> tuple[float, float]:
         """The share of those choices that were greedy on purpose, and not by chance; and its standard error."""
         return self._leaning(self.best_open, self.best_open.sum(axis=1) / self.open.sum(axis=1), among)
+
+    @property
+    def masked(self) -> bool:
+        """Whether it often passes over the best action for the best of those that it ever takes."""
+        telling = self.telling & self.late
+        return bool(telling.any() and (self.took(self.best_open) & ~self.took(self.best))[telling].mean() > 0.3)
 
     def spite(self, among: Bools) -> tuple[float, float]:
         """The same for the worst action."""

@@ -117,8 +117,17 @@ def check(study: Study, reading: RuleReading, it: Samples, alphas: Floats) -> No
         study.notes.append("The targets of an episode's last steps were not checked.")
         return
     lasts, cuts = Lasts(reading, ended, it, alphas), Lasts(reading, cut, it, alphas)
+    book = it.sheet.book
+    if (
+        book.start is not None
+        and book.blank == 0
+        and lasts.terms.future.any()
+        and np.isin(lasts.terms.future, book.start).all()
+    ):
+        study.notes.append("It gives some endings a value in the table, which qlterm does not judge.")
+        return
     if not ledger.planted:
-        study.flaws += filter(None, [_past_the_end(study, lasts), _cut_short(study, cuts)])
+        study.flaws += filter(None, [_past_the_end(study, lasts), _cut_short(study, cuts, lasts)])
     study.flaws += filter(None, [_unpaid(lasts, it, reading)])
     study.wants_more |= len(ended) < 2 * SOME and bool(ledger.made_at(0).env_id)
     if not ended and ledger.made_at(0).env_id and not ledger.planted:
@@ -194,7 +203,7 @@ def _unpaid(lasts: Lasts, others: Samples, reading: RuleReading) -> Flaw | None:
     return None
 
 
-def _cut_short(study: Study, cuts: Lasts) -> Flaw | None:
+def _cut_short(study: Study, cuts: Lasts, lasts: Lasts) -> Flaw | None:
     """Most programs take a time limit for an ending, and where that is rare it does no harm."""
     it = cuts.it
     if len(it) < SOME:
@@ -206,6 +215,7 @@ def _cut_short(study: Study, cuts: Lasts) -> Flaw | None:
     invented = _are_usual(it.new, it.old) & (np.abs(it.new - it.old) > cuts.scale) & ~cuts.reward_alone
     invented |= _are_usual(cuts.target, it.old) & cuts.known & ~cuts.reward_alone & (np.abs(cuts.target) > 0)
     invented &= ~np.isfinite(cuts.borrowed()) & (len(np.unique(it.old)) >= SOME)
+    invented &= (it.new > it.old) | np.isin(cuts.target.round(4), lasts.target.round(4))  # a penalty may be meant
     wrong = dropped if dropped.sum() >= invented.sum() else invented
     if wrong.sum() < max(SOME, 0.5 * (material | wrong).sum()):
         return None

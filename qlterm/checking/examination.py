@@ -58,7 +58,7 @@ def examine(ledger: Ledger, expected: str | None = None, planted: Study | None =
 
 
 def _without_steps(ledger: Ledger) -> Study:
-    doubt = "It stepped no environment. qlterm follows Gymnasium, and any class with reset() and step(action)."
+    doubt = "No step was seen. qlterm follows Gymnasium, and any class with step(action), but not into other processes."
     return Study(doubts=[doubt] * ledger.finished, wants_more=True)
 
 
@@ -84,12 +84,17 @@ def _study_tables(ledger: Ledger, expected: str | None) -> Study:
         _study_one(Worksheet(ledger, book, layout, _partners(book, layouts)), expected)
         for book, layout in layouts.items()
     ]
-    understood = [study for study in studies if study.method and not (study.flaws and _book(study).integers)]
+    understood = [study for study in studies if study.method and not _is_cut(study)]
     if understood := [study for study in understood if _may_be_blamed(study, understood, books[0])]:
         return _merged(understood, studies)
     study = next((one for one in studies if one.sheet and one.sheet.book is books[0]), None)
+    excused = study is not None and study.may_be_sound
     study = Study(sheet=study.sheet, doubts=study.doubts) if study else Study(sheet=plain_sheet(ledger, books[0]))
-    if likely and (flaw := keeping.integers(ledger, books[0]) or keeping.only_the_last(ledger, books[0])):
+    if (
+        likely
+        and not excused
+        and (flaw := keeping.integers(ledger, books[0]) or keeping.only_the_last(ledger, books[0]))
+    ):
         return replace(study, flaws=[flaw])
     top = keeping.likelihood(ledger, books[0])
     rivals = [book for book in books if keeping.likelihood(ledger, book) >= max(top - 1, 1)]
@@ -107,14 +112,19 @@ def _book(study: Study) -> Book:
     return study.sheet.book
 
 
+def _is_cut(study: Study) -> bool:
+    """Cutting to whole numbers can look like any fault."""
+    return _book(study).integers and study.reading is not None and bool(study.reading.fault)
+
+
 def _may_be_blamed(study: Study, studies: list[Study], likeliest: Book) -> bool:
     """Beside a sound table, one that goes by another name and is not its partner may be a trace or a model."""
-    book = _book(study)
-    if not study.flaws or book is likeliest or (study.sheet and study.sheet.partners):
+    assert study.sheet
+    book = study.sheet.book
+    if not study.flaws or book is likeliest or study.sheet.partners:
         return True
-    return any(
-        keeping.short_name(book) == keeping.short_name(_book(other)) for other in studies if other is not study
-    ) or (keeping.likelihood(study.sheet.ledger, book) > 2 * LIKELY if study.sheet else False)
+    has_kin = any(book.short_name == _book(other).short_name for other in studies if other is not study)
+    return has_kin or keeping.likelihood(study.sheet.ledger, book) > 2 * LIKELY
 
 
 def plain_sheet(ledger: Ledger, book: Book) -> Worksheet:
@@ -141,23 +151,16 @@ def _study_one(sheet: Worksheet, expected: str | None) -> Study:
 
 
 def _merged(understood: list[Study], studies: list[Study]) -> Study:
-    """Of several agents, the first stands for all."""
-    first, *others = sorted(understood, key=lambda study: study.sheet.book.entries[0].clock if study.sheet else 0)
+    """Of several agents, the first that is at fault stands for all, or else the first."""
+    first, *others = sorted(understood, key=lambda study: (not study.flaws, _book(study).entries[0].clock))
     assert first.sheet
     for other in others:
         first.flaws += other.flaws
-        if other.sheet and other.sheet.book not in first.sheet.partners:
-            settings = "".join(
-                f", {name} {x:g}" for name, x in (("α", other.alpha), ("γ", other.gamma)) if x is not None
-            )
-            first.notes.append(f"It trains another table too: {other.title}{settings}.")
+        if _book(other) not in first.sheet.partners:
+            first.notes.append(f"It trains another table too: {other.rule}.")
+            first.several = True
     for other in studies:
-        if (
-            other is not first
-            and not other.blanks
-            and other.sheet
-            and keeping.short_name(other.sheet.book) == keeping.short_name(first.sheet.book)
-        ):
+        if other is not first and not other.blanks and _book(other).short_name == _book(first).short_name:
             first.doubts += other.doubts
     first.notes, first.doubts = list(dict.fromkeys(first.notes)), list(dict.fromkeys(first.doubts))
     return first
@@ -169,7 +172,7 @@ def _with_planted(real: Study, planted: Study, ledger: Ledger) -> Study:
     book = real.sheet.book
     if planted.sheet:
         book = next((one for one in ledger.books.values() if one.name == planted.sheet.book.name), book)
-    flaws = [_as_planted(flaw) for flaw in planted.flaws if flaw.kind != "crash"]
+    flaws = [_as_planted(f, planted.sheet.ledger, ledger) for f in planted.flaws if f.kind != "crash" and planted.sheet]
     if not planted.method and not flaws and real.method:
         return real
     if not planted.method and not flaws:
@@ -208,9 +211,15 @@ def _without_planting(study: Study, ledger: Ledger) -> None:
         study.doubts.append(f"{SELDOM} `qlterm check` can tell more, as it runs the program again on random values.")
 
 
-def _as_planted(flaw: Flaw) -> Flaw:
+def _as_planted(flaw: Flaw, planted: Ledger, real: Ledger) -> Flaw:
+    """The planted run had a scratch folder of its own, and other steps."""
+    place = flaw.place
+    if place and (text := planted.sources.get(place.file)) is not None:
+        place = place._replace(file=next((file for file, own in real.sources.items() if own == text), place.file))
+        real.sources[place.file] = text
     evidence = f"{PLANTED}: {flaw.evidence[0].lower()}{flaw.evidence[1:]}" if flaw.evidence else ""
-    return flaw._replace(evidence=evidence, step=None)
+    wins = (move.step for move in real.moves if move.terminated and move.reward and flaw.kind == "terminal")
+    return flaw._replace(evidence=evidence, place=place, step=next(wins, None))
 
 
 def add_the_end(study: Study, ledger: Ledger) -> None:
@@ -218,10 +227,7 @@ def add_the_end(study: Study, ledger: Ledger) -> None:
     if ended and (crash := ended.crash):
         error = f"{crash.error}: {crash.message}".rstrip(": .")
         if crash.excuse:
-            told = f"It stopped with {error}. That may be no fault of its own: {crash.excuse}."
-            (study.notes if study.method and ledger.tally.episodes >= keeping.ENOUGH_EPISODES else study.doubts).append(
-                told
-            )
+            study.doubts.insert(0, f"It stopped with {error}. That may be no fault of its own: {crash.excuse}.")
         else:
             place = crash.stack[0] if crash.stack else None
             study.flaws.append(Flaw("crash", f"raised {error}", "", crash.hint, place, ledger.tally.steps))

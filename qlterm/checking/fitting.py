@@ -160,7 +160,8 @@ class Fitter:
         two = self.right[:2] + [future for future in self.right[3:] if future.method != "q-learning"][:1]
         pairs = [*product([TEXTBOOK], [*self.right, *WRONG_FUTURES]), *product(formulas, two)]
         for reward, (formula, future), gamma in product(rewards, pairs, gammas):
-            yield RuleReading(formula, future, gamma, reward)
+            if reward == PAID or not formula.is_sound_for_other_rewards():
+                yield RuleReading(formula, future, gamma, reward)
 
     def _estimates(self) -> Iterator[float]:
         """γ by least squares, in case it is not in sight."""

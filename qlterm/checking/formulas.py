@@ -10,6 +10,11 @@ from qlterm.worlds.model import Floats, Ints
 
 BEST = "Take the best value in the next state's row: max(Q[next_state])."
 CHOSEN = "Choose the next action first, use Q[next_state][next_action], and then take that very action."
+FIXES = {
+    "sarsa": CHOSEN,
+    "expected-sarsa": "Weigh each next value by the chance of its action: (1 - epsilon) * max + epsilon * mean.",
+    "double-q": "Let one table pick the best next action, and take that action's value from the other.",
+}
 FORMULA = "Write: Q[s][a] += alpha * (reward + gamma * future - Q[s][a])"
 
 
@@ -72,6 +77,8 @@ Q_LEARNING = Future(lambda it: best(it.next), "q-learning")
 SARSA = Future(lambda it: at(it.next, it.next_action), "sarsa")
 NOTHING = Future(lambda it: np.zeros(len(it)), fault="leaves the next state's value out, so it learns only rewards")
 FLOORED = Future(lambda it: np.maximum(best(it.next), 0), fault="never lets the best next value fall below 0")
+WORST = Future(lambda it: it.next.min(axis=1), fault="takes the worst next value, where the best belongs")
+MEAN = Future(lambda it: it.next.mean(axis=1), fault="takes the plain mean of the next values, whatever it would do")
 WRONG_FUTURES = (
     Future(_number_of_the_best, fault="uses argmax, an action's number, where max belongs"),
     Future(lambda it: best(it.own), fault="takes the best value of the state that it left, not of the one it reached"),
@@ -82,8 +89,8 @@ WRONG_FUTURES = (
     Future(lambda it: it.old, fault="takes the move's own old value for the next state's"),
     Future(lambda it: at(it.next, best_place(it.own)), fault="picks the next action in the state that it left"),
     Future(lambda it: at(it.own, best_place(it.next)), fault="reads the next best action's value in the state it left"),
-    Future(lambda it: it.next.min(axis=1), fault="takes the worst next value, where the best belongs"),
-    Future(lambda it: it.next.mean(axis=1), fault="takes the plain mean of the next values, whatever it would do"),
+    WORST,
+    MEAN,
     Future(lambda it: it.next.sum(axis=1), fault="adds up all the next values, where one belongs"),
     Future(lambda it: it.next[:, 0], fault="always takes the first action's next value"),
     Future(lambda it: it.next[:, -1], fault="always takes the last action's next value"),
@@ -133,6 +140,11 @@ class Formula(NamedTuple):
     base_and_slope: Callable[[Terms], tuple[Any, Any]]
     fault: str = ""
     kind: str = "wrong-formula"
+
+    def is_sound_for_other_rewards(self) -> bool:
+        """Whether all that is wrong with it is what it makes of the reward."""
+        unpaid = Terms(old=2.0, reward=0.0, discount=0.7, future=5.0, gamma=0.7, rewards=np.zeros((1, 1)))
+        return bool(self.fault) and all(map(np.isclose, self.base_and_slope(unpaid), (2.0, unpaid.target - 2.0)))
 
 
 def _towards(target: Callable[[Terms], Any], fault: str = "", kind: str = "wrong-formula") -> Formula:

@@ -16,6 +16,7 @@ LIKE_ANOTHER = re.compile(
 )
 ENOUGH_STEPS = 1500  # or episodes, after which a table that has not changed is not going to
 ENOUGH_EPISODES = 30
+PATIENCE = 400_000  # steps of a program that is still running
 SOME = 3
 
 
@@ -31,17 +32,13 @@ def likelihood(ledger: Ledger, book: Book) -> int:
     return points + (not math.isnan(book.blank) and bool(shape or book.cells))
 
 
-def short_name(book: Book) -> str:
-    return book.name.rpartition(".")[2].partition("[")[0]
-
-
 def _made_at(ledger: Ledger, book: Book) -> list[tuple[Place, str]]:
     """The lines that assign to the table's name, each with what it assigns."""
     return [
         (Place(file, node.lineno), ast.unparse(node.value))
         for file, tree in ledger.trees.items()
         for node in ast.walk(tree)
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).rpartition(".")[2] == short_name(book)
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).rpartition(".")[2] == book.short_name
     ]
 
 
@@ -112,11 +109,13 @@ def never_written(ledger: Ledger, book: Book) -> Flaw | None:
     if book.entries or book.drifted or (tally.steps < ENOUGH_STEPS and tally.episodes < ENOUGH_EPISODES):
         return None
     drawn = any(re.search(r"rand|uniform|normal", code) for _, code in _made_at(ledger, book))
-    if math.isnan(book.blank) and (not drawn or (ledger.ended and ledger.ended.read_files)):
+    if not book.uniform and (not drawn or (ledger.ended and ledger.ended.read_files)):
         return None
     evidence = f"After {tally.steps:,} steps {book.name} is as it began."
-    if compares := line_with(ledger, ast.Expr, f"{short_name(book)}[", "] =="):
+    if compares := line_with(ledger, ast.Expr, rf"^[\w.]*{re.escape(book.short_name)}\[.*\] =="):
         return Flaw("no-update", "compares with ==, where it should store", evidence, "Write = or +=.", compares, 1)
+    if not ledger.ended and tally.steps < PATIENCE:  # it may be warming up
+        return None
     fix = "See that the update is reached, and that it stores into the table itself, not into a copy or a variable."
     return Flaw("no-update", "never writes to its table", evidence, fix, step=1)
 
@@ -124,6 +123,8 @@ def never_written(ledger: Ledger, book: Book) -> Flaw | None:
 def only_the_last(ledger: Ledger, book: Book) -> Flaw | None:
     """The update stands after the loop over steps."""
     lasts = [episode[-1] for episode in ledger.episodes if len(episode) > 2 and episode[-1] in book.after]
+    if any(map(ledger.mentions, ("reversed(", "::-1]", "-1, -1)"))):  # it goes back through the episode, and may stop
+        return None
     if not ledger.planted or len(lasts) < 2 * SOME or not waits_for_the_end(ledger, book):
         return None
     if any(len(book.after[index]) > 1 or len(book.after[index][0].changes) > 1 for index in lasts):

@@ -207,7 +207,8 @@ def _guesses(ledger: Ledger, book: Book) -> Iterator[tuple[Timing, list[Pair]]]:
     if spread or len(book.entries) > 1.5 * len(book.after):
         yield Timing("largest"), [(moves[index], largest(entries)[0]) for index, entries in book.after.items()]
     soonest = min((moves[index].time for index in book.after if not ledger.is_last(index)), default=1)
-    for lag in () if spread else range(1, min(soonest, MOST_LAG)):
+    steady = sum(index - 1 in book.after for index in book.after) > len(book.after) / 2  # and not every other step
+    for lag in range(1, min(soonest, MOST_LAG)) if steady and not spread else ():
         yield Timing("first", lag), first_writes(ledger, book, lag)
 
 

@@ -2,10 +2,12 @@
 
 import ast
 import math
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from qlterm.recording.events import (
     Event,
     Found,
     Made,
+    Place,
     Remark,
     Source,
     TableWrite,
@@ -26,6 +29,7 @@ from qlterm.recording.events import (
 )  # fmt: skip
 from qlterm.recording.sources import tree_of
 
+SETS_THE_STATE = re.compile(r"(env|unwrapped)\.(s|state) *=[^=]")
 MOST_TALLIES = 1000  # after which only the latest is kept
 COMMON = 0.3  # the share of a dict's new cells that must hold one value, for that to be its default
 
@@ -39,12 +43,43 @@ class LedgerEntry(NamedTuple):
     changes: list[Change]  # without the cells that only came into being
 
 
+def joined(entries: list[LedgerEntry]) -> list[LedgerEntry]:
+    """An update may be stored in two lines, as `Q *= 1 - alpha` and then `Q += alpha * target`. Those become one."""
+
+    def line(entry: LedgerEntry) -> tuple[Place, ...]:
+        return entry.write.stack[:1]
+
+    def one_cell(first: LedgerEntry, second: LedgerEntry) -> bool:
+        single = len(first.changes) == len(second.changes) == 1 and first.move == second.move
+        return single and first.changes[0][0] == second.changes[0][0]
+
+    counts = Counter(map(line, entries))
+    pairs = Counter((line(first), line(second)) for first, second in pairwise(entries) if one_cell(first, second))
+    then = {
+        first: second
+        for (first, second), count in pairs.items()
+        if first < second and count > 0.6 * min(counts[first], counts[second])
+    }
+    whole: list[LedgerEntry] = []
+    earlier: tuple[Place, ...] = ()
+    for entry in entries:
+        if whole and then.get(earlier) == line(entry) and one_cell(before := whole[-1], entry):
+            (cell, old, _), (_, _, new) = before.changes[0], entry.changes[0]
+            whole[-1] = before._replace(write=entry.write, changes=[(cell, old, new)])
+        else:  # the second line may have changed nothing
+            stack = then.get(line(entry), line(entry)) + entry.write.stack[1:]
+            whole.append(entry._replace(write=entry.write._replace(stack=stack)) if then else entry)
+        earlier = line(entry)
+    return whole
+
+
 class Book:
     """All that one table has held."""
 
     def __init__(self, found: Found) -> None:
         self.number = found.table
         self.names, self.name = found.names, found.names[0]
+        self.short_name = self.name.rpartition(".")[2].partition("[")[0]
         self.start, self.integers = found.start, found.integers
         self.writes: list[tuple[int, int, TableWrite]] = []  # each with its clock and its move
         self.drifted = False  # it changed while nobody was looking
@@ -87,6 +122,13 @@ class Book:
         return value if count >= COMMON * values.total() else math.nan
 
     @cached_property
+    def uniform(self) -> bool:
+        """Whether all its cells began alike."""
+        if self.start is None:
+            return len({value for born in self._births for value in born}) <= 1
+        return bool((self.start == self.blank).all())
+
+    @cached_property
     def guesses(self) -> bool:
         """Whether cells come into being only by being written, so that what `get` gives until then is not seen."""
         singly = [len(born) == 1 for born in self._births[:100]]
@@ -115,7 +157,7 @@ class Book:
 
     @cached_property
     def entries(self) -> list[LedgerEntry]:
-        return [entry for written in self.writes if (entry := self.entry(*written)).changes and entry.move >= 0]
+        return joined([entry for written in self.writes if (entry := self.entry(*written)).changes and entry.move >= 0])
 
     @cached_property
     def after(self) -> dict[int, list[LedgerEntry]]:
@@ -146,6 +188,7 @@ class Ledger:
         self.made: dict[int, Made] = {}  # by the index of the first move in each
         self.ended: Ended | None = None
         self.clock = 0
+        self._sets_its_start = False  # so that what `reset` gave is not where it begins
         self._looked = 0  # the clock of the latest move or write
         for event in events:
             self.add(event)
@@ -155,7 +198,8 @@ class Ledger:
         self._looked = self.clock if isinstance(event, EnvMove | TableWrite) else self._looked
         match event:
             case EnvMove():
-                self.moves.append(event)
+                unseen = event.time == 1 and self._sets_its_start
+                self.moves.append(event._replace(observation=None) if unseen else event)
                 self.clocks.append(self.clock)
             case TableWrite():
                 book = self.books[event.table]
@@ -173,6 +217,7 @@ class Ledger:
                 self.made[max(0, len(self.moves) - 1)] = event
             case Source():
                 self.sources[event.file] = event.text
+                self._sets_its_start |= bool(SETS_THE_STATE.search(event.text))
             case Remark():
                 self.remarks.append(event)
             case Ended():

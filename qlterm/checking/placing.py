@@ -14,7 +14,7 @@ from qlterm.checking.samples import Worksheet
 from qlterm.errors import QltermError
 from qlterm.recording.events import Atoms, EnvMove, Made
 from qlterm.worlds.catalog import open_world
-from qlterm.worlds.layouts import PlainView
+from qlterm.worlds.layouts import AxesView, PlainView
 from qlterm.worlds.looks import named_actions
 from qlterm.worlds.model import Floats
 from qlterm.worlds.spaces import MAX_CELLS, Numbering
@@ -65,7 +65,7 @@ class Placement:
         tables = []
         for book in (self.sheet.book, *self.sheet.partners):
             q = np.full(self.world.shape, np.nan_to_num(book.blank))
-            if book.start is not None and math.isnan(book.blank):
+            if book.start is not None and not book.uniform:
                 rows = np.moveaxis(book.start, 0, -1) if self.sheet.layout.split.actions_first else book.start
                 columns = [self.sheet.layout.columns.index(column) for column in self.actions]
                 for row, states in self.states.items():
@@ -89,9 +89,21 @@ def place(ledger: Ledger, sheet: Worksheet | None, name: str) -> Placement:
             if placed := _in_gymnasium(made, sheet, moves):
                 return placed
     if sheet and sheet.layout.columns:
-        return _by_its_table(sheet, made.env_id or name)
+        return _named_as(made, _by_its_table(sheet, made.env_id or name))
     nowhere = Numbering((1,), (0,), scalar=True, actions=1, first_action=0)
     return Placement(absent(Recipe(name, None), nowhere, UNSEEN_LIMIT), None, {}, {})
+
+
+def _named_as(made: Made, placed: Placement) -> Placement:
+    """Behind the program's own bins, one of Gymnasium's worlds still gives its names to the actions and the axes."""
+    view = placed.world.view
+    with suppress(QltermError):
+        real = open_world(made.env_id).view if made.env_id else view
+        if len(real.actions) == len(view.actions):
+            view = replace(view, actions=real.actions)
+        if isinstance(view, AxesView) and isinstance(real, AxesView) and len(real.names) == len(view.names):
+            view = replace(view, names=real.names).along(real.down, real.across, real.flipped)
+    return replace(placed, world=replace(placed.world, view=view))
 
 
 def _row_sizes(sheet: Worksheet | None) -> tuple[int, ...]:

@@ -7,10 +7,11 @@ from typing import Any
 
 from qlterm.analysis.exact import Exact, exact
 from qlterm.analysis.finding import amount, percent
+from qlterm.checking.choices import Choices
 from qlterm.checking.ledger import Ledger
 from qlterm.checking.placing import place
 from qlterm.checking.settings import finding_on
-from qlterm.checking.verdict import TITLES, Flaw, Study
+from qlterm.checking.verdict import Flaw, Study, rule_in_words
 from qlterm.errors import printable
 from qlterm.learning.policies import greedy_actions
 from qlterm.learning.presets import USUAL_GAMMA
@@ -58,6 +59,7 @@ class Checked:
     steps: int = 0
     episodes: int = 0
     finished: bool = False
+    several: bool = False  # it trains more tables than the one described
 
     @property
     def notes(self) -> list[str]:
@@ -65,9 +67,7 @@ class Checked:
 
     @property
     def rule(self) -> str:
-        """The method and its numbers."""
-        numbers = [f"{name} {value:g}" for name, value in (("α", self.alpha), ("γ", self.gamma)) if value is not None]
-        return ", ".join([TITLES[self.method], *numbers]) if self.method else ""
+        return rule_in_words(self.method, self.alpha, self.gamma)
 
     @property
     def score(self) -> str:
@@ -79,7 +79,8 @@ class Checked:
             f"wins {percent(gain)}" if by_wins else f"earns {amount(gain)}"
             for gain in (scores.expected_return, scores.optimal_return)
         )
-        return f"{when}, its policy {own}; an optimal one {best}."
+        whose = "That table's policy" if self.several else f"{when}, its policy"
+        return f"{whose} {own}; an optimal one {best}."
 
     def document(self) -> dict[str, Any]:
         fields = {name: value for name, value in asdict(self).items() if name not in ("doubts", "advice", "remarks")}
@@ -159,6 +160,7 @@ class Narrator:
             exact=scores, faults=list(map(self.fault, study.flaws)), doubts=doubts, advice=advice,
             remarks=[*study.notes, *told, *remarks], table=study.sheet.book.name if study.sheet else None,
             steps=ledger.tally.steps, episodes=ledger.tally.episodes, finished=ledger.finished,
+            several=study.several,
         )  # fmt: skip
 
     def _remarks(self) -> list[str]:
@@ -184,6 +186,8 @@ class Narrator:
         world = placed.world
         if not placed.true or world.model is None:
             return None, ""
+        if study.method and Choices(study.sheet).masked:
+            return None, ""  # its policy is not the table's best actions
         gamma = study.gamma if study.gamma is not None else USUAL_GAMMA
         scores = exact(world.model, greedy_actions(placed.table()), gamma, world.max_steps)
         if (finding := finding_on(study, world, scores)) is None:

@@ -23,10 +23,16 @@ LASTING = {"alpha", "gamma", "no-hurry", "step-limit"}  # causes that more train
 
 def finding_on(study: Study, world: World, scores: Exact) -> Finding | None:
     """None if the program does well, its settings are not known, or our learner does well with them."""
-    if study.verdict != "sound" or scores.within(SHORT) or not study.sheet or (options := settings_of(study)) is None:
+    if (
+        study.verdict != "sound"
+        or study.several
+        or scores.within(SHORT)
+        or not study.sheet
+        or (options := settings_of(study)) is None
+    ):
         return None
     finished = study.sheet.ledger.finished
-    if not finished and options["episodes"] < MATURE:
+    if options["episodes"] < (2 if finished else MATURE):
         return None
     for seed in range(SEEDS):
         run = Run(world, options | {"seed": seed})

@@ -31,7 +31,8 @@ class Trial:
     seconds: float | None = None
 
     def start(self, order: Order, planted: dict[str, float] | None = None) -> Process:
-        return Process(self.script, self.arguments, order, self.table, planted or {})
+        lifetime = 3 * LONGEST + (self.seconds or LONGEST) if order == RUN_ON or planted else None
+        return Process(self.script, self.arguments, order, self.table, planted or {}, lifetime)
 
     def run(self, process: Process) -> tuple[Ledger, Study]:
         """Of a process that was started with `RUN_ON`. It runs on while it is being examined."""

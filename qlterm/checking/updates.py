@@ -7,6 +7,7 @@ import numpy as np
 
 from qlterm.checking import endings, spreading
 from qlterm.checking.blame import Blame
+from qlterm.checking.excuses import excuse
 from qlterm.checking.fitting import (
     BY_COUNT,
     FALLING,
@@ -20,7 +21,7 @@ from qlterm.checking.fitting import (
     ranked,
     value_of,
 )  # fmt: skip
-from qlterm.checking.formulas import BEST, CHOSEN, FLOORED, FORMULA, MINUS_FUTURE, NOTHING, Q_LEARNING, SARSA, TEXTBOOK
+from qlterm.checking.formulas import BEST, FIXES, FLOORED, FORMULA, NOTHING, Q_LEARNING, SARSA, TEXTBOOK
 from qlterm.checking.loose import fit_loosely
 from qlterm.checking.samples import ALPHA, GAMMA, Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import TITLES, Flaw, Study
@@ -90,9 +91,9 @@ def _concluded(study: Study, fits: list[Fit], it: Samples, expected: str | None)
     reading = fit.reading
     rivals = [one.reading.future for one in fits if one.misses <= fit.misses and one.reading.future is not FLOORED]
     if not reading.fault and any(future.fault for future in rivals):
-        return study  # nothing that it has met tells a right rule from a wrong one
-    if reading.formula is MINUS_FUTURE and any(map(it.sheet.ledger.mentions, ("opponent", "player", "negamax"))):
-        study.doubts.append("It subtracts the next value, which is right only if that is an opponent's.")
+        return replace(study, may_be_sound=True)  # nothing that it has met tells a right rule from a wrong one
+    if doubt := excuse(reading, it):
+        study.doubts.append(doubt)
         return study
     study.reading, study.method = reading, reading.future.method or _meant(it, expected)
     describe(study, fit, it)
@@ -114,7 +115,9 @@ def describe(study: Study, fit: Fit, it: Samples) -> None:
     """Its α, its γ and its rewards."""
     reading = fit.reading
     alphas, gammas = fit.alpha[fit.hits & np.isfinite(fit.alpha)], value_of(reading.gamma, it)
-    study.gamma = None if reading.future is NOTHING and it.steps == 1 and study.reading else float(gammas[0])
+    study.gamma = None if reading.future is NOTHING and it.steps == 1 and study.reading else float(gammas[-1])
+    if np.ptp(gammas) > 0:
+        study.notes.append(f"γ changes as it goes: it was seen between {gammas.min():g} and {gammas.max():g}.")
     if np.ptp(alphas) < 1e-6 * alphas[0]:
         study.alpha = float(f"{alphas[0]:.7g}")
     elif reading.alpha == BY_COUNT:
@@ -154,7 +157,7 @@ def _flaw(study: Study, fit: Fit, it: Samples, kind: str, what: str) -> Flaw:
     step, wrote = it.last_moves[first].step, figure(it.new[first])
     evidence = f"At step {step:,} it wrote {wrote}; {study.title} gives {figure(gives[first])}." if comparable else ""
     in_the_future = kind == "wrong-target"
-    fix = FORMULA if not in_the_future or reading.formula.fault else CHOSEN if study.method == "sarsa" else BEST
+    fix = FORMULA if not in_the_future or reading.formula.fault else FIXES.get(study.method or "", BEST)
     if reading.reward in WRONG_REWARDS:
         fix = "Use the reward that this very step returned."
     place = Blame(it, wrong, _rightful(right, it, fit)).place(in_the_future)
@@ -176,7 +179,7 @@ def _rightful(right: RuleReading, it: Samples, fit: Fit) -> list[np.ndarray]:
 
 def _misnamed(study: Study, it: Samples) -> Flaw | None:
     """The rule is sound, but not with the numbers that the program itself calls α and γ."""
-    alphas, gammas = ({float(it.series(name)[0]) for name in it.named(kind)} for kind in (ALPHA, GAMMA))
+    alphas, gammas = ({float(it.series(name)[-1]) for name in it.named(kind)} for kind in (ALPHA, GAMMA))
     stack = it.all[0].entry.write.stack
     place, step = stack[0] if stack else None, it.moves[0].step
     if not gammas or study.gamma in gammas or study.gamma is None or not all(0 < gamma <= 1 for gamma in gammas):

@@ -23,6 +23,11 @@ TITLES = {
 KINDS = ("table", "no-update", "wrong-cell", "wrong-target", "wrong-formula", "terminal", "acting", "crash")
 
 
+def rule_in_words(method: str | None, alpha: float | None, gamma: float | None) -> str:
+    numbers = [f"{name} {value:g}" for name, value in (("α", alpha), ("γ", gamma)) if value is not None]
+    return ", ".join([TITLES[method], *numbers]) if method else ""
+
+
 class Flaw(NamedTuple):
     """A fault, before it is put into the words of a report."""
 
@@ -48,6 +53,8 @@ class Study:
     sheet: Worksheet | None = None
     reading: RuleReading | None = None  # of its one-step updates
     blanks: dict[str, float] = field(default_factory=dict)  # tables in which planted values would tell more
+    may_be_sound: bool = False  # a sound reading fits, though so does a faulty one
+    several: bool = False  # it trains more tables than the one described
     wants_more: bool = False  # steps, which may yet show a fault
     stalled: tuple[Place, float] | None = None  # where it had been, for how many seconds, when it was stopped
 
@@ -58,3 +65,7 @@ class Study:
     @property
     def title(self) -> str:
         return TITLES.get(self.method or "", "the textbook")
+
+    @property
+    def rule(self) -> str:
+        return rule_in_words(self.method, self.alpha, self.gamma)

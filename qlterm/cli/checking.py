@@ -1,5 +1,7 @@
 """`check`: the verdict on one program in full, or on many in a table."""
 
+import math
+import signal
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +16,7 @@ from qlterm.checking.examination import known_method
 from qlterm.checking.report import Checked
 from qlterm.checking.trial import Trial
 from qlterm.cli.output import check_marks, console, emit, progress_bar, say, write_marks
-from qlterm.errors import printable
+from qlterm.errors import QltermError, printable
 
 STYLES = {"fault": "bold red", "code": "cyan", "doubt": "yellow", "advice": "yellow", "remark": "dim"}
 VERDICTS = {"sound": "green", "faulty": "red", "unsure": "yellow"}
@@ -39,6 +41,13 @@ def run_check(
     out: Path | None, keep: Path | None, force: bool, as_json: bool,
 ) -> None:  # fmt: skip
     check_marks(out, force)
+    if seconds is not None and math.isnan(seconds):
+        raise QltermError("--seconds takes a number.")
+    if keep and keep.exists() and not keep.is_dir():
+        raise QltermError(f"--keep takes a folder, and {keep} is a file.")
+    for name in ("SIGTERM", "SIGHUP"):  # so that the programs and their scratch folders go too
+        if number := getattr(signal, name, None):
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     trials = [Trial(script, arguments, known_method(method), table, seconds) for script in scripts]
     with progress_bar() as bar:
         results = list(bar.track(check_all(trials, keep), len(trials), description="checking"))

@@ -7,8 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
+from qlterm.api.policy import Policy
 from qlterm.api.training import prepare
 from qlterm.errors import QltermError, printable
+from qlterm.lab.frame import Notice
 from qlterm.lab.lab import Lab
 from qlterm.storage.library import latest_autosave
 from qlterm.ui.setup import Setup
@@ -31,6 +33,13 @@ def launch(lab: Lab, screen: dict[str, Any], opening: Callable[[Any], object] | 
     run_app(lab, Setup.detect(**screen), opening)
 
 
+def _lab_of(policy: Policy, speed: float | None) -> Lab:
+    lab = Lab(policy.run, speed, source=policy.file)
+    if policy.file and policy.notes:  # a save that could not be opened whole
+        lab.notice = Notice(" ".join(policy.notes))
+    return lab
+
+
 def open_app(world: str | None, resume: Path | None, latest: bool, speed: float | None, **options: Any) -> None:
     if resume and latest:
         raise QltermError("Give --resume or --continue, not both.")
@@ -38,7 +47,7 @@ def open_app(world: str | None, resume: Path | None, latest: bool, speed: float 
     program = world if world and names_a_program(world) else None
     policy = prepare(world, latest_autosave(program) if latest else resume, **options)
     _ = policy.world.env  # refuses a save whose environment cannot be made here
-    launch(Lab(policy.run, speed, source=policy.file), screen)
+    launch(_lab_of(policy, speed), screen)
 
 
 def open_playback(file: Path, world: str | None, speed: float | None, **options: Any) -> None:
@@ -53,7 +62,7 @@ def open_playback(file: Path, world: str | None, speed: float | None, **options:
             raise
         question = WhichWorld(Load(error.path, actions=options["actions"], play=True), error.fits)
         launch(Lab(prepare().run, speed), screen, opening=lambda main: main.replied(question))
-    lab = Lab(policy.run, speed, source=policy.file)
+    lab = _lab_of(policy, speed)
     lab.playback(speed)
     launch(lab, screen)
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qlterm.checking.keeping import short_name
+from qlterm.checking.ledger import LedgerEntry
 from qlterm.checking.placing import Placement
 from qlterm.checking.samples import EPSILON, UpdateSample, Worksheet
 from qlterm.checking.textbook import Textbook, textbook
@@ -48,6 +48,7 @@ class Followed(Learner):
         self.viewing, self.ledger = viewing, viewing.ledger
         self.tally, self.recent = Tally(), deque[float](maxlen=RECENT)
         self.printed = ""
+        self.tables = 1  # that have been on screen in turn
         self.epsilon: float | None = None
         self.move: EnvMove | None = None
         self._clock = 0
@@ -77,7 +78,7 @@ class Followed(Learner):
 
     @staticmethod
     def _is_kin(one: Worksheet, other: Worksheet) -> bool:
-        return short_name(one.book) == short_name(other.book)
+        return one.book.short_name == other.book.short_name
 
     # Playing
 
@@ -141,6 +142,8 @@ class Followed(Learner):
             return False
         self.placement = replace(self.placement, sheet=other)
         self.q = self.placement.table(self._clock)
+        self.visits[:] = 0
+        self.tables += 1
         return True
 
     def _set(self, cells: dict[Atoms, float]) -> None:
@@ -167,16 +170,30 @@ class Followed(Learner):
         entries = [self.ledger.books[write.table].entry(clock, self._index, write) for clock, write in self._writes]
         changes = [(entry, change) for entry in entries for change in entry.changes]
         if not changes:
-            return Writing(None, None, 0, None)
+            return Writing(None, None, 0, self._missed(sheet, move))
         self._learn_rows(sheet)
         own = sheet.layout.cell(move)
         entry, change = next((pair for pair in changes if pair[1][0] == own), changes[0])
+        cells = {cell for _, (cell, _, _) in changes}
+        if len(cells) == 1 and self.viewing.opinion.study.method != "dyna-q":  # it may be stored in two goes
+            entry, change = changes[-1][0], (*change[:2], changes[-1][1][2])
         sample = UpdateSample(self._index, change, entry, changes[0][0].clock)
         books = [sheet.book, *sheet.partners]
         written, *others = sorted(books, key=lambda book: book.number != entry.write.table)
         right = textbook(self.viewing.opinion.study, Worksheet(self.ledger, written, sheet.layout, others), sample)
         place = entry.write.stack[0] if entry.write.stack else None
-        return Writing(place, sample, len(changes), right if change[0] == own else None)
+        return Writing(place, sample, len(cells), right if change[0] == own else None)
+
+    def _missed(self, sheet: Worksheet, move: EnvMove) -> Textbook | None:
+        """For a step that changed nothing. In a sound program that may be one of evaluation, which is no fault."""
+        study, cell = self.viewing.opinion.study, sheet.layout.cell(move)
+        if cell is None or sheet.partners:
+            return None
+        clock = self.ledger.clocks[self._index]
+        old = float(np.nan_to_num(sheet.book.value(cell, clock), nan=sheet.book.blank))
+        entry = LedgerEntry(clock, self._index, TableWrite(sheet.book.number, [], (), {}, False, False), [])
+        right = textbook(study, sheet, UpdateSample(self._index, (cell, old, old), entry, clock))
+        return right if right and (right.agrees or study.flaws) else None
 
     def _learn_rows(self, sheet: Worksheet) -> None:
         """Behind a program's own bins, the row of a state is known from the write that is for it."""
@@ -218,13 +235,12 @@ class Followed(Learner):
 
     def in_words(self, writing: Writing) -> tuple[str, str]:
         """What it wrote, and what the textbook would have."""
-        if writing.sample is None:
-            return "It changed nothing in its table.", ""
-        world, (cell, old, new) = self.placement.world, writing.sample.change
-        places = self.placement.places(cell)
-        name = f"({world.label(places[0][0])},{world.view.actions[places[0][1]].glyph})" if places else str(list(cell))
-        more = f", and {counted(writing.cells - 1, 'other cell')}" * (writing.cells > 1)
-        wrote = f"Q{name}: {figure(old)} → {figure(new)}{more}"
+        wrote = "nothing: its table is as it was"
+        if writing.sample:
+            world, (cell, old, new) = self.placement.world, writing.sample.change
+            names = [f"{world.label(s)},{world.view.actions[a].glyph}" for s, a in self.placement.places(cell)[:1]]
+            more = f", and {counted(writing.cells - 1, 'other cell')}" * (writing.cells > 1)
+            wrote = f"Q({names[0] if names else ','.join(map(str, cell))}): {figure(old)} → {figure(new)}{more}"
         if (it := writing.textbook) is None:
             return wrote, ""
         return wrote, (
@@ -241,13 +257,13 @@ class Followed(Learner):
     def account(self) -> Account:
         writing = self.writing()
         terms = {}
-        if writing and writing.sample and (it := writing.textbook):
+        if writing and (it := writing.textbook):
             target = it.reward + it.gamma * it.future
             terms = {"reward": it.reward, "+ γ × next value": it.gamma * it.future, "= target": target}
             terms |= {"old value": it.old, f"so {self.method} gives": it.new}
-            terms |= {"and the program wrote": writing.sample.change[2]}
+            terms |= {"and the program wrote": writing.sample.change[2] if writing.sample else it.old}
         return Account(
-            title=self.viewing.trial.script.name,
+            title=self.viewing.trial.script.name + f", table {self.tables}" * (self.tables > 1),
             about="Each update of the program is held against the textbook's, with its own α and γ.",
             terms=terms,
             in_place_of_epsilon="no variable called ε is in sight",

@@ -40,6 +40,8 @@ class Viewing:
         self.trial, self.program = trial, read_program(trial.script)
         self.ledger = Ledger()
         self.queue = deque[tuple[int, Event]]()  # each with its clock
+        self.concluded = False
+        self._silence = 0.0  # for which it had hung, if it was stopped
         self._planted: Study | None = None
         self._pool = ThreadPoolExecutor(1, "examiner")
         self._pending: Future[Opinion] | None = None
@@ -86,9 +88,14 @@ class Viewing:
         self.opinion = done.result()
         return True
 
+    def give_up(self) -> None:
+        """It hangs."""
+        self._silence = self.tape.silence
+        self.tape.stop()
+
     def conclude(self) -> None:
         """Once it has ended."""
-        self._pending = None
+        self._pending, self.concluded = None, True
         self.opinion = self._pool.submit(self._examine, self.tape.events).result()
 
     def _narrator(self, ledger: Ledger) -> Narrator:
@@ -97,6 +104,8 @@ class Viewing:
     def _examine(self, events: list[Event]) -> Opinion:
         ledger = Ledger(events)
         study, self._planted = self.trial.study(ledger, self._planted)
+        if ledger.ended and ledger.ended.stuck_at:
+            study.stalled = ledger.ended.stuck_at, self._silence
         if not ledger.ended and not ledger.moves:
             study = replace(study, doubts=["It has taken no step yet."])
         checked = self._narrator(ledger).checked(study, scored=ledger.ended is not None and bool(ledger.moves))

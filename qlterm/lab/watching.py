@@ -11,13 +11,14 @@ import numpy as np
 
 from qlterm.api.checking import keep_files
 from qlterm.checking.report import Checked, Fault
-from qlterm.checking.trial import Trial
+from qlterm.checking.trial import LONGEST, Trial
 from qlterm.errors import QltermError
 from qlterm.lab.commands import Command, Deed
 from qlterm.lab.followed import Followed
 from qlterm.lab.frame import Frame, Mode, Notice
 from qlterm.lab.lab import Lab
 from qlterm.lab.pace import SLICE, Gait
+from qlterm.lab.trace import Trace
 from qlterm.lab.viewing import HALT, Viewing
 from qlterm.lab.workspace import Workspace
 from qlterm.learning.settings import MOST
@@ -29,6 +30,7 @@ from qlterm.words import counted
 CLOSELY = 40  # steps a second, up to which every one is recorded
 AHEAD = 0.3  # seconds by which the program is let run ahead of the screen
 PATIENCE = 0.3  # seconds that a key waits for the program's next step
+WORRY = 2.0  # seconds without a step, after which that is said
 FREE = Order(sys.maxsize)
 DEMO = {0: 3, 4: 6, 10: 40, 18: 1000, 26: 30_000}  # by the seconds that it has run, the speed `auto`
 
@@ -65,6 +67,8 @@ class WatchLab(Lab):
         self.followed = Followed(self.viewing)
         self.found: Fault | None = None  # the first, once the screen has come to it
         self._owed = 0.0  # steps that have come due, and that the program has yet to take
+        self._resumed_at = 0.0
+        self._tables = 1
         self._asked_at = 0  # the step at which the end of an episode was asked for
         self._kept: dict[str, tuple[int, int]] = {}  # by name, the size and time of each file that was last kept
         super().__init__(self.followed.as_run(), speed, autosaves=False, stories=False)
@@ -133,9 +137,21 @@ class WatchLab(Lab):
             self._mirror()
             if self._is_at_the_episodes_end() or len(viewing.queue) == before or time.perf_counter() > deadline:
                 break
+        if self.running and not viewing.process.ended and viewing.reached <= followed.age:
+            self._mind_a_hang()
         if followed.done and self.running:
             self._conclude()
         self._stop_at_a_fault()
+
+    def _mind_a_hang(self) -> None:
+        silence = min(self.viewing.tape.silence, time.monotonic() - self._resumed_at)
+        if silence > LONGEST:
+            with self.patiently("stopping the program"):
+                self.viewing.give_up()
+        elif silence > WORRY:
+            self.notice = Notice(
+                f"It has taken no step for {silence:.0f} s. After {LONGEST:.0f} it is stopped.", "alarm"
+            )
 
     def _is_at_the_episodes_end(self) -> bool:
         if self.last_episode == MOST:
@@ -153,6 +169,8 @@ class WatchLab(Lab):
         followed = self.followed
         self.run.q[:] = followed.q
         follow(self.run, followed.age, followed.tally.episodes, followed.tally.earned, followed.recent)
+        if followed.tables != self._tables:  # the curve is of one table
+            self._tables, self.trace = followed.tables, Trace(followed.as_run())
         self.trace.note(self.run)
 
     def _take_up(self) -> None:
@@ -179,9 +197,10 @@ class WatchLab(Lab):
         with self.patiently("checking"):
             self.viewing.conclude()
         self._take_up()
-        if written := self.viewing.process.scratch.written():
+        self.notice = None
+        if (written := self.viewing.process.scratch.written()) and self.viewing.opinion.checked.verdict == "sound":
             self.notice = Notice(f"The program has ended. It wrote {counted(len(written), 'file')}: k keeps them.")
-        if self.followed.placement.true and not self._first_fault():
+        if self.followed.placement.true and self.viewing.opinion.checked.verdict == "sound":
             self.playback()
 
     # Keys
@@ -193,7 +212,8 @@ class WatchLab(Lab):
 
     def _resume(self) -> None:
         self.enter(Mode.TRAINING)
-        if self.followed.done and self.viewing.opinion.checked.finished:
+        self._resumed_at = time.monotonic()
+        if self.followed.done and self.viewing.concluded:
             self.notice = Notice("The program has ended. r runs it again, with any changes that you have saved.")
         else:
             self.gait, self.pace.owed = Gait.PACED, 1.0
@@ -221,8 +241,17 @@ class WatchLab(Lab):
 
     def playback(self, speed: float | None = None) -> None:
         if not self.followed.placement.true:
-            raise QltermError("Playback needs one of Gymnasium's worlds, and in a continuous one, bins of equal width.")
+            raise QltermError(
+                "qlterm cannot play this table itself: the world, or the way it is cut into bins, is the program's own."
+            )
         super().playback(speed)
+
+    def save(self, path: Path, replace: bool = True) -> None:
+        super().save(path, replace)
+        if not self.followed.placement.true:
+            self.notice = Notice(
+                f"Saved {path}. Its world is the program's own, so read it by qlterm.load(path).q", "good"
+            )
 
     def restart(self) -> None:
         with self.patiently("running the program again"):

@@ -149,7 +149,7 @@ class Worker:
     def _state(self) -> tuple[object, ...]:
         """What is shown at once when it changes."""
         lab = self.lab
-        return lab.running, lab.mode, lab.story and lab.story.beat
+        return lab.running, lab.mode, lab.story and lab.story.beat, lab.notice
 
     def _obey(self, command: Command) -> None:
         if command.waiting:

@@ -10,6 +10,10 @@ from qlterm.learning.loop import Build, compiled_loop
 from qlterm.worlds.programs import located
 
 SEARCH = 50_000  # steps
+HINTS = {
+    "only integers": " A memory holds floats: take int() of one to index by it.",
+    "with a sequence": " A memory is an array, even if it has one number: write name[0].",
+}
 
 
 def with_blame(title: str, build: Build, loop: "partial[int]", last_step: int, *rest: Any) -> int:
@@ -21,8 +25,10 @@ def with_blame(title: str, build: Build, loop: "partial[int]", last_step: int, *
         slow = partial(compiled_loop(build._replace(interpreted=True)), *deepcopy(loop.args))
         until = min(last_step, int(cursor["step"].max()) + SEARCH)
         found = None if build.interpreted else _failure(lambda: slow(until, *rest))
-        table = f" Its Q has {q.shape[1]:,} states by {q.shape[2]} actions." * isinstance(error, IndexError)
-        raise QltermError(f"{title} failed. {located(found or error)}.{table}") from error
+        cause = str(found or error)
+        hint = next((hint for sign, hint in HINTS.items() if sign in cause), "")
+        table = f" Its Q has {q.shape[1]:,} states by {q.shape[2]} actions." * ("out of bounds" in cause)
+        raise QltermError(f"{title} failed. {located(found or error)}.{table}{hint}") from error
 
 
 def _failure(attempt: Callable[[], object]) -> Exception | None:

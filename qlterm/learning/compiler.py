@@ -96,7 +96,7 @@ def _cause(error: BaseException, hints: dict[str, str] = HINTS) -> str:
     if isinstance(error, KeyError):
         return f"a knob or a record has no field {error}."
     *_, innermost = re.split(r"Failed in nopython mode pipeline.*\n", str(error))
-    cause = innermost.strip().partition("\n")[0]
+    cause = innermost.strip().partition("\n")[0].removesuffix(" found for signature:")
     hint = next((hint for sign, hint in hints.items() if sign in cause), "")
     places = re.findall(r'File "(.*?)", line (\d+)', innermost)
     where = next((f" ({Path(file).name}, line {line})" for file, line in places if not re.search(INSIDE, file)), "")

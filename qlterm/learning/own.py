@@ -5,6 +5,9 @@ import inspect
 import random
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
+from numbers import Integral
 from types import FunctionType
 from typing import Any
 
@@ -12,12 +15,14 @@ import numpy as np
 
 from qlterm.errors import QltermError, suggestion
 from qlterm.learning import draws
-from qlterm.learning.auto import Chosen, Glimpse, Sketch, Survey, averaging, simulated, unseen
+from qlterm.learning.auto import Chosen, Glimpse, Sketch, Survey, averaging, simulated, steady, unseen
+from qlterm.learning.bounding import bounded
 from qlterm.learning.exploration import EpsilonGreedy, Explorer
 from qlterm.learning.memory import Array, Number, Sizes
 from qlterm.learning.method import Aim, Lesson, Method
+from qlterm.learning.options import checked
 from qlterm.learning.rules import Update, allows, best_value, step_size
-from qlterm.learning.settings import Settings
+from qlterm.learning.settings import SYMBOLS, Settings
 from qlterm.marks import guarded, inlined, signed
 from qlterm.words import figure
 
@@ -71,9 +76,10 @@ CHOOSE = """
 def choose(agent, state, epsilon, first_draw):
     draw = draws.another(first_draw, draws.FOR_EXPLORER)
     {seed}
-    action = signed(own({arguments}))
-    if not (0 <= action < agent.q.shape[1] and allows(agent, state, action)):
-        raise IndexError("act gave an action that this state does not have")
+    chosen = own({arguments})
+    action = signed(chosen)
+    if action != chosen or not (0 <= action < agent.q.shape[1] and allows(agent, state, action)):
+        raise ValueError("its act gave what is not the number of an action here")
     return action, agent.q[state, action] < best_value(agent.q, state)
 """
 SEED = "seed = signed(draws.uniform(draw) * 2**32); "
@@ -89,6 +95,7 @@ class Written:
             raise QltermError(f"A rule, and its act, is a plain function, and a {type(function).__name__} is none.")
         self.function, self.name = function, function.__name__
         self.memory: dict[str, str] = {}  # the shape of each array, by its name
+        self.wishes: Chosen = {}  # its defaults for α, γ and ε
         self.given = [self._given(parameter, offered) for parameter in inspect.signature(function).parameters.values()]
 
     def _given(self, parameter: inspect.Parameter, offered: dict[str, tuple[str, Any]]) -> tuple[str, Any]:
@@ -99,6 +106,8 @@ class Written:
             self.memory[name] = default
             return f"agent.memory.{name}", np.zeros(SHAPES[default](EXAMPLE_SIZES))
         if name in offered:
+            if name in SYMBOLS and isinstance(default, int | float):
+                self.wishes[name] = float(default)
             return offered[name]
         if isinstance(default, int | float) and np.isfinite(default):
             return repr(np.asarray(default).item()), default
@@ -108,6 +117,12 @@ class Written:
             )
         hint = "Say terminated, for a true ending, or over, for any." if name == "done" else suggestion(name, offered)
         raise QltermError(f"{self.name} asks for {name}, which qlterm cannot give it. {hint}")
+
+    def tried(self) -> Any:
+        """What it gives on a table of zeros; 0 if that is no fair trial of it."""
+        with suppress(Exception):
+            return _marked(self.function)[0](*deepcopy([example for _, example in self.given]))
+        return 0
 
     def asks_for(self, code: str) -> bool:
         return any(code in given for given, _ in self.given)
@@ -119,11 +134,11 @@ class Written:
         own, helpers = _marked(self.function)
         why = objection(own, tuple(example for _, example in self.given))
         seeding = _seeding(helpers)
-        space = {"__name__": __name__, "own": self.function if why else own, "draws": draws, "np": np, "random": random}
+        space = {"__name__": __name__, "own": own, "draws": draws, "np": np, "random": random}
         space |= {thing.__name__: thing for thing in (Update, allows, best_value, signed, step_size)}
         text = template.format(seed=seeding, arguments=", ".join(code for code, _ in self.given))
         exec(compile(text, "<frozen qlterm>", "exec"), space)
-        return inlined(space[text.split()[1].partition("(")[0]]), why  # type: ignore[type-var]
+        return inlined(space[text.split()[1].partition("(")[0]]), why
 
 
 def _marked(function: FunctionType) -> tuple[Any, list[FunctionType]]:
@@ -133,7 +148,12 @@ def _marked(function: FunctionType) -> tuple[Any, list[FunctionType]]:
 
     def copy_of(one: FunctionType) -> Any:
         if one not in copies:
-            copies[one] = guarded(FunctionType(one.__code__, space, None, one.__defaults__, one.__closure__))
+            code, closure = bounded(one), None
+            if code is None:
+                code, closure = one.__code__, one.__closure__
+            else:
+                space.update(inspect.getclosurevars(one).nonlocals)
+            copies[one] = guarded(FunctionType(code, space, None, one.__defaults__, closure))
             for name in one.__code__.co_names:
                 if inspect.isfunction(helper := function.__globals__.get(name)) and helper.__module__ == one.__module__:
                     space[name] = copy_of(helper)
@@ -155,8 +175,12 @@ class OwnActing(Explorer):
     """A user's `act`."""
 
     title = "its own way of acting"
+    explored = "Took another than the best"
+    exploited = "Took the best"
 
     def __init__(self, act: Written) -> None:
+        if not isinstance(given := act.tried(), Integral):
+            raise QltermError(f"{act.name} must return an action's number, as argmax does, and gave {given!r:.40}.")
         self.choose, self.objection = act.ready(CHOOSE)  # type: ignore[method-assign]
         self.chance = EpsilonGreedy.chance  # type: ignore[method-assign]  # which no rule of a user's can ask for
         self.in_place_of_epsilon = "" if act.asks_for("epsilon") else Explorer.in_place_of_epsilon
@@ -177,6 +201,7 @@ class OwnRule(Method):
         if act and any(self.shapes[name] != shape for name, shape in act.memory.items()):
             raise QltermError(f"{rule.name} and its act give one memory two shapes.")
         self.title = title
+        self.wishes = checked((act.wishes if act else {}) | rule.wishes)
         self.about = (inspect.getdoc(function) or "A rule of your own.").partition("\n")[0]
         self.chooses_first = rule.asks_for("next_action")
         self.aim = Aim.OWN_VALUES if self.chooses_first else Aim.BEST_VALUES
@@ -203,14 +228,19 @@ class OwnRule(Method):
         """A slow rule gets the small budget of a world that is stepped in Python."""
         if self.interpreted or self.sweeps:
             return self.auto_unseen(Glimpse(world.pairs, world.gamma, brief=False))
-        return averaging(world)
+        return self._as_wished(averaging(world))
 
     def auto_unseen(self, world: Glimpse) -> Chosen:
         chosen = unseen(world, share=1, on_policy=self.chooses_first)
-        return chosen | {"alpha": 0.1, "alpha_visits": 0.0} if self.sweeps and self.shapes else chosen
+        return self._as_wished(chosen | {"alpha": 0.1, "alpha_visits": 0.0} if self.sweeps and self.shapes else chosen)
 
     def auto_simulated(self, world: Sketch) -> Chosen:
-        return simulated(world, 500_000) if self.interpreted or self.sweeps else simulated(world)
+        return self._as_wished(simulated(world, 500_000) if self.interpreted or self.sweeps else simulated(world))
+
+    def _as_wished(self, chosen: Chosen) -> Chosen:
+        """A default in the function's own head is a constant."""
+        chosen = chosen | ({"alpha_visits": 0.0} if "alpha" in self.wishes else {})
+        return chosen | (steady(self.wishes["epsilon"]) if "epsilon" in self.wishes else {}) | self.wishes
 
     @property
     def formula(self) -> str:

@@ -1,5 +1,6 @@
 """The process in which a program runs. Its job and its orders come by standard input, and events leave by output."""
 
+import faulthandler
 import io
 import linecache
 import math
@@ -26,6 +27,7 @@ from qlterm.recording.stand_ins import StandIns
 
 MOST_PRINTED = 8000  # letters between two batches of events; of more, the last are kept
 MOST_REMARKS = 30
+LEAVE = os._exit  # the program's own call of it only raises
 GRACE = 0.3  # seconds that a stop waits for the next step
 CATCH_UP_SHARE = 0.1  # of the time, at most, for bringing a large table up to date
 
@@ -113,7 +115,7 @@ class Host:
             except (EOFError, OSError):
                 if hasattr(os, "killpg"):
                     os.killpg(0, 9)
-                os._exit(1)
+                LEAVE(1)
             self.recorder.due = 0
             self.ordered.set()
         threading.Event().wait(GRACE)
@@ -129,7 +131,7 @@ class Host:
                 self.recorder.send_source(place.file)
             self.emit(ended._replace(read_files=self.detours.read_files))
             self.send()
-        os._exit(0)
+        LEAVE(0)
 
     def prepare(self) -> ModuleType:
         """All that the program finds when it starts: itself as `__main__`, and the stand-ins."""
@@ -140,6 +142,9 @@ class Host:
         sys.path[:0] = [str(Path(job.script).parent)]
         sys.path += [job.origin, str(Path(job.origin).parent)]  # for what was not copied, and for ../lib
         sys.dont_write_bytecode = True
+        if job.lifetime:  # this needs no Python, so it ends even a program that is stuck in C
+            faulthandler.dump_traceback_later(job.lifetime, exit=True, file=2)
+        os._exit = sys.exit  # type: ignore[assignment]
         self.stand_ins.install()
         self.detours.install()
         OldGym(job.script, self.tell).install()
@@ -155,6 +160,7 @@ class Host:
 
     def _step_aside(self) -> None:
         """In a process that the program has forked."""
+        os._exit = LEAVE
         self.follower.enabled = False
         self.recorder.tracer.stop()
         os.dup2(0, self.channel.fileno())
@@ -170,13 +176,18 @@ class Host:
         try:
             exec(compile(program.text, script, "exec", dont_inherit=True), vars(module))
             self.recorder.tracer.stop()
+            for thread in threading.enumerate():
+                if not thread.daemon and thread is not threading.current_thread():
+                    thread.join()
         except SystemExit as leaving:
             self.recorder.tracer.stop()
             if leaving.code:
-                self.tell(f"left with sys.exit({leaving.code!r:.80}).", None)
+                said = self.output.text.strip().rpartition("\n")[2][:200]
+                hint = " Its arguments go after --." * ("argument" in said)
+                self.tell(f"left with sys.exit({leaving.code!r:.80}). {said}{hint}".strip(), None)
         except BaseException as error:  # a program may raise anything
             self.recorder.tracer.stop()
-            crash = describe(error, self.stand_ins)
+            crash = describe(error, self.stand_ins, Path(self.job.origin))
         with suppress(Exception):  # files that it left open
             self.recorder.pause()
             for thing in list(vars(module).values()):

@@ -13,7 +13,7 @@ PAIR = "reset returns a pair, the state and a dict, and `{}` holds both. Write: 
 FIVE = "step returns five values. Write: state, reward, terminated, truncated, info = env.step(action)"
 
 
-def describe(error: BaseException, stand_ins: StandIns) -> Crash:
+def describe(error: BaseException, stand_ins: StandIns, origin: Path) -> Crash:
     frames = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     own = [(frame, line) for frame, line in reversed(frames) if is_own(frame.f_code.co_filename)]
     stack = [Place(frame.f_code.co_filename, line) for frame, line in own]
@@ -29,8 +29,17 @@ def describe(error: BaseException, stand_ins: StandIns) -> Crash:
     if "too many values to unpack" in message and ".step(" in code:
         hint = FIVE
     in_ours = "qlterm" in Path(frames[-1][0].f_code.co_filename).parts[-3:-1] and not isinstance(error, SyntaxError)
-    excuse = _excuse(error, code, stand_ins, in_ours)
+    excuse = "" if _is_missing_at_home(error, origin) else _excuse(error, code, stand_ins, in_ours)
     return Crash(type(error).__name__, message[:LONGEST_MESSAGE], tuple(stack[:20]), excuse, hint)
+
+
+def _is_missing_at_home(error: BaseException, origin: Path) -> bool:
+    """Whether the real folder lacks what the scratch copy did."""
+    if not isinstance(error, FileNotFoundError) or not isinstance(error.filename, str | Path):
+        return False
+    path = Path(error.filename)
+    left_out = (origin / path).exists() or ((origin / path).parent.exists() and not path.parent.exists())
+    return not (path.is_absolute() or "\\" in str(path) or left_out)
 
 
 def _excuse(error: BaseException, code: str, stand_ins: StandIns, in_ours: bool) -> str:
@@ -42,7 +51,7 @@ def _excuse(error: BaseException, code: str, stand_ins: StandIns, in_ours: bool)
     if isinstance(error, OSError) and stand_ins.processes > MOST_PROCESSES:
         return "it started too many processes"
     if isinstance(error, OSError):
-        return "it needs a file, a folder or a device that its scratch copy does not have"
+        return "it needs a file or a device that is not here"
     if stand_ins.answers and isinstance(error, ValueError | EOFError) and ("''" in str(error) or "input" in code):
         return "it wanted another answer than qlterm gave"
     if "Blank" in str(error) or (stand_ins.blanks & {"tkinter", "turtle", "pygame", "pyglet"}):

@@ -144,3 +144,4 @@ class Job(NamedTuple):
     table: str | None  # the only name to follow
     planted: dict[str, float]  # by name, tables whose cells of that value get random ones
     order: Order
+    lifetime: float | None  # the seconds after which it ends itself, should qlterm be gone

@@ -4,6 +4,7 @@ import builtins
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from threading import get_ident
 from typing import Any
 
 import gymnasium
@@ -19,6 +20,7 @@ class Follower:
         self.recorder = recorder
         self.inside = False
         self.enabled = True
+        self.thread = 0  # the first to take a step, which alone is followed
 
     def follow_all(self) -> None:
         """The classes that there are, and those to come."""
@@ -52,8 +54,9 @@ class Follower:
         @wraps(step)
         def followed(env: Any, *arguments: Any, **named: Any) -> Any:
             nonlocal is_step
-            if self.inside or not is_step:
+            if self.inside or not is_step or self.thread not in (0, get_ident()):
                 return step(env, *arguments, **named)
+            self.thread = self.thread or get_ident()
             if tracer.on:
                 tracer.stop()
             self.inside = True
@@ -70,7 +73,7 @@ class Follower:
     def resetting(self, reset: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(reset)
         def followed(env: Any, *arguments: Any, **named: Any) -> Any:
-            if self.inside:
+            if self.inside or self.thread not in (0, get_ident()):
                 return reset(env, *arguments, **named)
             self.recorder.tracer.stop()
             self.inside = True

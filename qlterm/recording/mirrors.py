@@ -52,7 +52,7 @@ def _in_text(text: str) -> Atoms:
     return (text,)
 
 
-def _is_frame(thing: Any) -> bool:
+def is_frame(thing: Any) -> bool:
     return type(thing).__name__ == "DataFrame"
 
 
@@ -77,7 +77,7 @@ def may_be_a_table(thing: Any, depth: int = 6) -> bool:
     if isinstance(thing, np.ndarray):
         return thing.ndim >= 2 and thing.dtype.kind in "fi" and thing.size <= MOST_CELLS
     if not isinstance(thing, dict | list):
-        return _is_frame(thing)
+        return is_frame(thing)
     if not thing:
         return isinstance(thing, dict)
     key, first = _first(thing)
@@ -88,7 +88,7 @@ def may_be_a_table(thing: Any, depth: int = 6) -> bool:
 
 def _rows(table: Any) -> Mapping[Any, Any]:
     """Its innermost rows, or its cells if it has no rows."""
-    if _is_frame(table):
+    if is_frame(table):
         columns = table.columns.tolist()
         rows = zip(table.index.tolist(), table.to_numpy(float).tolist(), strict=True)
         return {key: dict(zip(columns, row, strict=True)) for key, row in rows}
@@ -189,7 +189,7 @@ def mirror_of(table: Any) -> Mirror:
 
 def plant(table: Any, blank: float, dice: random.Random) -> None:
     """Give every cell that holds `blank` a value of its own, so that an update shows where its numbers come from."""
-    if _is_frame(table):
+    if is_frame(table):
         for row, column in np.argwhere(table.to_numpy() == blank):
             table.iat[row, column] = dice.uniform(1, 2)
     elif isinstance(table, np.ndarray):

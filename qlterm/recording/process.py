@@ -34,6 +34,7 @@ class Process:
         order: Order,
         table: str | None = None,
         planted: Mapping[str, float] = {},
+        lifetime: float | None = None,
     ) -> None:
         self.scratch = scratch = Scratch(script)
         self.order, self.ended = order, False
@@ -48,7 +49,7 @@ class Process:
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True,
         )  # fmt: skip
         places = str(scratch.root), str(scratch.origin)
-        self._send(Job(str(scratch.script), tuple(arguments), *places, table, dict(planted), order))
+        self._send(Job(str(scratch.script), tuple(arguments), *places, table, dict(planted), order, lifetime))
         for work in (self._read, self._guard):
             threading.Thread(target=work, name="program", daemon=True).start()
 

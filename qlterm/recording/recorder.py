@@ -97,7 +97,7 @@ class Recorder:
 
     @property
     def tally(self) -> Tally:
-        last = [self._episode.earned] * self._episode.over  # it is entered only at the next reset
+        last = [one.earned for _, one in self._episodes.values() if one.over]  # they are entered at their next reset
         recent = (*self.recent, *last)[-RECENT:]
         return Tally(self.steps, self.episodes + len(last), self.paid, self.terminated, self.earned + sum(last), recent)
 
@@ -169,7 +169,7 @@ class Recorder:
 
     def _close_episode(self, episode: Episode) -> None:
         if episode.time:
-            self.episodes += 1
+            self.episodes = self.tracks.episode = self.episodes + 1
             self.earned += episode.earned
             self.recent.append(episode.earned)
 
@@ -192,6 +192,8 @@ class Recorder:
             over = self.steps > self.window.most + OVERRUN * (self.window.most > self.window.least)
             if over and not self.closely:
                 self._close_window()
+        if not self.window and time.monotonic() >= self._next_beat and self.steps > 1:
+            self._search(frames)
         if not self.window:
             self._consider_a_window(episode, rare)
         if self.window:
@@ -235,7 +237,7 @@ class Recorder:
         self.window = None
 
     def _search(self, frames: list[Any]) -> None:
-        if self.tracks.search(frames, self.episodes):
+        if self.tracks.search(frames):
             self.tracer.forget()
             if self.steps > 1 and self.tracks.found <= MOST_KINDS:  # another agent, perhaps, which deserves a good look
                 self._open_window(FIRST_WINDOW[0] // 3, FIRST_WINDOW[1] / 3)

@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any
 
 from qlterm.recording.events import Change, Drift, Event, Found, Place, TableWrite
-from qlterm.recording.mirrors import Mirror, mirror_of, plant
+from qlterm.recording.mirrors import Mirror, is_frame, mirror_of, plant
 from qlterm.recording.scope import Candidate, candidates, numbers_in, own_frames, place_of
 
 MOST_TRACKS = 24  # at a time
@@ -39,11 +39,11 @@ class Tracks:
         self.emit, self.only = emit, only
         self.given: Candidate | None = None  # the table, where the program itself has named it
         self.all: list[Track] = []
-        self.found = 0
+        self.found = self.episode = 0
         self._refused: set[str] = set()  # the names of what turned out to be no table
         self._dice = random.Random(0)
 
-    def search(self, frames: list[FrameType], episode: int) -> bool:
+    def search(self, frames: list[FrameType]) -> bool:
         """Take up new candidates, and let go of those that are gone. Returns whether any is new."""
         present = candidates(frames) if not self.given else [] if self.all else [self.given]
         if self.only:
@@ -57,29 +57,29 @@ class Tracks:
                 gone.append(track)
         before = self.found
         for candidate in fresh.values():
-            if heir := next((track for track in gone if self._goes_on(track, candidate, episode)), None):
+            if heir := next((track for track in gone if self._goes_on(track, candidate)), None):
                 gone.remove(heir)
-                heir.candidate, heir.born = candidate, episode
+                heir.candidate, heir.born = candidate, self.episode
                 heir.replaced = True
             elif len(self.all) - len(gone) < MOST_TRACKS and self.found < MOST_FOUND:
-                self._add(candidate, episode)
+                self._add(candidate)
         # One that is out of sight may be back, as when agents take turns, so it makes way only when it must.
         for track in gone[: max(0, len(self.all) - MOST_TRACKS // 2)]:
             self.all.remove(track)
         return self.found > before
 
-    def _goes_on(self, track: Track, candidate: Candidate, episode: int) -> bool:
+    def _goes_on(self, track: Track, candidate: Candidate) -> bool:
         named_alike = candidate.names[0] == track.candidate.names[0] and track.mirror.suits(candidate.thing)
-        return named_alike and episode - track.born <= SHORT_LIFE
+        return named_alike and self.episode - track.born <= SHORT_LIFE
 
-    def _add(self, candidate: Candidate, episode: int) -> None:
+    def _add(self, candidate: Candidate) -> None:
         try:
             mirror = mirror_of(candidate.thing)
             cells = {cell: new for cell, _, new in mirror.changes(candidate.thing)}
         except Exception:  # it only looked like a table, and may hold anything
             self._refused.add(candidate.names[0])
             return
-        self.all.append(Track(self.found, candidate, mirror, episode))
+        self.all.append(Track(self.found, candidate, mirror, self.episode))
         self.emit(Found(self.found, tuple(candidate.names), mirror.start, mirror.integers))
         self.emit(Drift(self.found, cells))
         self.found += 1
@@ -88,16 +88,19 @@ class Tracks:
         candidate = track.candidate
         try:
             now = candidate.fetch()
-            if now is not candidate.thing and track.mirror.suits(now) and not self._is_tracked(now):
+            if now is not candidate.thing and self._is_heir(track, now):
                 track.candidate, track.replaced = candidate._replace(thing=now), True
+                track.born = self.episode
             return track.mirror.changes(track.candidate.thing)
         except Exception:  # as in `_add`
             self._refused.add(candidate.names[0])
             self.all.remove(track)
             return []
 
-    def _is_tracked(self, thing: Any) -> bool:
-        return any(track.candidate.thing is thing for track in self.all)
+    def _is_heir(self, track: Track, thing: Any) -> bool:
+        """A DataFrame is made anew whenever it grows."""
+        goes_on = self.episode - track.born <= SHORT_LIFE or is_frame(thing) or self.given is not None
+        return goes_on and track.mirror.suits(thing) and not any(other.candidate.thing is thing for other in self.all)
 
     def look(self, tracks: Iterable[Track], frame: FrameType | None, line: int = 0) -> list[Track]:
         """Record what has changed in those, as the work of that line if there is one. Returns those that have."""

@@ -145,7 +145,7 @@ def main(folder):
         path.write_text(text, "utf-8")
         rounds = [
             (seconds(lambda: subprocess.run([sys.executable, path], check=True)), watched(path)) for _ in range(3)
-        ]  # noqa: B023
+        ]
         alone, under = map(statistics.median, zip(*rounds, strict=True))
         row(name, f"{alone:.1f}", f"{under:.1f}", f"{alone / under:.2f}")
 

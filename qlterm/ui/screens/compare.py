@@ -78,7 +78,9 @@ def race_menu(lab_screen: LabScreen) -> Menu:
         for name, recipe in EXPERIMENTS.items()
     ]
     cuts = [dimensions(math.ceil(size / times) for size in world.numbering.sizes) for times in (8, 3, 1)]
-    for name, vary in (({"bins": {"bins": cuts}} if world.numbering.ranges else {}) | USUAL).items():
+    methods = list(dict.fromkeys([*USUAL["methods"]["algorithm"], lab_screen.frame.progress.settings.algorithm]))
+    usual = USUAL | {"methods": {"algorithm": methods}}
+    for name, vary in (({"bins": {"bins": cuts}} if world.numbering.ranges else {}) | usual).items():
         about = f"Your settings, but with {name} of {', '.join(map(str, *vary.values()))}."
         choices.append(Choice(f"This world: {name}", opener(here(vary), about), about))
     ask = Prompt("Compare", "Any settings, with their values.", typed, "initial-q=0,1 ties=random,first")

@@ -30,7 +30,7 @@ class Watching(Main):
         own = [
             key("y", self._report, "Verdict", "The verdict, and all notes"),
             key("r", self.sends(Do("restart")), "Rerun", "Run it again, as saved now"),
-            key("l", self._prints, "Prints", "All that it has printed"),
+            key("l", self._prints, "Prints", "Its latest prints"),
             key("k", self.sends(KeepFiles()), "Keep files", "Keep the files it wrote"),
         ]
         return {line.shown: line for line in (*(one for one in self.usual_keys() if one.shown in KEPT), *own)}
@@ -40,11 +40,13 @@ class Watching(Main):
         go = by["space"].labelled("Pause" if frame.running else "Run" if frame.status == "PAUSED" else "Go on")
         speed = Key({**by["+"].deeds, **by["-"].deeds}, "+/-", "Speed")
         if frame.mode is Mode.PLAYBACK:
-            keys = [go, by["y"], by["p"].labelled("End playback"), *map(by.__getitem__, "srvk"), speed]
+            keys = [go, by["y"], by["p"].labelled("End playback"), *(by[name] for name in "srvk"), speed]
+        elif frame.ended:
+            keys = [by[name] for name in "yrpsvlk"]
         elif frame.running:
-            keys = [go, speed, *map(by.__getitem__, "fyvlzs")]
+            keys = [go, speed, *(by[name] for name in "fyvlzs")]
         else:
-            keys = [go, *map(by.__getitem__, "nyrepsvlk")]
+            keys = [go, *(by[name] for name in "nyrepsvlk")]
         return [*keys, by["?"], by["q"]]
 
     def parts(self) -> ComposeResult:
@@ -85,4 +87,6 @@ class Watching(Main):
 
     def _prints(self) -> None:
         text = self.frame.printed or "It has printed nothing yet."
-        self.app.push_screen(Reader("It prints", lambda width: program.printed(text, width, self.palette, MOST_LINES)))
+        reader = Reader("Its latest prints", lambda width: program.printed(text, width, self.palette, MOST_LINES))
+        self.app.push_screen(reader)
+        reader.call_after_refresh(reader.rows.move, "end")

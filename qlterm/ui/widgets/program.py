@@ -34,13 +34,13 @@ def _update(frame: WatchFrame, width: int, palette: Palette, room: int) -> list[
         return [[span(move, palette.text)], [span(playing, palette.accent)]][:room]
     if not frame.progress.step:
         return [[span("Press space to watch it learn, or n for one step.", palette.text)]] * (not frame.fault)
+    if frame.ended and not move:
+        return [[span("The program has ended. r runs it again.", palette.text)]]
     if not move:
         return [[span("At this speed only some steps are looked at. n shows the next one.", palette.muted)]]
     label = max(LABEL, len(update.line) + 1, len(update.method) + 1)
     values = []
-    if update.wrote and not update.code and not update.textbook:
-        values.append([span(update.wrote, palette.muted)])
-    elif update.wrote:
+    if update.wrote:
         style = palette.bold if update.agrees else palette.alarm + Style(bold=True)
         values.append([span("wrote".ljust(label), palette.muted), span(update.wrote, style)])
     if update.textbook:
