@@ -55,8 +55,9 @@ def _assignments(function: Function, name: str, before: int) -> list[Assignment]
 class Blame:
     """Follows a wrong value back from the line that wrote it, for as long as a variable on the way was wrong too."""
 
-    def __init__(self, it: Samples, wrong: Bools, rightful: Sequence[Floats]) -> None:
-        """`rightful` are the values that a variable may have in a sound update."""
+    def __init__(self, it: Samples, wrong: Bools, rightful: Sequence[Floats], future: Floats | None = None) -> None:
+        """`rightful` are the values that a variable may have in a sound update. `future` is a wrong next value."""
+        self.future = future
         self.it, self.wrong = it, wrong
         self.rightful = rightful
         self.ledger: Ledger = it.sheet.ledger
@@ -87,7 +88,8 @@ class Blame:
 
     def _is_wrong(self, name: str) -> bool:
         values = self.it.series(name)[self.wrong]
-        if np.isnan(values).mean() > 0.5 or np.nanmin(values) == np.nanmax(values):
+        is_the_future = self.future is not None and np.array_equal(values, self.future[self.wrong]) and values.any()
+        if np.isnan(values).mean() > 0.5 or (np.nanmin(values) == np.nanmax(values) and not is_the_future):
             return False
         slack = 100 * self.it.slack[self.wrong]
         return not any((np.abs(values - right[self.wrong]) <= slack).mean() > 0.9 for right in self.rightful)

@@ -66,12 +66,12 @@ class Lasts:
         for rows in it.partners_next:
             exactly |= (np.abs(rows - future[:, None]) <= error[:, None]).any(axis=1)
         exactly |= in_row & ~_are_usual(self.target, it.old)
-        if (unknown := np.isnan(it.next).any(axis=1)).any():
-            held = np.concatenate([book.every_value() for book in (it.sheet.book, *it.sheet.partners)])
-            held = np.sort(held[np.isfinite(held)])
+        books = it.sheet.book, *it.sheet.partners
+        for held in (book.every_value for book in books):  # or it may take another state's row, such as the start's
             nearest = held[np.clip(np.searchsorted(held, future - error), 0, len(held) - 1)]
-            by_chance = _are_usual(self.target, it.old) & (np.abs(future - it.sheet.book.blank) > error)
-            exactly |= unknown & (np.abs(nearest - future) <= error) & ~by_chance
+            usual = _are_usual(self.target, it.old)
+            is_blank = np.isnan(it.next).any(axis=1) & (np.abs(future - it.sheet.book.blank) <= error)
+            exactly |= (np.abs(nearest - future) <= error) & (~usual | is_blank)
         found: Bools = exactly & (np.abs(future) > error)
         return found
 
@@ -182,9 +182,7 @@ def _past_the_end(study: Study, lasts: Lasts) -> Flaw | None:
     first = int(np.flatnonzero(material)[0])
     paid = figure(round(lasts.target[first] - lasts.terms.discount[first] * borrowed[first], 6))
     evidence = f"{lasts.evidence(first)}, though the episode was over and it should be the reward alone, {paid}."
-    return lasts.flaw(
-        first, "adds the next state's value after the episode has ended, and that is not 0", evidence, MASK
-    )
+    return lasts.flaw(first, "adds a next value after the episode has ended, and that is not 0", evidence, MASK)
 
 
 def _unpaid(lasts: Lasts, others: Samples, reading: RuleReading) -> Flaw | None:

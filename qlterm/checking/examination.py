@@ -63,14 +63,15 @@ def _without_steps(ledger: Ledger) -> Study:
 
 
 def ranked_books(ledger: Ledger) -> list[Book]:
-    return sorted(ledger.books.values(), key=lambda book: -keeping.likelihood(ledger, book))
+    books = [book for book in ledger.books.values() if book.start is not None or book.cells or keeping.is_named(book)]
+    return sorted(books, key=lambda book: -keeping.likelihood(ledger, book))
 
 
 def _study_tables(ledger: Ledger, expected: str | None) -> Study:
     books = ranked_books(ledger)
     if not books:
         return Study(
-            doubts=["No table of values by state and action was found in it. With --table, none of that name."],
+            doubts=["No table with a row for each state was found in it, or none of the name that --table gave."],
             wants_more=True,
         )
     likely = keeping.likelihood(ledger, books[0]) >= LIKELY

@@ -94,6 +94,10 @@ WRONG_FUTURES = (
     Future(lambda it: it.next.sum(axis=1), fault="adds up all the next values, where one belongs"),
     Future(lambda it: it.next[:, 0], fault="always takes the first action's next value"),
     Future(lambda it: it.next[:, -1], fault="always takes the last action's next value"),
+    Future(
+        lambda it: np.full(len(it), it.next.shape[1] - 1.0),
+        fault="takes the highest action's number for the best value, as max of a dict looks at its keys",
+    ),
     FLOORED,
     Future(_previous_best, fault="takes the best value of the state before the one that it left"),
     NOTHING,

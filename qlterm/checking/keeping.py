@@ -20,13 +20,18 @@ PATIENCE = 400_000  # steps of a program that is still running
 SOME = 3
 
 
+def is_named(book: Book) -> bool:
+    """As a table would be."""
+    return any(LIKE_A_TABLE.search(name.rpartition(".")[2]) for name in book.names)
+
+
 def likelihood(ledger: Ledger, book: Book) -> int:
     """Points for being the table. From 3 on it may be blamed for what it lacks."""
     made = ledger.made_at(0)
     actions = made.actions or len({move.action for move in ledger.moves})
     shape = () if book.start is None else book.start.shape
     names = [name.rpartition(".")[2] for name in book.names]
-    points = 3 * any(map(LIKE_A_TABLE.search, names)) - 3 * all(map(LIKE_ANOTHER.search, names))
+    points = 3 * is_named(book) - 3 * all(map(LIKE_ANOTHER.search, names))
     points += 2 * (actions in shape[:1] + shape[-1:] or (not shape and len(book.cells) >= 2 * actions))
     points += 2 * bool(book.entries) - 5 * book.counts
     return points + (not math.isnan(book.blank) and bool(shape or book.cells))

@@ -28,6 +28,7 @@ from qlterm.recording.events import (
     Tally,
 )  # fmt: skip
 from qlterm.recording.sources import tree_of
+from qlterm.worlds.model import Floats
 
 SETS_THE_STATE = re.compile(r"(env|unwrapped)\.(s|state) *=[^=]")
 MOST_TALLIES = 1000  # after which only the latest is kept
@@ -146,10 +147,12 @@ class Book:
         except (IndexError, TypeError):
             return math.nan
 
-    def every_value(self) -> np.ndarray:
+    @cached_property
+    def every_value(self) -> Floats:
         """That it has ever held, in order."""
         held = [value for values in self._values.values() for value in values]
-        return np.unique(held if self.start is None else np.append(self.start, held))
+        values: Floats = np.unique(held if self.start is None else np.append(self.start, held))
+        return values[np.isfinite(values)]
 
     def entry(self, clock: int, move: int, write: TableWrite) -> LedgerEntry:
         changes = [(cell, self.blank if math.isnan(old) else old, new) for cell, old, new in write.changes]

@@ -41,6 +41,10 @@ WRONG_RETURNS: dict[str, tuple[str, Returns]] = {
     "adds up the rewards that came before a move, where those after it belong": ("wrong-formula", _forwards),
     "discounts a move's own reward too": ("wrong-formula", lambda r, g: [g * value for value in _true(r, g)]),
     "discounts from the episode's start, where the move itself is the start": ("wrong-formula", _from_the_start),
+    "adds to the return where it should replace it: it has += where = belongs": (
+        "wrong-formula",
+        lambda r, g: _true(r, 1 + g),
+    ),
     "discounts the nearest rewards the most": ("wrong-formula", _from_the_end),
     "learns from a move's own reward alone, where the return belongs": ("wrong-target", lambda r, g: r),
     "leaves a move's own reward out of its return": ("wrong-target", lambda r, g: [*_true(r, g)[1:], 0.0]),

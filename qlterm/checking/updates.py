@@ -160,7 +160,7 @@ def _flaw(study: Study, fit: Fit, it: Samples, kind: str, what: str) -> Flaw:
     fix = FORMULA if not in_the_future or reading.formula.fault else FIXES.get(study.method or "", BEST)
     if reading.reward in WRONG_REWARDS:
         fix = "Use the reward that this very step returned."
-    place = Blame(it, wrong, _rightful(right, it, fit)).place(in_the_future)
+    place = Blame(it, wrong, _rightful(right, it, fit), reading.future.of(it)).place(in_the_future)
     if reading.future is NOTHING and (inverted := endings.inverted_mask(it.sheet, fit, it)):
         return inverted._replace(place=place)
     return Flaw(kind, what, evidence, fix, place, step)

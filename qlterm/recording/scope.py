@@ -5,11 +5,12 @@ import sysconfig
 import traceback
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from inspect import currentframe
 from itertools import islice
 from pathlib import Path
-from types import FrameType, ModuleType, SimpleNamespace
+from types import FrameType, FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ Named = tuple[str, Any, Callable[[], Any]]  # a name, what it stands for, and ho
 @cache
 def is_own(file: str) -> bool:
     """Whether that is one of the program's files, and no library's."""
-    return not (file.startswith((*LIBRARIES, "<frozen")) or "site-packages" in file or "dist-packages" in file)
+    installed = file.startswith((*LIBRARIES, "<frozen")) or "site-packages" in file or "dist-packages" in file
+    return not (installed or file.endswith((".pyx", ".pxi", ".pxd")))  # a compiled library gives no folder
 
 
 def own_frames(frame: FrameType | None) -> list[FrameType]:
@@ -64,17 +66,29 @@ def _has_attributes(kind: type) -> bool:
         return True
     module = sys.modules.get(kind.__module__)
     own = kind.__module__ == "__main__" or is_own(getattr(module, "__file__", None) or "<frozen")
-    return own and kind.__dictoffset__ != 0 and not issubclass(kind, type)
+    return own and not issubclass(kind, type)
 
 
 def _attributes(thing: Any) -> dict[str, Any]:
-    """Empty unless it is the program's own object, class or module. No property is ever called."""
+    """Empty unless it is the program's own object, class, closure or module. No property is ever called."""
     kind: type = type(thing)
     if kind is ModuleType:
         return vars(thing) if is_own(vars(thing).get("__file__") or "<frozen") else {}
     if kind is type:
         return dict(vars(thing)) if _has_attributes(thing) else {}
-    return vars(thing) if _has_attributes(kind) else {}
+    if kind is FunctionType:
+        return _enclosed(thing) if thing.__closure__ and is_own(thing.__code__.co_filename) else {}
+    if not _has_attributes(kind):
+        return {}
+    slots = [name for name, member in vars(kind).items() if type(member) is MemberDescriptorType]
+    return {name: getattr(thing, name, None) for name in slots} if slots else getattr(thing, "__dict__", {})
+
+
+def _enclosed(function: FunctionType) -> dict[str, Any]:
+    with suppress(ValueError):  # one of them has no value yet
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        return {name: cell.cell_contents for name, cell in cells}
+    return {}
 
 
 def numbers_in(frames: list[FrameType]) -> Numbers:
@@ -94,7 +108,7 @@ def _gather(space: dict[Any, Any], prefix: str, numbers: Numbers) -> None:
                 numbers[prefix + name] = float(value)
         elif prefix.count(".") < 2 and type(name) is str and not name.startswith("__"):
             inner = value if kind is dict and len(value) <= 2 * FEW else _attributes(value)
-            if inner and not (prefix and kind is ModuleType):
+            if inner and kind is not FunctionType and not (prefix and kind is ModuleType):
                 _gather(inner, f"{prefix}{name}.", numbers)
 
 
