@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from qlterm.checking.books import Book
 from qlterm.checking.layout import (
     GOOD,
     Boxes,
@@ -17,7 +18,7 @@ from qlterm.checking.layout import (
     splits,
     waits_for_the_end,
 )
-from qlterm.checking.ledger import Book, Ledger
+from qlterm.checking.ledger import Ledger
 from qlterm.checking.verdict import Flaw
 from qlterm.recording.events import Atoms, EnvMove, Place
 
@@ -142,9 +143,8 @@ def check(ledger: Ledger, book: Book) -> Flaw | None:
     pairs = [(move, cell) for move, cell in first_writes(ledger, book) if move.observation is not None]
     if len(pairs) < max(LEAST, GOOD * len(book.after)) or not any(move.time == 1 for move, _ in pairs):
         return None
-    if len(book.entries) > 1.5 * len(book.after) or any(
-        cell in (move.observation, move.arrival) for move, cell in pairs
-    ):
+    holds_state_values = any(cell in (move.observation, move.arrival) for move, cell in pairs)
+    if holds_state_values or len(book.entries) > 1.5 * len(book.after):
         return None
     actions = [move.action for move, _ in pairs]
     for split in splits(ledger):
@@ -163,14 +163,10 @@ def _whole_rows(ledger: Ledger, book: Book) -> Flaw | None:
     wide = [entry for entry in entries if len(entry.changes) > 1]
     if len(wide) < max(LEAST, GOOD * len(entries)) or not any(len(entry.changes) > 1 for entry in firsts):
         return None
+    shape, sizes = () if book.start is None else book.start.shape, {len(entry.changes) for entry in wide}
     if all(len({cell[:-1] for cell, _, _ in entry.changes}) == 1 for entry in wide):
         what, fix = "writes to every action of a state, and not only to the one that it took", OWN_CELL
-    elif (
-        book.start is not None
-        and book.start.ndim > 2
-        and all(len(entry.changes) > book.start.shape[-1] for entry in wide)
-        and len({len(entry.changes) for entry in wide}) <= book.start.ndim
-    ):
+    elif len(shape) > 2 and min(sizes) > shape[-1] and len(sizes) <= len(shape):
         what, fix = "writes to whole slices of the table", "Index with a tuple: Q[tuple(state)][action]."
     else:
         return None

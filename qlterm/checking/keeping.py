@@ -5,36 +5,16 @@ import math
 import re
 
 from qlterm.checking.blame import line_with
+from qlterm.checking.books import Book
 from qlterm.checking.layout import waits_for_the_end
-from qlterm.checking.ledger import Book, Ledger
+from qlterm.checking.ledger import Ledger
 from qlterm.checking.verdict import Flaw
 from qlterm.recording.events import Place, TableWrite
 
-LIKE_A_TABLE = re.compile(r"(?i)(^|[._])q|q$|table|tabl?a|value|knowledge")
-LIKE_ANOTHER = re.compile(
-    r"(?i)count|visit|trace|elig|policy|return|model|reward|grid|map|bin|hist|stat[si]|(^|\.)(n|e|z|c|r|pi)$"
-)
 ENOUGH_STEPS = 1500  # or episodes, after which a table that has not changed is not going to
 ENOUGH_EPISODES = 30
 PATIENCE = 400_000  # steps of a program that is still running
 SOME = 3
-
-
-def is_named(book: Book) -> bool:
-    """As a table would be."""
-    return any(LIKE_A_TABLE.search(name.rpartition(".")[2]) for name in book.names)
-
-
-def likelihood(ledger: Ledger, book: Book) -> int:
-    """Points for being the table. From 3 on it may be blamed for what it lacks."""
-    made = ledger.made_at(0)
-    actions = made.actions or len({move.action for move in ledger.moves})
-    shape = () if book.start is None else book.start.shape
-    names = [name.rpartition(".")[2] for name in book.names]
-    points = 3 * is_named(book) - 3 * all(map(LIKE_ANOTHER.search, names))
-    points += 2 * (actions in shape[:1] + shape[-1:] or (not shape and len(book.cells) >= 2 * actions))
-    points += 2 * bool(book.entries) - 5 * book.counts
-    return points + (not math.isnan(book.blank) and bool(shape or book.cells))
 
 
 def _made_at(ledger: Ledger, book: Book) -> list[tuple[Place, str]]:
@@ -76,20 +56,12 @@ def integers(ledger: Ledger, book: Book) -> Flaw | None:
     )  # fmt: skip
 
 
-def is_wipe(write: TableWrite) -> bool:
-    """Whether it is no update, but sets the table back."""
-    values = {value if value == value else None for _, _, value in write.changes}
-    return (write.replaced and len(values) > len(write.changes) / 2 > 4) or (
-        len(values - {None}) <= 1 and (write.replaced or len(write.changes) > 1 or None in values)
-    )
-
-
 def wiped(ledger: Ledger, book: Book) -> Flaw | None:
     """After nearly every episode. A program that does so now and then is making several runs."""
     if book.start is not None and math.isnan(book.blank):
         wipes = [move for _, move, write in book.writes if write.replaced and len(write.changes) > book.start.size / 2]
     else:
-        wipes = [move for _, move, write in book.writes if is_wipe(write) and _to_blank(book, write)]
+        wipes = [move for _, move, write in book.writes if _is_wipe(book, write)]
     wiped_after = {ledger.moves[index].episode for index in wipes if index >= 0}
     learned_in = {ledger.moves[index].episode for index in book.after}
     if len(wiped_after) < max(SOME, 0.8 * len(learned_in & {ledger.moves[one[0]].episode for one in ledger.episodes})):
@@ -102,10 +74,12 @@ def wiped(ledger: Ledger, book: Book) -> Flaw | None:
     )  # fmt: skip
 
 
-def _to_blank(book: Book, write: TableWrite) -> bool:
-    return all(new == book.blank or math.isnan(new) for _, _, new in write.changes) and any(
-        abs(old - book.blank) > 0 for _, old, _ in write.changes
-    )
+def _is_wipe(book: Book, write: TableWrite) -> bool:
+    """Whether it is no update, but takes what was learned back to blank, or away."""
+    news = [new for _, _, new in write.changes]
+    wholesale = write.replaced or len(news) > 1 or math.isnan(news[0])
+    had_learned = any(abs(old - book.blank) > 0 for _, old, _ in write.changes)
+    return wholesale and had_learned and all(new == book.blank or math.isnan(new) for new in news)
 
 
 def never_written(ledger: Ledger, book: Book) -> Flaw | None:

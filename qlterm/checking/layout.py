@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from qlterm.checking.ledger import Book, Ledger, LedgerEntry
+from qlterm.checking.books import Book, LedgerEntry
+from qlterm.checking.ledger import Ledger
 from qlterm.recording.events import Atoms, Change, EnvMove
 
 LEAST_PAIRS = 8

@@ -160,7 +160,7 @@ class Narrator:
             exact=scores, faults=list(map(self.fault, study.flaws)), doubts=doubts, advice=advice,
             remarks=[*study.notes, *told, *remarks], table=study.sheet.book.name if study.sheet else None,
             steps=ledger.tally.steps, episodes=ledger.tally.episodes, finished=ledger.finished,
-            several=study.several,
+            several=bool(study.others),
         )  # fmt: skip
 
     def _remarks(self) -> list[str]:

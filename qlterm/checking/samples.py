@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qlterm.checking.books import Book, LedgerEntry
 from qlterm.checking.layout import Layout
-from qlterm.checking.ledger import Book, Ledger, LedgerEntry
+from qlterm.checking.ledger import Ledger
 from qlterm.recording.events import Atoms, Change, EnvMove, Numbers
 from qlterm.worlds.model import Bools, Floats, Ints
 

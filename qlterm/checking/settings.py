@@ -25,7 +25,7 @@ def finding_on(study: Study, world: World, scores: Exact) -> Finding | None:
     """None if the program does well, its settings are not known, or our learner does well with them."""
     if (
         study.verdict != "sound"
-        or study.several
+        or study.others
         or scores.within(SHORT)
         or not study.sheet
         or (options := settings_of(study)) is None

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from qlterm.checking.books import LedgerEntry
 from qlterm.checking.fitting import LEAST, Fit
-from qlterm.checking.ledger import LedgerEntry
 from qlterm.checking.samples import Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import Flaw, Study
 from qlterm.recording.events import Atoms

@@ -54,7 +54,7 @@ class Study:
     reading: RuleReading | None = None  # of its one-step updates
     blanks: dict[str, float] = field(default_factory=dict)  # tables in which planted values would tell more
     may_be_sound: bool = False  # a sound reading fits, though so does a faulty one
-    several: bool = False  # it trains more tables than the one described
+    others: list["Study"] = field(default_factory=list)  # of the tables that it trains beside the one described
     wants_more: bool = False  # steps, which may yet show a fault
     stalled: tuple[Place, float] | None = None  # where it had been, for how many seconds, when it was stopped
 

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qlterm.checking.ledger import LedgerEntry
+from qlterm.checking.books import LedgerEntry
 from qlterm.checking.placing import Placement
 from qlterm.checking.samples import EPSILON, UpdateSample, Worksheet
 from qlterm.checking.textbook import Textbook, textbook
-from qlterm.checking.verdict import TITLES
+from qlterm.checking.verdict import TITLES, Study
 from qlterm.lab import frame
 from qlterm.lab.explain import ENDINGS, move_in_words, slipped
 from qlterm.lab.frame import Account, Passing, Scene
@@ -79,6 +79,17 @@ class Followed(Learner):
     @staticmethod
     def _is_kin(one: Worksheet, other: Worksheet) -> bool:
         return one.book.short_name == other.book.short_name
+
+    @property
+    def study(self) -> Study:
+        """Of the table on screen. One that has yet to be examined has no rule."""
+        first, sheet = self.viewing.opinion.study, self.placement.sheet
+        studies = (
+            one
+            for one in (first, *first.others)
+            if not sheet or not one.sheet or one.sheet.book.number == sheet.book.number
+        )
+        return next(studies, Study())
 
     # Playing
 
@@ -175,18 +186,18 @@ class Followed(Learner):
         own = sheet.layout.cell(move)
         entry, change = next((pair for pair in changes if pair[1][0] == own), changes[0])
         cells = {cell for _, (cell, _, _) in changes}
-        if len(cells) == 1 and self.viewing.opinion.study.method != "dyna-q":  # it may be stored in two goes
+        if len(cells) == 1 and self.study.method != "dyna-q":  # it may be stored in two goes
             entry, change = changes[-1][0], (*change[:2], changes[-1][1][2])
         sample = UpdateSample(self._index, change, entry, changes[0][0].clock)
         books = [sheet.book, *sheet.partners]
         written, *others = sorted(books, key=lambda book: book.number != entry.write.table)
-        right = textbook(self.viewing.opinion.study, Worksheet(self.ledger, written, sheet.layout, others), sample)
+        right = textbook(self.study, Worksheet(self.ledger, written, sheet.layout, others), sample)
         place = entry.write.stack[0] if entry.write.stack else None
         return Writing(place, sample, len(cells), right if change[0] == own else None)
 
     def _missed(self, sheet: Worksheet, move: EnvMove) -> Textbook | None:
         """For a step that changed nothing. In a sound program that may be one of evaluation, which is no fault."""
-        study, cell = self.viewing.opinion.study, sheet.layout.cell(move)
+        study, cell = self.study, sheet.layout.cell(move)
         if cell is None or sheet.partners:
             return None
         clock = self.ledger.clocks[self._index]
@@ -197,7 +208,7 @@ class Followed(Learner):
 
     def _learn_rows(self, sheet: Worksheet) -> None:
         """Behind a program's own bins, the row of a state is known from the write that is for it."""
-        if self.viewing.opinion.study.reading and not sheet.layout.timing.lag:
+        if self.study.reading and not sheet.layout.timing.lag:
             for _, index, write in reversed(sheet.book.writes):
                 if index < self._index:
                     break
@@ -251,7 +262,7 @@ class Followed(Learner):
     @property
     def method(self) -> str:
         """The one that it is held against."""
-        study = self.viewing.opinion.study
+        study = self.study
         return TITLES.get(study.meant or study.method or "", "")
 
     def account(self) -> Account:
@@ -270,7 +281,7 @@ class Followed(Learner):
         )
 
     def as_run(self) -> Run:
-        gamma = self.viewing.opinion.study.gamma
+        gamma = self.study.gamma
         return Run(self.placement.world, {"gamma": USUAL_GAMMA if gamma is None else gamma, "seed": 0}, self.q)
 
 

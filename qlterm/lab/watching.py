@@ -3,23 +3,23 @@
 import math
 import sys
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from qlterm.api.checking import keep_files
-from qlterm.checking.report import Checked, Fault
+from qlterm.checking.report import Fault
 from qlterm.checking.trial import LONGEST, Trial
 from qlterm.errors import QltermError
 from qlterm.lab.commands import Command, Deed
 from qlterm.lab.followed import Followed
-from qlterm.lab.frame import Frame, Mode, Notice
+from qlterm.lab.frame import Mode, Notice
 from qlterm.lab.lab import Lab
 from qlterm.lab.pace import SLICE, Gait
 from qlterm.lab.trace import Trace
 from qlterm.lab.viewing import HALT, Viewing
+from qlterm.lab.watch_frame import Comment, WatchFrame
 from qlterm.lab.workspace import Workspace
 from qlterm.learning.settings import MOST
 from qlterm.learning.shadow import follow
@@ -33,28 +33,6 @@ PATIENCE = 0.3  # seconds that a key waits for the program's next step
 WORRY = 2.0  # seconds without a step, after which that is said
 FREE = Order(sys.maxsize)
 DEMO = {0: 3, 4: 6, 10: 40, 18: 1000, 26: 30_000}  # by the seconds that it has run, the speed `auto`
-
-
-class Comment(NamedTuple):
-    """The latest step's, in words. What is not known is empty."""
-
-    line: str = ""
-    code: str = ""
-    wrote: str = ""
-    method: str = ""
-    textbook: str = ""
-    agrees: bool = True
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class WatchFrame(Frame):
-    """With what there is to say of a program."""
-
-    checked: Checked
-    fault: Fault | None  # the first, once the screen has come to it
-    update: Comment
-    printed: str
-    ended: bool
 
 
 class WatchLab(Lab):
@@ -81,11 +59,13 @@ class WatchLab(Lab):
 
     def frame(self) -> WatchFrame:
         frame, followed = super().frame(), self.followed
+        study = followed.study
         progress = replace(
             frame.progress, epsilon=followed.epsilon, visits=followed.visits.copy(), blank=not self.run.step
         )
         return WatchFrame(
             **vars(replace(frame, progress=progress)), checked=self.viewing.opinion.checked, fault=self.found,
+            alpha=study.alpha, gamma=study.gamma, rule=study.rule,
             update=self._update(), printed=followed.printed, ended=followed.done,
         )  # fmt: skip
 

@@ -15,7 +15,7 @@ import qlterm
 from qlterm.checking.trial import Trial
 from qlterm.lab.watching import WatchLab
 from tests.benchmarks.common import HERE, WORK, heading, row, seconds
-from tests.checking.variations import CARDS, FAULTY, FLAT, LAKE, ONE_STEP, POLE, SOUND, changed
+from tests.checking.variations import CARDS, FAULTY, FLAT, LAKE, ONE_STEP, POLE, SOUND, UNUSUAL, changed
 from tests.terminal import QLTERM
 
 CASES = HERE.parent / "cases"
@@ -69,6 +69,10 @@ def variations(folder):
         sound = number < len(SOUND)
         case = {"verdict": "sound" if sound else "faulty", "kind": "" if sound else variation.expected}
         cases.append(case | {"path": path, "line": str(lines[0]) if variation.line else ""})
+    for number, text in enumerate(UNUSUAL.values(), len(cases)):
+        (path := folder / str(number) / "agent.py").parent.mkdir()
+        path.write_text(text, "utf-8")
+        cases.append({"verdict": "sound", "kind": "", "path": path, "line": ""})
     return cases
 
 

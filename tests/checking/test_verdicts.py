@@ -9,7 +9,7 @@ import pytest
 from qlterm.api.checking import check
 from qlterm.checking.trial import Trial
 from tests.checking.running import checked, command, written
-from tests.checking.variations import CLIFF, FAULTY, LAKE, SARSA, SOUND, changed
+from tests.checking.variations import CLIFF, FAULTY, LAKE, SARSA, SOUND, UNUSUAL, changed
 from tests.terminal import QLTERM
 
 SCRIPTS = Path(__file__).parents[1] / "cases" / "scripts"
@@ -65,6 +65,19 @@ def test_faulty_variations(name):
     result = checked(variation.text)
     assert [fault.kind for fault in result.faults[:1]] == [variation.expected], result
     assert result.faults[0].code.startswith(variation.line)
+
+
+@pytest.mark.parametrize("name", ["two stores", "costs", "only evaluates", "an unused ε", "exploring starts"])
+def test_the_unusual_is_not_accused(name):
+    assert checked(UNUSUAL[name]).faults == []
+
+
+def test_a_fault_that_only_planted_values_show_has_its_line():
+    barren = changed(LAKE, "np.max(Q[s2])", "np.max(Q[s])", "range(900)", "range(60)", "0.9, 0.9", "0.9, 0.3")
+    fault = checked(barren).faults[0]
+    assert (fault.kind, fault.code) == ("wrong-target", "future = np.max(Q[s])")
+    assert fault.what.startswith("Line 31 takes the best value of the state that it left")
+    assert "with random values planted" in fault.what
 
 
 def test_the_evidence_is_of_a_real_step():

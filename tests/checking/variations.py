@@ -233,3 +233,16 @@ FAULTY = {
     "keeps its action": vary(SARSA, "acting", "s, a = s2, a2", "s = s2", "not done:", "not done and total > -150:"),
     "index out of range": vary(POLE, "crash", "0, 5)", "0, 6)", "[2.4, 2, 0.3, 2]", "[2.4, 1, 0.3, 1]", line="future ="),
 }  # fmt: skip
+# Right, but unusual. Each may be `unsure`, and must not be accused.
+UNUSUAL = {
+    "two stores": changed(CLIFF, UPDATE, "Q[s][a] *= 1 - alpha\n        Q[s][a] += alpha * target"),
+    "costs": changed(CLIFF, "argmax", "argmin", FUTURE, "np.min(Q[s2])", "target = r", "target = -r"),
+    "only evaluates": changed(LAKE, UPDATE, "pass", "N = np", "Q[0, 1] = 1\nN = np"),
+    "an unused ε": changed(LAKE, "a = choose(s)", "a = int(rng.integers(n))", "0.9, 0.9", "0.9, 0.1"),
+    "random values of random moves": changed(CLIFF, "a = choose(s)", "a = int(rng.integers(n))", FUTURE, "Q[s2].mean()", "range(60)", "range(5)"),
+    "exploring starts": changed(LAKE, "    while", "    s = env.unwrapped.s = int(rng.choice([0, 6, 9, 14]))\n    while"),
+    "whole numbers": changed(CLIFF, "n, n))", "n, n), int)", UPDATE, "Q[s][a] = r + future * (not terminated)", "0.3, 0.9", "1, 1"),
+    "rounded": changed(LAKE, UPDATE, "Q[s][a] = round(Q[s][a] + alpha * (target - Q[s][a]), 3)"),
+    "a penalty for lateness": changed(ONE_STEP, "target = r", "target = (-50 if truncated else r)"),
+    "a sweep from γ 0": changed(CLIFF, "    pass", "    if episode == 20:\n        Q, gamma = np.zeros_like(Q), 0.9", "0.3, 0.9", "0.3, 0.0"),
+}  # fmt: skip

@@ -94,6 +94,23 @@ def test_a_wrong_index_is_caught_and_its_line_named():
         qlterm.train("cliff", algorithm=swapped, **SETTINGS)
 
 
+def test_an_endless_loop_is_ended():
+    def spins(Q, s, a):
+        while Q[s, a] < 1:
+            Q[s, a] = 0
+
+    with pytest.raises(qlterm.QltermError, match=rf"while loop.*line {spins.__code__.co_firstlineno + 1}\)"):
+        qlterm.train("cliff", algorithm=spins, **SETTINGS)
+
+
+def test_a_poor_result_is_laid_at_the_rule():
+    def by_argmax(Q, s, a, r, s2, gamma, alpha=0.25):
+        Q[s, a] += alpha * (r + gamma * Q[s2].argmax() - Q[s, a])
+
+    policy = qlterm.train("cliff", algorithm=by_argmax, steps=50_000, seed=0)
+    assert (policy.settings.alpha, policy.diagnose().cause) == (0.25, "rule")
+
+
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [

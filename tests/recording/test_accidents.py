@@ -105,7 +105,9 @@ assert np.bool8 is np.bool_
     [
         ("x = (\n", "faulty", "Line 1 raised SyntaxError"),
         ("import torch_of_ours\n", "unsure", "not installed"),
-        ("import os\nos._exit(3)\n", "unsure", "without a word"),
+        ("import os\nos.kill(os.getpid(), 9)\n", "unsure", "without a word"),
+        ("open('results/q.txt', 'w')\n", "faulty", "FileNotFoundError"),
+        ("import numpy\nnumpy.random.choice([[1]])\n", "faulty", "Line 2 raised"),
     ],
 )
 def test_endings(program, verdict, words):

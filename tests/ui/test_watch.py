@@ -13,7 +13,7 @@ from qlterm.lab.watching import WatchLab
 from qlterm.ui.app import Qlterm
 from qlterm.ui.screens.watch import Watching
 from tests.checking.running import written
-from tests.checking.variations import CLIFF, changed
+from tests.checking.variations import CLIFF, SARSA, TABLE, changed
 from tests.pilot import Driver
 from tests.terminal import QLTERM, Terminal
 
@@ -64,6 +64,18 @@ def test_it_pauses_at_the_fault_and_runs_the_mended_program(home):
     assert not program.is_running()
     assert [path.name for path in script.parent.iterdir()] == ["agent.py"]
     assert np.load(max((home / "written").glob("*/q.npy"), key=lambda path: path.stat().st_mtime)).shape == (48, 4)
+
+
+async def test_each_agent_is_held_against_its_own_method():
+    sarsa = SARSA[SARSA.index("for episode") :]
+    async with watching(changed(CLIFF + f"{TABLE}\n" + sarsa, "range(60)", "range(4)")) as app:
+        await app.press("f", "The program is sound. On screen is its last table: SARSA, α 0.3, γ 0.9.")
+
+
+async def test_a_hang_is_told_and_ended(monkeypatch):
+    monkeypatch.setattr("qlterm.lab.watching.LONGEST", 0.5)
+    async with watching(changed(CLIFF, "    pass", "    while episode == 2: pass")) as app:
+        await app.press("f", r"It took no step for \d s, and was stopped. Line 35 was running")
 
 
 async def test_a_program_that_crashes_before_its_first_step():

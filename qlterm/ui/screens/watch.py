@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 
 from qlterm.lab.commands import Do
 from qlterm.lab.frame import Mode
-from qlterm.lab.watching import KeepFiles, WatchFrame
+from qlterm.lab.watch_frame import WatchFrame
+from qlterm.lab.watching import KeepFiles
 from qlterm.ui.keys import Key, key
 from qlterm.ui.lines import Line, span, told
 from qlterm.ui.screens.dialogs.basic import Reader
@@ -71,8 +72,8 @@ class Watching(Main):
         return [gauges.epsilon(frame, width, palette), *gauges.reward(frame, width, height - 1, palette)]
 
     def table_note(self) -> Line:
-        checked, muted = self.frame.checked, self.palette.muted
-        known = [(name, value) for name, value in (("α", checked.alpha), ("γ", checked.gamma)) if value is not None]
+        frame, muted = self.frame, self.palette.muted
+        known = [(name, value) for name, value in (("α", frame.alpha), ("γ", frame.gamma)) if value is not None]
         return [
             *(told(f"{name} {value:g} ", gauges.MEANINGS[name], muted) for name, value in known),
             span("*best", muted),

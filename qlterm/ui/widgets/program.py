@@ -5,7 +5,7 @@ import re
 from rich.style import Style
 
 from qlterm.checking.report import Checked
-from qlterm.lab.watching import WatchFrame
+from qlterm.lab.watch_frame import WatchFrame
 from qlterm.ui.lines import Line, span, wrap
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.gauges import marked
@@ -63,7 +63,8 @@ def _verdict(frame: WatchFrame, width: int, palette: Palette) -> list[Line]:
     if checked.advice:
         return wrap(checked.advice, width, palette.gold)
     if frame.ended and checked.verdict == "sound":
-        return wrap(f"The program is sound: {checked.rule}.", width, palette.good)
+        which = ". On screen is its last table" * checked.several
+        return wrap(f"The program is sound{which}: {frame.rule or 'its rule was not seen'}.", width, palette.good)
     if checked.verdict == "unsure":
         return wrap(checked.doubts[0] if checked.doubts else "", width, palette.muted)[:2]
     return wrap("It pauses at the first fault. y tells all that is known so far.", width, palette.muted)
