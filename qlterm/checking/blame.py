@@ -55,9 +55,9 @@ def _assignments(function: Function, name: str, before: int) -> list[Assignment]
 class Blame:
     """Follows a wrong value back from the line that wrote it, for as long as a variable on the way was wrong too."""
 
-    def __init__(self, it: Samples, wrong: Bools, rightful: Sequence[Floats], future: Floats | None = None) -> None:
-        """`rightful` are the values that a variable may have in a sound update. `future` is a wrong next value."""
-        self.future = future
+    def __init__(self, it: Samples, wrong: Bools, rightful: Sequence[Floats], used: Floats | None) -> None:
+        """`rightful` are what a variable may hold in a sound update. `used` is the next value, if that is wrong."""
+        self.used = used
         self.it, self.wrong = it, wrong
         self.rightful = rightful
         self.ledger: Ledger = it.sheet.ledger
@@ -88,11 +88,15 @@ class Blame:
 
     def _is_wrong(self, name: str) -> bool:
         values = self.it.series(name)[self.wrong]
-        is_the_future = self.future is not None and np.array_equal(values, self.future[self.wrong]) and values.any()
-        if np.isnan(values).mean() > 0.5 or (np.nanmin(values) == np.nanmax(values) and not is_the_future):
+        if np.isnan(values).mean() > 0.5:
             return False
-        slack = 100 * self.it.slack[self.wrong]
-        return not any((np.abs(values - right[self.wrong]) <= slack).mean() > 0.9 for right in self.rightful)
+
+        def holds(other: Floats, share: float) -> bool:
+            return bool((np.abs(values - other[self.wrong]) <= 100 * self.it.slack[self.wrong]).mean() > share)
+
+        if self.used is not None and values.any() and holds(self.used, 0.98) and not holds(self.it.old, 0.9999):
+            return True
+        return bool(np.nanmin(values) < np.nanmax(values)) and not any(holds(right, 0.9) for right in self.rightful)
 
     def _within(self, statement: ast.stmt, file: str, in_the_future: bool) -> Place:
         """A statement may run over several lines, or leave the work to a function of the program's own."""

@@ -15,10 +15,12 @@ from qlterm.words import figure
 from qlterm.worlds.model import Floats
 
 SOME = 3  # endings that make a case
-OFTEN_CUT = 0.25  # of the latest episodes
+SOME_CUT = 0.05  # of the episodes, from which a time limit counts...
+OFTEN_CUT = 0.5  # ...and where `step` has only one flag for both
 OVER = re.compile(r"(?i)(int\(|float\()?(is_)?(done|term\w*|finished|ended|over)\)?")
 MASK = "Make the target: reward + gamma * future * (not terminated)"
 KEEP = "Leave the next value out only when the step is terminated. When it is truncated, keep it."
+KEEP_IN_GYM = 'Keep the next value when info.get("TimeLimit.truncated") is true.'
 
 
 def check(study: Study, reading: RuleReading, it: Samples, alphas: Floats) -> None:
@@ -51,32 +53,26 @@ def check(study: Study, reading: RuleReading, it: Samples, alphas: Floats) -> No
 
 
 def _skipped(study: Study, sheet: Worksheet, ended: list[int]) -> Flaw | None:
-    ledger, books = sheet.ledger, (sheet.book, *sheet.partners)
-    written = sorted({index for book in books for index in book.after})
+    ledger, book = sheet.ledger, sheet.book
+    written = {index for one in (book, *sheet.partners) for index in one.after}
+    lagging = {index + 1 for index in ended} if sheet.layout.timing.lag else set()
+    if not written or written & {*ended, *lagging}:
+        return None
     learning = {ledger.moves[index].episode for index in written}
-    skipped, idle = [], 0
+    first, last = min(written), max(written)
+    idle = []  # endings in training, each with the value that it left alone
     for index in ended:
         move, cell = ledger.moves[index], sheet.layout.cell(ledger.moves[index])
-        entries = [entry for book in books for later in (0, 1) for entry in book.after.get(index + later, ())]
-        own = [entry for entry in entries if entry.move == index or sheet.layout.timing.lag]
-        if any(cell in (change[0], None) for entry in own for change in entry.changes):
-            return None
-        alone = not ledger.later(index, -1) and move.time > 1 and written[0] < index < written[-1]
-        old = sheet.book.value(cell, ledger.clocks[index]) if cell else np.nan
-        if (move.episode in learning or alone) and not abs(np.nan_to_num(old) - move.reward) < 1e-6 * (
-            cell is not None
-        ):
-            skipped.append((move, old))
-        idle += move.episode in learning
-    if len(skipped) < SOME:
-        if idle >= SOME:  # those values may simply be right already
-            study.blanks = {sheet.book.name: sheet.book.blank}
+        alone = move.time > 1 and not ledger.later(index, -1)  # the rest of its episode was not recorded
+        if move.episode in learning or (alone and first < index < last):
+            old = book.value(cell, ledger.clocks[index]) if cell and sheet.layout.timing.when == "first" else np.nan
+            idle.append((move, np.nan_to_num(old, nan=book.blank)))
+    due = [(move, old) for move, old in idle if not np.isclose(old, move.reward)]
+    # Those values may be right already, or a program may set them to 0 outright.
+    if len(due) < SOME or (not ledger.planted and book.blank == 0 and all(old == 0 > one.reward for one, old in due)):
+        study.blanks = {book.name: book.blank} if len(idle) >= SOME else study.blanks
         return None
-    # A program may set that value outright, and then it changes no more.
-    if all(old == 0 > move.reward for move, old in skipped) and not ledger.planted and sheet.book.blank == 0:
-        study.blanks = {sheet.book.name: sheet.book.blank}
-        return None
-    move = max(skipped, key=lambda one: one[0].reward)[0]
+    move = max(due, key=lambda one: one[0].reward)[0]
     evidence = f"Step {move.step:,} ended one with a reward of {figure(move.reward)}, and its value did not change."
     fix = "Update the table first, and leave the loop after that."
     return Flaw("terminal", "never learns from the step that ends an episode", evidence, fix, step=move.step)
@@ -133,22 +129,19 @@ def _cut_short(study: Study, cuts: Lasts, lasts: Lasts) -> Flaw | None:
     wrong = dropped if dropped.sum() >= invented.sum() else invented
     if wrong.sum() < max(SOME, 0.5 * (material | wrong).sum()):
         return None
-    now = ledger.tally
-    then = next(tally for tally in ledger.tallies if tally.steps >= now.steps / 2 or tally is now)
-    then = ledger.tallies[0] if now.episodes - then.episodes < SOME else then
-    share = 1 - (now.terminated - then.terminated) / max(1, now.episodes - then.episodes)
-    could_tell = ledger.made_at(it.all[0].move).tells_cuts
-    if share < OFTEN_CUT or not (could_tell or wrong is invented):
-        study.notes.append(
-            "It takes a time limit for an ending. Strictly, a step that is only cut off keeps its next value."
-        )
+    share, tells = (
+        1 - ledger.tally.terminated / max(1, ledger.tally.episodes),
+        ledger.made_at(it.all[0].move).values == 5,
+    )
+    if share < (SOME_CUT if tells else OFTEN_CUT):
+        study.notes.append("It takes a time limit for an ending, which is too rare here to matter.")
         return None
     first = int(np.flatnonzero(wrong)[0])
     evidence = (
         f"Step {it.moves[first].step:,} was only cut off, and a value went from {figure(it.old[first])} to "
-        f"{figure(it.new[first])} as if nothing could follow. Of its latest episodes, {min(share, 1):.0%} end so."
+        f"{figure(it.new[first])} as if nothing could follow. Of its episodes, {share:.0%} ended so."
     )
-    return cuts.flaw(first, "takes the time limit for a true ending", evidence, KEEP)
+    return cuts.flaw(first, "takes the time limit for a true ending", evidence, KEEP if tells else KEEP_IN_GYM)
 
 
 def inverted_mask(sheet: Worksheet, fit: Fit, others: Samples) -> Flaw | None:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -38,6 +39,8 @@ class Ledger:
         self.made: dict[int, Made] = {}  # by the index of the first move in each
         self.ended: Ended | None = None
         self.clock = 0
+        self._rewards = Counter[float]()
+        self._longest = 0  # of its episodes, which may be its own limit
         self._sets_its_start = False  # so that what `reset` gave is not where it begins
         self._looked = 0  # the clock of the latest move or write
         for event in events:
@@ -48,6 +51,7 @@ class Ledger:
         self._looked = self.clock if isinstance(event, EnvMove | TableWrite) else self._looked
         match event:
             case EnvMove():
+                self._mark_an_ending(event)
                 unseen = event.time == 1 and self._sets_its_start
                 self.moves.append(event._replace(observation=None) if unseen else event)
                 self.clocks.append(self.clock)
@@ -72,6 +76,16 @@ class Ledger:
                 self.remarks.append(event)
             case Ended():
                 self.ended = event
+
+    def _mark_an_ending(self, move: EnvMove) -> None:
+        """Some `step`s give no flag. Where a reward out of the ordinary is followed by a reset, that was an ending."""
+        self._rewards[move.reward] += 1
+        if move.time > 1 or not self.moves or self.made_at(len(self.moves)).values != 2:
+            return
+        last = self.moves[-1]
+        if last.step + 1 == move.step and self._rewards[last.reward] < self._rewards.total() / 3 and last.reward:
+            self.moves[-1] = last._replace(terminated=last.time < self._longest)
+        self._longest = max(self._longest, last.time)
 
     @property
     def tally(self) -> Tally:
@@ -129,4 +143,4 @@ class Ledger:
         return any(word in text.lower() for text in self.sources.values())
 
 
-UNKNOWN = Made(env_id=None, args={}, limit=None, actions=None, tells_cuts=False)
+UNKNOWN = Made(env_id=None, args={}, limit=None, actions=None, values=0)

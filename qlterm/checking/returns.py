@@ -165,5 +165,6 @@ def _flaw(episodic: SingleVisits, fit: Fit) -> Flaw:
     step = it.sheet.ledger.moves[episodic.episode_of[it.all[first].move][-1]].step
     evidence = f"After step {step:,} it wrote {figure(it.new[first])}; Monte Carlo gives {figure(gives[first])}."
     rightful = [it.old, true, it.rewards[:, 0], true - it.old, fit.alpha, 1 / fit.alpha, gives, gives - it.old]
+    used = None if reading.formula.fault else it.old + (it.new - it.old) / fit.alpha
     fix = "Write: Q[s][a] += alpha * (G - Q[s][a])" if reading.formula.fault else FIX
-    return Flaw(reading.kind, reading.fault, evidence, fix, Blame(it, wrong, rightful).place(False), step)
+    return Flaw(reading.kind, reading.fault, evidence, fix, Blame(it, wrong, rightful, used).place(False), step)

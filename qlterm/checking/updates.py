@@ -92,6 +92,8 @@ def _concluded(study: Study, fits: list[Fit], it: Samples, expected: str | None)
     rivals = [one.reading.future for one in fits if one.misses <= fit.misses and one.reading.future is not FLOORED]
     if not reading.fault and any(future.fault for future in rivals):
         return replace(study, may_be_sound=True)  # nothing that it has met tells a right rule from a wrong one
+    if reading.fault and not _is_refuted(fit, it):
+        return study
     if doubt := excuse(reading, it):
         study.doubts.append(doubt)
         return study
@@ -109,6 +111,16 @@ def _concluded(study: Study, fits: list[Fit], it: Samples, expected: str | None)
         study.method = OVER_MANY_STEPS.get(study.method, study.method)
         study.notes.append(f"Each target has the rewards of {it.steps} steps.")
     return study
+
+
+def _is_refuted(fit: Fit, it: Samples) -> bool:
+    """Whether both Q-learning and SARSA would have written other values, and more than once or twice."""
+    reward = PAID if fit.reading.reward in WRONG_REWARDS else fit.reading.reward
+    for future in (Q_LEARNING, SARSA):
+        sound = replace(fit.reading, formula=TEXTBOOK, future=future, reward=reward)
+        if (fit.hits & (np.abs(sound.gives(it, fit.alpha) - it.new) > 30 * it.slack)).sum() < LEAST:
+            return False
+    return True
 
 
 def describe(study: Study, fit: Fit, it: Samples) -> None:
@@ -160,7 +172,8 @@ def _flaw(study: Study, fit: Fit, it: Samples, kind: str, what: str) -> Flaw:
     fix = FORMULA if not in_the_future or reading.formula.fault else FIXES.get(study.method or "", BEST)
     if reading.reward in WRONG_REWARDS:
         fix = "Use the reward that this very step returned."
-    place = Blame(it, wrong, _rightful(right, it, fit), reading.future.of(it)).place(in_the_future)
+    used = None if reading.future is future else reading.future.of(it)
+    place = Blame(it, wrong, _rightful(right, it, fit), used).place(in_the_future)
     if reading.future is NOTHING and (inverted := endings.inverted_mask(it.sheet, fit, it)):
         return inverted._replace(place=place)
     return Flaw(kind, what, evidence, fix, place, step)

@@ -67,7 +67,7 @@ class Made(NamedTuple):
     args: dict[str, object]
     limit: int | None
     actions: int | None
-    tells_cuts: bool  # its `step` gives `truncated` apart from `terminated`
+    values: int  # that its `step` gives
 
 
 class Tally(NamedTuple):

@@ -256,7 +256,7 @@ class Recorder:
         actions = getattr(getattr(env, "action_space", None), "n", None) if spec else None
         made = Made(
             env_id=_usual_id(spec) if known else None, args=args if known else {},
-            limit=time_limit(env), actions=actions and int(actions), tells_cuts=values == 5,
+            limit=time_limit(env), actions=actions and int(actions), values=values,
         )  # fmt: skip
         if made != self._made:
             self._emit(made)

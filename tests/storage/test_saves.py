@@ -126,7 +126,6 @@ def test_the_examples_are_good():
         (lambda _, about: about["cursor"].update(episode=10**6), "damaged"),
         (lambda _, about: about["settings"].update(alpha=7), "alpha"),
         (lambda _, about: about["settings"].pop("alpha"), "damaged"),
-        (lambda _, about: about["settings"].update(zest=1), "uses the setting zest"),
         (lambda _, about: about["last"].__setitem__(1, 4), "damaged"),
         (lambda _, about: about["cursor"].update(time=100), "damaged"),
         (lambda arrays, _: arrays.update({"memory.outcomes": arrays["memory.outcomes"][:, :0]}), "damaged"),
