@@ -21,12 +21,12 @@ def study_tables(ledger: Ledger, expected: str | None) -> Study:
     plain_faults = (keeping.shared_rows, keeping.wiped, cells.check) if is_likely(ledger, first) else ()
     if flaw := next(filter(None, (fault(ledger, first) for fault in plain_faults)), None):
         return Study(flaws=[flaw], sheet=plain_sheet(ledger, first))
-    written = [book for book in books if book.entries and not book.counts and likelihood(ledger, book) >= 0]
+    least = max(0, likelihood(ledger, first) - LIKELY)
+    written = [book for book in books if book.entries and not book.counts and likelihood(ledger, book) >= least]
     layouts = {book: layout for book in written[:MOST_STUDIED] if (layout := find_layout(ledger, book))}
     sheets = [Worksheet(ledger, book, layout, _partners(book, layouts)) for book, layout in layouts.items()]
     studies = [_study_one(sheet, expected) for sheet in sheets]
-    understood = [study for study in studies if study.method and not _is_cut(study)]
-    if understood := [study for study in understood if _may_be_blamed(study, understood, first)]:
+    if understood := [one for one in studies if one.method and not _is_cut(one) and _may_be_blamed(one, first)]:
         return _merged(understood, studies)
     return _not_understood(ledger, books, next((study for study in studies if _book(study) is first), None))
 
@@ -58,14 +58,13 @@ def _is_cut(study: Study) -> bool:
     return _book(study).integers and study.reading is not None and bool(study.reading.fault)
 
 
-def _may_be_blamed(study: Study, studies: list[Study], likeliest: Book) -> bool:
+def _may_be_blamed(study: Study, likeliest: Book) -> bool:
     """Beside a sound table, one that goes by another name and is not its partner may be a trace or a model."""
     assert study.sheet
     book = study.sheet.book
-    if not study.flaws or book is likeliest or study.sheet.partners:
+    if not study.flaws or book.short_name == likeliest.short_name or study.sheet.partners:
         return True
-    has_kin = any(book.short_name == _book(other).short_name for other in studies if other is not study)
-    return has_kin or likelihood(study.sheet.ledger, book) > 2 * LIKELY
+    return likelihood(study.sheet.ledger, book) > 2 * LIKELY
 
 
 def plain_sheet(ledger: Ledger, book: Book) -> Worksheet:
