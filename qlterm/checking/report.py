@@ -192,7 +192,7 @@ class Narrator:
         scores = exact(world.model, greedy_actions(placed.table()), gamma, world.max_steps)
         if (finding := finding_on(study, world, scores)) is None:
             return scores, ""
-        mend = f" What helps there: {finding.mend.label} ({finding.mend.proof})." if finding.mend else ""
+        mend = f" To try: {finding.mend.label} ({finding.mend.proof})." if finding.mend else ""
         return (
             scores,
             f"Your code is right. With its settings, qlterm's own learner falls short too: {finding.line}{mend}",

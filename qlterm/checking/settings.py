@@ -40,7 +40,7 @@ def finding_on(study: Study, world: World, scores: Exact) -> Finding | None:
             return None
         finding = diagnose(run, may_try=False)
         if finding and finding.tone != "good":
-            finding = diagnose(run) if finished or finding.cause in LASTING else None
+            finding = diagnose(run) if finding.cause in LASTING else finding  # trying a mend takes a second or two
             return finding if finding and (finished or finding.cause in LASTING) else None
     return None
 

@@ -71,6 +71,10 @@ class Viewing:
         latest = max(self.tape.tally.steps, self.ledger.moves[-1].step if self.ledger.moves else 0)
         return latest if self.process.ended else latest - 1
 
+    def is_ahead(self) -> bool:
+        """Whether there is anything to show yet."""
+        return bool(self.queue) and step_of(self.queue[0][1]) <= self.reached
+
     def next_move(self) -> EnvMove | None:
         return next((event for _, event in self.queue if isinstance(event, EnvMove)), None)
 

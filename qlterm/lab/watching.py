@@ -103,7 +103,7 @@ class WatchLab(Lab):
         """Up to that step, or to the first fault or the end of the episode that was asked for."""
         viewing, followed = self.viewing, self.followed
         viewing.process.give(order)
-        viewing.tape.take(patience if viewing.reached <= followed.age else 0)
+        viewing.tape.take(0 if viewing.is_ahead() else patience)
         if viewing.has_news():
             self._take_up()
         fault = self._first_fault()
@@ -117,7 +117,7 @@ class WatchLab(Lab):
             self._mirror()
             if self._is_at_the_episodes_end() or len(viewing.queue) == before or time.perf_counter() > deadline:
                 break
-        if self.running and not viewing.process.ended and viewing.reached <= followed.age:
+        if self.running and not viewing.process.ended and not viewing.is_ahead():
             self._mind_a_hang()
         if followed.done and self.running:
             self._conclude()

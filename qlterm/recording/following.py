@@ -48,21 +48,26 @@ class Follower:
                 setattr(kind, name, wrap(method))
 
     def stepping(self, step: Callable[..., Any]) -> Callable[..., Any]:
-        recorder, tracer = self.recorder, self.recorder.tracer
+        recorder, lane = self.recorder, self.recorder.lane
         is_step = True
 
         @wraps(step)
         def followed(env: Any, *arguments: Any, **named: Any) -> Any:
             nonlocal is_step
-            if self.inside or not is_step or self.thread not in (0, get_ident()):
+            if self.inside or not is_step:
                 return step(env, *arguments, **named)
-            self.thread = self.thread or get_ident()
-            if tracer.on:
-                tracer.stop()
+            if not (in_lane := lane.left and env is lane.env):
+                self.thread = self.thread or get_ident()
+                if self.thread != get_ident():
+                    return step(env, *arguments, **named)
+                recorder.tracer.stop()
             self.inside = True
             try:
                 result = step(env, *arguments, **named)
-                if self.enabled:
+                if in_lane and result[1] == lane.reward and not result[2] and (len(result) < 5 or not result[3]):
+                    lane.left -= 1
+                    lane.arrival = result[0]
+                elif self.enabled:
                     is_step = recorder.step(env, arguments or tuple(named.values()), result) or recorder.steps > 0
             finally:
                 self.inside = False

@@ -27,6 +27,7 @@ SPACING = 1.4  # a window opens when the steps have grown by this factor
 RARE = 12  # times that a kind of step, such as a win, is recorded outside any window
 MOST_KINDS = 16
 RECENT = 100
+LOOK = 64  # steps between looks at the clock
 BEAT = 0.05  # seconds between tallies
 FLAGS = (bool, np.bool_)
 
@@ -52,6 +53,18 @@ class Stretch:
 
     def is_full(self, step: int) -> bool:
         return step >= self.most or (step >= self.least and time.process_time() > self.deadline)
+
+
+class Lane:
+    """Steps that are just like the one before, and are only counted: a program's own can take under a microsecond."""
+
+    __slots__ = ("arrival", "env", "left", "reward", "room")
+
+    def __init__(self) -> None:
+        self.arrival: Any = None
+        self.env: Any = None
+        self.reward = 0.0
+        self.room = self.left = 0  # the steps that it was opened for, and those yet to come
 
 
 def outcome_of(result: Any) -> tuple[Any, float, bool, bool] | None:
@@ -94,6 +107,7 @@ class Recorder:
         self._made: Made | None = None
         self._introduced: Any = None
         self._files: set[str] = set()
+        self.lane = Lane()
 
     @property
     def tally(self) -> Tally:
@@ -102,6 +116,7 @@ class Recorder:
         return Tally(self.steps, self.episodes + len(last), self.paid, self.terminated, self.earned + sum(last), recent)
 
     def reset(self, env: Any, result: Any) -> None:
+        self._count_the_lane()
         episode = self._episode if env is self._env else self._turn_to(env)
         paired = type(result) is tuple and len(result) == 2 and isinstance(result[1], dict)
         self._begin(episode, result[0] if paired else result)
@@ -111,13 +126,17 @@ class Recorder:
                 self._close_window()
         if self.steps + 1 >= self._next_window:
             self._next_look = 0
-        self._trace()
+        if self.window:
+            self._trace()
+        elif env is self.lane.env:
+            self._open_the_lane(env, self.lane.reward)
 
     def step(self, env: Any, arguments: tuple[Any, ...], result: Any) -> bool:
         """False if that was no environment's step."""
         if (outcome := outcome_of(result)) is None:
             return False
         arrival, reward, terminated, truncated = outcome
+        self._count_the_lane()
         episode = self._episode if env is self._env else self._turn_to(env)
         if episode.over and not hasattr(env, "reset"):
             self._begin(episode, None)
@@ -136,11 +155,29 @@ class Recorder:
             if env is not self._introduced:
                 self._introduce(env, len(result))
         episode.observation = arrival if not self.window else atoms(arrival)
+        if not (self.window or rare or episode.over) and result[1] == reward and len(result) > 2:
+            self._open_the_lane(env, reward)
         return True
+
+    def _open_the_lane(self, env: Any, reward: float) -> None:
+        lane, last = self.lane, self._next_look - 1 if self._next_look <= self.due else int(self.due)
+        lane.env, lane.reward = env, reward
+        lane.room = lane.left = last - self.steps if last > self.steps else 0
+
+    def _count_the_lane(self) -> None:
+        lane, episode = self.lane, self._episode
+        if passed := lane.room - lane.left:
+            self.steps += passed
+            self.paid += passed * (lane.reward != 0)
+            episode.time += passed
+            episode.earned += passed * lane.reward
+            episode.observation = lane.arrival
+        lane.room = lane.left = 0
 
     def finish(self) -> None:
         """Record all that is outstanding."""
         self.tracer.stop()
+        self._count_the_lane()
         if self.window:
             self.tracks.look(self.tracks.all, None)
         self.tracks.catch_up()
@@ -184,7 +221,7 @@ class Recorder:
 
     def _attend(self, env: Any, episode: Episode, arguments: tuple[Any, ...], outcome: Any, rare: bool) -> None:
         """All that is too slow to do at every step."""
-        self._next_look = self.steps + 64
+        self._next_look = self.steps + LOOK
         arrival, reward, terminated, truncated = outcome
         frames, was_open = own_frames(currentframe()), self.window is not None
         if self.window:
@@ -237,10 +274,11 @@ class Recorder:
         self.window = None
 
     def _search(self, frames: list[Any]) -> None:
-        if self.tracks.search(frames):
+        before = self.tracks.found
+        if self.tracks.search(frames) and self.steps > 1 and before < MOST_KINDS:
+            self._open_window(FIRST_WINDOW[0] // 3, FIRST_WINDOW[1] / 3)  # it may be another agent
+        if self.tracks.found > before:
             self.tracer.forget()
-            if self.steps > 1 and self.tracks.found <= MOST_KINDS:  # another agent, perhaps, which deserves a good look
-                self._open_window(FIRST_WINDOW[0] // 3, FIRST_WINDOW[1] / 3)
 
     def _trace(self) -> None:
         if self.window:

@@ -128,7 +128,7 @@ def candidates(frames: list[FrameType]) -> list[Candidate]:
     for _ in range(DEEPEST):
         deeper: list[Named] = []
         for name, thing, fetch in level:
-            if may_be_a_table(thing):
+            if may_be_a_table(thing) and (len(thing) or not name.endswith("info")):
                 names = found.setdefault(id(thing), Candidate(thing, [], fetch)).names
                 names += [name] * (name not in names)
             elif id(thing) not in visited:

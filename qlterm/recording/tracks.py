@@ -44,7 +44,7 @@ class Tracks:
         self._dice = random.Random(0)
 
     def search(self, frames: list[FrameType]) -> bool:
-        """Take up new candidates, and let go of those that are gone. Returns whether any is new."""
+        """Take up new candidates, and let go of those that are gone. True if a new one has anything in it."""
         present = candidates(frames) if not self.given else [] if self.all else [self.given]
         if self.only:
             present = [one for one in present if is_called(one.names, self.only)]
@@ -55,7 +55,7 @@ class Tracks:
                 track.candidate = same
             else:
                 gone.append(track)
-        before = self.found
+        filled = False
         for candidate in fresh.values():
             if heir := next((track for track in gone if self._goes_on(track, candidate)), None):
                 gone.remove(heir)
@@ -63,14 +63,15 @@ class Tracks:
                 heir.replaced = True
             elif len(self.all) - len(gone) < MOST_TRACKS and self.found < MOST_FOUND:
                 self._add(candidate)
+                filled |= len(candidate.thing) > 0
         # One that is out of sight may be back, as when agents take turns, so it makes way only when it must.
         for track in gone[: max(0, len(self.all) - MOST_TRACKS // 2)]:
             self.all.remove(track)
-        return self.found > before
+        return filled
 
     def _goes_on(self, track: Track, candidate: Candidate) -> bool:
         named_alike = candidate.names[0] == track.candidate.names[0] and track.mirror.suits(candidate.thing)
-        return named_alike and self.episode - track.born <= SHORT_LIFE
+        return named_alike and (self.episode - track.born <= SHORT_LIFE or not len(track.candidate.thing))
 
     def _add(self, candidate: Candidate) -> None:
         try:

@@ -48,7 +48,18 @@ WATCHED = {
     "The cliff, a dict": changed(FLAT, "range(60)", "range(12_000)"),
     "Blackjack, a dict of arrays": changed(CARDS, "range(2500)", "range(60_000)"),
     "CartPole, its own bins": changed(POLE, "range(150)", "range(3000)"),
-    "Its own class, lists": OWN_CLASS,
+    "Its own class, an array": changed(
+        OWN_CLASS,
+        "import random",
+        "import random\nimport numpy as np",
+        "[[0.0, 0.0] for _ in range(10)]",
+        "np.zeros((10, 2))",
+        "Q[s].index(max(Q[s]))",
+        "int(Q[s].argmax())",
+        "300_000",
+        "100_000",
+    ),
+    "Its own class, bare lists": OWN_CLASS,
 }
 
 
@@ -106,18 +117,18 @@ def accuracy(name, cases):
 
 
 def watched(path):
-    """From starting the program to its end, at full speed, with a frame every fifteenth of a second."""
-    start = shown = time.perf_counter()
+    """From starting the program to hearing of its end, at full speed, with a frame every fifteenth of a second."""
+    start = shown = heard = time.perf_counter()
     lab = WatchLab(Trial(path), math.inf)
     lab.finish()
     while not lab.viewing.process.ended:
+        heard = time.perf_counter()
         lab.tick(0)
-        if time.perf_counter() > shown + 1 / 15:
-            shown = time.perf_counter()
+        if heard > shown + 1 / 15:
+            shown = heard
             lab.frame()
-    took = time.perf_counter() - start
     lab.close()
-    return took
+    return heard - start
 
 
 def by_method(Q, s, a, r, s2, terminated, alpha, gamma):
@@ -138,9 +149,9 @@ def main(folder):
     heading("Programs", "Faults named", "Sound: passed", "unsure", "accused", "Median s", "Slowest s", "Within 3 s")
     accuracy("The cases", labelled(CASES / "scripts"))
     accuracy("Variations", variations(folder))
-    for batch in sorted((CASES / "blind").iterdir()):
-        accuracy(f"Blind, {batch.name}", [case for part in sorted(batch.iterdir()) for case in labelled(part)])
-    thirty = [case["path"] for case in labelled(sorted((CASES / "blind").glob("*/*"))[-1])]
+    accuracy("Blind, once missed", labelled(CASES / "blind" / "once-missed"))
+    accuracy("Blind, not tuned on", untuned := labelled(CASES / "blind" / "untuned"))
+    thirty = [case["path"] for case in untuned[:30]]
     print(f"\nA class of {len(thirty)} in one command: {check(*thirty)[1]:.0f} s")
 
     heading("Program", "Alone s", "Watched s", "Share of its speed")
