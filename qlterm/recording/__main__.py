@@ -6,6 +6,7 @@ import linecache
 import math
 import os
 import pickle
+import shutil
 import sys
 import threading
 import time
@@ -113,6 +114,7 @@ class Host:
             try:
                 self.order = Order(*pickle.load(self.orders))
             except (EOFError, OSError):
+                shutil.rmtree(self.job.scratch, ignore_errors=True)
                 if hasattr(os, "killpg"):
                     os.killpg(0, 9)
                 LEAVE(1)
