@@ -4,13 +4,13 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from qlterm.analysis.exact import exact
 from qlterm.checking.ledger import Ledger
 from qlterm.checking.report import Checked, Narrator
 from qlterm.checking.trial import RUN_ON, Trial
+from qlterm.checking.verdict import Study
 from qlterm.effort import stoppable
 from qlterm.errors import QltermError
 from qlterm.learning.run import Run
@@ -19,8 +19,10 @@ from qlterm.recording.sources import read_program
 from qlterm.storage import files
 from qlterm.words import counted
 from qlterm.worlds.catalog import open_world
+from qlterm.worlds.programs import located
 
 NAMED_FILES = 4
+_keeping = threading.Lock()
 
 
 def check_all(trials: Sequence[Trial], keep: Path | None = None) -> Iterator[Checked]:
@@ -35,6 +37,8 @@ def check_all(trials: Sequence[Trial], keep: Path | None = None) -> Iterator[Che
                 return check(trial, keep)
         except QltermError as error:
             return Checked(str(trial.script), "unsure", doubts=[str(error)])
+        except Exception as error:  # a record can hold anything, and the other programs are still to be marked
+            return Checked(str(trial.script), "unsure", doubts=[f"qlterm failed to examine it. {located(error)}"])
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
@@ -58,12 +62,12 @@ def check(trial: Trial, keep: Path | None = None) -> Checked:
     program = read_program(trial.script)
     with trial.start(RUN_ON) as process:
         ledger, study = trial.run(process)
-        remarks = [*_on_the_stop(ledger, trial), *_on_its_files(process, keep, trial.script)]
+        remarks = [*_on_the_stop(ledger, study, trial), *_on_its_files(process, keep, trial.script)]
     return Narrator(ledger, str(trial.script), str(process.scratch.script), program).checked(study, remarks)
 
 
-def _on_the_stop(ledger: Ledger, trial: Trial) -> Iterator[str]:
-    if (ended := ledger.ended) and not (ended.finished or ended.crash or ended.why or ended.stuck_at):
+def _on_the_stop(ledger: Ledger, study: Study, trial: Trial) -> Iterator[str]:
+    if (ended := ledger.ended) and not (ended.finished or ended.crash or ended.why or study.stalled):
         more = "" if trial.seconds else " --seconds lets it run on."
         yield f"It was stopped after {counted(ledger.tally.steps, 'step')}, so what it does later is unchecked.{more}"
 
@@ -73,9 +77,8 @@ def _on_its_files(process: Process, keep: Path | None, script: Path) -> Iterator
         yield "Its folder is too large to copy whole, so it ran without the largest and deepest files."
     if not (written := process.scratch.written()):
         return
-    names = ", ".join(list(written)[:NAMED_FILES]) + f" and {len(written) - NAMED_FILES} more" * (
-        len(written) > NAMED_FILES
-    )
+    more = len(written) - NAMED_FILES
+    names = ", ".join(list(written)[:NAMED_FILES]) + f" and {more} more" * (more > 0)
     if keep is None:
         yield f"It wrote {names} in a scratch copy of its folder. --keep DIR keeps them."
     else:
@@ -84,13 +87,8 @@ def _on_its_files(process: Process, keep: Path | None, script: Path) -> Iterator
 
 def keep_files(written: dict[str, Path], folder: Path) -> Path:
     """In a new folder, of that name if it is free."""
-    while True:
-        with suppress(FileExistsError):
-            try:
-                (made := files.unused(folder)).mkdir(parents=True)
-                break
-            except (PermissionError, NotADirectoryError) as error:
-                raise QltermError(f"Cannot write {folder}: {error.strerror}.") from error
-    for name, path in written.items():
-        files.write(made / name, path.read_bytes())
+    with _keeping:  # a class's programs may all have one name
+        made = files.unused(folder)
+        for name, path in written.items():
+            files.write(made / name, path.read_bytes(), replace=False)
     return made

@@ -1,6 +1,7 @@
 """Check how a program with a sound update chooses its actions."""
 
 import ast
+import math
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def _inverted(it: Choices) -> Flaw | None:
         fall = np.nanmax(values) - values[late][-1]
         if EPSILON.search(name):
             early, doubt = it.greed(it.telling & ~it.late)  # a program that never uses its ε is not greedy at all
-            before = float(np.nanmean(values[it.telling & ~it.late]))
+            before = math.nan if np.isnan(early) else float(np.nanmean(values[it.telling & ~it.late]))
             uses_it = min(early, before) > 3 * doubt and abs(early - before) < 0.03 + 3 * doubt
             wrong = mirrored and (fall > 0.02 or (uses_it and _should_be_greedy(it)))
         else:  # by any other name, its greed must be seen to fall with it

@@ -60,9 +60,9 @@ class Tape(Reel):
     def is_stalled(self) -> bool:
         return self.silence > STALLED
 
-    def is_idle(self) -> bool:
-        """Whether it has seldom been paid, or seldom reached an end."""
-        return min(self.tally.paid, self.tally.terminated) < SELDOM
+    def is_wanting(self) -> bool:
+        """Whether it has seldom been paid or reached an end, or is stalled."""
+        return min(self.tally.paid, self.tally.terminated) < SELDOM or self.is_stalled()
 
     def take(self, seconds: float) -> None:
         """What has come, after waiting that long for it at most."""

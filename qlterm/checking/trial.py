@@ -50,8 +50,7 @@ class Trial:
                 tape.stop()
                 add_the_end(study, ledger)
                 return ledger, study
-            known = study.method is not None
-            tape.run_while(lambda known=known: not known or tape.is_idle() or tape.is_stalled(), limit)  # type: ignore[misc]
+            tape.run_while(tape.is_wanting if study.method else lambda: True, limit)
         tape.run_while(lambda: True, self.seconds or 0)
         silence = tape.silence
         tape.stop()

@@ -203,11 +203,12 @@ class WatchLab(Lab):
             super().step()
             return
         self._resume()
-        wanted, deadline = self.followed.age + 1, time.monotonic() + PATIENCE
-        while self.running and self.followed.age < wanted and time.monotonic() < deadline:
-            if self.viewing.reached >= wanted:  # what ran ahead unrecorded passes at once
-                wanted = self.viewing.upcoming(wanted)
-            self._play(wanted, Order(self.viewing.reached + 3 if self.viewing.reached < wanted + 2 else 0, True), SLICE)
+        viewing, followed = self.viewing, self.followed
+        before, deadline = followed.age, time.monotonic() + PATIENCE
+        # What ran ahead unrecorded passes at once.
+        while self.running and not (followed.age > before and followed.latest) and time.monotonic() < deadline:
+            wanted = viewing.upcoming(followed.age + 1)
+            self._play(wanted, Order(wanted + 3, closely=True), SLICE)
         if not self.show:
             self.pause()
 

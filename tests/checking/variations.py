@@ -87,7 +87,7 @@ DYNA = changed(
 DOUBLE = changed(
     CLIFF, "N = np.zeros_like(Q)", "Q2 = np.zeros_like(Q)", "argmax(Q[s])", "argmax(Q[s] + Q2[s])",
     f"future = {FUTURE}", "one, other = (Q, Q2) if rng.random() < 0.5 else (Q2, Q)\n        future = other[s2][one[s2].argmax()]",
-    UPDATE, "one[s][a] += alpha * (target - one[s][a])",
+    UPDATE, "one[s][a] += alpha * (target - one[s][a])", "range(60)", "range(12)",
 )  # fmt: skip
 LEARNS = ONE_STEP[ONE_STEP.index("        future =") : ONE_STEP.index("        s = s2")]
 MONTE_CARLO = changed(

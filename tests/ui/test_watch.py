@@ -72,6 +72,20 @@ async def test_each_agent_is_held_against_its_own_method():
         await app.press("f", "The program is sound. On screen is its last table: SARSA, α 0.3, γ 0.9.")
 
 
+def test_after_full_speed_one_key_shows_the_next_update(monkeypatch):
+    monkeypatch.setattr("qlterm.lab.watching.PATIENCE", 30)
+    lab = WatchLab(Trial(written(changed(CLIFF, "range(60)", "range(10**9)"))), None)
+    lab.finish()
+    while lab.followed.age < 20_000:
+        lab.tick(0)
+    lab.pause()
+    before = lab.followed.age
+    lab.step()
+    assert lab.followed.latest.step == lab.followed.age > before
+    assert lab.frame().update.wrote
+    lab.close()
+
+
 async def test_a_hang_is_told_and_ended(monkeypatch):
     monkeypatch.setattr("qlterm.lab.watching.LONGEST", 0.5)
     async with watching(changed(CLIFF, "    pass", "    while episode == 2: pass")) as app:
