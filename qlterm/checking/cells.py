@@ -20,7 +20,7 @@ from qlterm.checking.layout import (
 )
 from qlterm.checking.ledger import Ledger
 from qlterm.checking.verdict import Flaw
-from qlterm.recording.events import Atoms, EnvMove, Place
+from qlterm.recording.events import Atoms, EnvMove
 
 LEAST = 20  # writes that make a case
 OWN_CELL = "Write to Q[state][action]: the state in which the move was made, and the action that was taken."
@@ -53,14 +53,13 @@ class Writes:
     def flaw(self, what: str, is_wrong: Callable[[int], bool], fix: str = OWN_CELL, blames: bool = True) -> Flaw:
         place = next((place for place in range(len(self.moves)) if is_wrong(place)), 0)
         move = self.moves[place]
-        stack = self.book.after[self.indices[move.step]][0].write.stack
+        write = self.book.after[self.indices[move.step]][0].write
         evidence = (
             f"At step {move.step:,} it took {_spelled(move.action)} in {_spelled(move.observation)} and reached "
             f"{_spelled(move.arrival)}, but wrote to row {_spelled(self.rows[place])}, "
             f"column {_spelled(self.columns[place])}."
         )
-        line: Place | None = stack[0] if stack and blames else None
-        return Flaw("wrong-cell", what, evidence, fix, line, move.step)
+        return Flaw("wrong-cell", what, evidence, fix, write.place if blames else None, move.step)
 
     def neighbours(self, steps: int) -> list[EnvMove | None]:
         return [self.ledger.later(self.indices[move.step], steps) for move in self.moves]
@@ -170,6 +169,6 @@ def _whole_rows(ledger: Ledger, book: Book) -> Flaw | None:
         what, fix = "writes to whole slices of the table", "Index with a tuple: Q[tuple(state)][action]."
     else:
         return None
-    move, stack = ledger.moves[wide[0].move], wide[0].write.stack
+    move = ledger.moves[wide[0].move]
     evidence = f"At step {move.step:,} it changed {len(wide[0].changes):,} cells."
-    return Flaw("wrong-cell", what, evidence, fix, stack[0] if stack else None, move.step)
+    return Flaw("wrong-cell", what, evidence, fix, wide[0].write.place, move.step)

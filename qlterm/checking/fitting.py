@@ -64,6 +64,15 @@ class RuleReading:
     def kind(self) -> str:
         return self.future.kind if self.future.fault else self.formula.kind
 
+    def mended(self, method: str | None) -> "RuleReading":
+        """As that method would have it, with the same α and γ."""
+        usual = {"sarsa": SARSA, "q-learning": Q_LEARNING}.get(method or "", self.future)
+        return self.with_textbook(self.future if self.future.method == method else usual)
+
+    def with_textbook(self, future: Future) -> "RuleReading":
+        reward = PAID if self.reward in WRONG_REWARDS else self.reward
+        return replace(self, formula=TEXTBOOK, future=future, reward=reward)
+
     def terms(self, it: Samples, future: Floats | None = None) -> Terms:
         gamma = value_of(self.gamma, it)
         reward = (it.rewards * np.power.outer(gamma, np.arange(it.steps))).sum(axis=1)

@@ -157,9 +157,13 @@ def _towards(target: Callable[[Terms], Any], fault: str = "", kind: str = "wrong
 
 TEXTBOOK = _towards(lambda t: t.target)
 MINUS_FUTURE = _towards(lambda t: t.reward - t.discount * t.future, "subtracts the next value, where it should add it")
+PILES_UP = Formula(lambda t: (t.old, t.target), "never subtracts the old value, so values pile up")
+STORES_THE_CHANGE = Formula(
+    lambda t: (0, t.target - t.old), "stores the change in place of the value: it has = where += belongs"
+)
 WRONG_FORMULAS = (
-    Formula(lambda t: (t.old, t.target), "never subtracts the old value, so values pile up"),
-    Formula(lambda t: (0, t.target - t.old), "stores the change in place of the value: it has = where += belongs"),
+    PILES_UP,
+    STORES_THE_CHANGE,
     Formula(lambda t: (0, t.target), "stores α × the target, and keeps nothing of the old value"),
     Formula(
         lambda t: (t.old, t.reward + t.discount * (t.future - t.old)),

@@ -33,9 +33,8 @@ def _only_line(ledger: Ledger, book: Book) -> Place | None:
 
 
 def shared_rows(ledger: Ledger, book: Book) -> Flaw | None:
-    if not (
-        entry := next((entry for entry in book.entries if entry.write.shared_rows and len(entry.changes) > 1), None)
-    ):
+    entry = next((entry for entry in book.entries if entry.write.shared_rows and len(entry.changes) > 1), None)
+    if entry is None:
         return None
     step = ledger.moves[entry.move].step
     return Flaw(
@@ -108,8 +107,8 @@ def only_the_last(ledger: Ledger, book: Book) -> Flaw | None:
         return None
     if any(len(book.after[index]) > 1 or len(book.after[index][0].changes) > 1 for index in lasts):
         return None
-    stack = book.after[lasts[0]][0].write.stack
+    place = book.after[lasts[0]][0].write.place
     return Flaw(
         "no-update", "is reached only once in an episode, so all its other steps are never learned",
-        "", "Indent the update, so that it stands within the loop over steps.", stack[0] if stack else None, 1,
+        "", "Indent the update, so that it stands within the loop over steps.", place, 1,
     )  # fmt: skip

@@ -73,9 +73,7 @@ class Lasts:
         return f"At step {it.moves[place].step:,} its target was {figure(round(self.target[place], 6))}"
 
     def flaw(self, place: int, what: str, evidence: str, fix: str, kind: str = "terminal") -> Flaw:
-        entry = self.it.all[place].entry
-        line = entry.write.stack[0] if entry.write.stack else None
-        return Flaw(kind, what, evidence, fix, line, self.it.moves[place].step)
+        return Flaw(kind, what, evidence, fix, self.it.all[place].entry.write.place, self.it.moves[place].step)
 
 
 def are_usual(values: Floats) -> Bools:

@@ -1,6 +1,5 @@
 """Readings in which the next value is worked out from the update itself, and then looked for in the table."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
@@ -9,7 +8,6 @@ import numpy as np
 from qlterm.checking.fitting import LEAST, PAID, REWARD, Fit, Fitter, Number, RuleReading, value_of
 from qlterm.checking.formulas import TEXTBOOK, Future, at, best
 from qlterm.checking.samples import ALPHA, Samples
-from qlterm.recording.events import Atoms
 from qlterm.worlds.model import Bools, Floats
 
 REDRAWN = "uses the value of a next action that the agent does not then take: it chooses again"
@@ -63,11 +61,7 @@ def _explained(it: Samples, implied: Floats, error: Floats, reading: RuleReading
 
 def _best_taken(it: Samples) -> Floats:
     """In each next state, the best value among the actions that the program has ever taken there."""
-    layout = it.sheet.layout
-    taken: dict[Atoms | None, set[int]] = defaultdict(set)
-    for move in it.sheet.ledger.moves:
-        taken[layout.row(move.observation)].add(layout.place(move.action))
-    rows = zip(it.next, it.arrivals, strict=True)
+    taken, rows = it.sheet.taken, zip(it.next, it.arrivals, strict=True)
     return np.array([max((values[place] for place in taken[row]), default=-np.inf) for values, row in rows])
 
 

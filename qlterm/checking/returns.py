@@ -8,8 +8,8 @@ from itertools import accumulate, product
 import numpy as np
 
 from qlterm.checking.blame import Blame
-from qlterm.checking.fitting import LEAST, Fit, Fitter, RuleReading, ranked
-from qlterm.checking.formulas import NOTHING, TEXTBOOK, Formula, Future, Terms
+from qlterm.checking.fitting import BY_COUNT, LEAST, MOST_MISSES, Fit, Fitter, RuleReading, ranked
+from qlterm.checking.formulas import NOTHING, PILES_UP, STORES_THE_CHANGE, TEXTBOOK, Formula, Future, Terms
 from qlterm.checking.samples import Samples, UpdateSample, Worksheet
 from qlterm.checking.spreading import remembered
 from qlterm.checking.updates import PLENTY, describe, study_group
@@ -52,11 +52,9 @@ WRONG_RETURNS: dict[str, tuple[str, Returns]] = {
     "gives every move the episode's last reward": ("wrong-target", lambda r, g: [r[-1]] * len(r)),
     "discounts every reward once, however far off it is": ("wrong-formula", lambda r, g: [g * x for x in _true(r, 1)]),
 }
-WRONG_STEPS = (
-    Formula(lambda t: (t.old, t.target), "never subtracts the old value, so values pile up"),
-    Formula(lambda t: (0, t.target - t.old), "stores the change in place of the value: it has = where += belongs"),
-    Formula(lambda t: (t.old, t.old - t.target), "moves the value away from the return"),
-)
+AWAY = Formula(lambda t: (t.old, t.old - t.target), "moves the value away from the return")
+WRONG_STEPS = PILES_UP, STORES_THE_CHANGE, AWAY
+RIGHT = Future(NOTHING.of, "monte-carlo")
 
 
 class SingleVisits:
@@ -98,9 +96,9 @@ class SingleVisits:
         counts = np.round(slope / (it.new - base))
         hits = (counts >= 1) & (np.abs(base + slope / counts - it.new) <= it.slack)
         misses = int((it.moved & ~hits & ~it.doubtful).sum())
-        if (hits & telling & it.moved & (counts > 1)).sum() < LEAST or misses > 0.03 * hits.sum():
+        if (hits & telling & it.moved & (counts > 1)).sum() < LEAST or misses > MOST_MISSES * hits.sum():
             return None
-        return Fit(replace(reading, alpha="1/n"), 1 / counts, hits, misses, in_sight=True)
+        return Fit(replace(reading, alpha=BY_COUNT), 1 / counts, hits, misses, in_sight=True)
 
     def fits(self) -> list[Fit]:
         fits = []
@@ -127,9 +125,6 @@ class SingleVisits:
                 if same and len(by_episode) < len(episodes) and len(set(by_episode.values())) > 3:
                     return name
         return None
-
-
-RIGHT = Future(NOTHING.of, "monte-carlo")
 
 
 def study_returns(sheet: Worksheet) -> Study:
@@ -159,7 +154,7 @@ def _flaw(episodic: SingleVisits, fit: Fit) -> Flaw:
     it, reading = episodic.it, fit.reading
     true = episodic.returns(_true, float(reading.gamma))
     gives = it.old + fit.alpha * (true - it.old)
-    wrong = fit.hits & (np.abs(gives - it.new) > 30 * it.slack)
+    wrong = fit.hits & it.differ_from(gives)
     wrong = wrong if wrong.any() else fit.hits
     first = int(np.flatnonzero(wrong)[0])
     step = it.sheet.ledger.moves[episodic.episode_of[it.all[first].move][-1]].step

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,6 +51,14 @@ class Worksheet:
             counts[cell := self.layout.cell(self.ledger.moves[index])] += 1
             tries[index] = counts[cell]
         return tries
+
+    @cached_property
+    def taken(self) -> dict[Atoms | None, set[int]]:
+        """By row, the columns of the actions that the program has ever taken there."""
+        taken = defaultdict(set)
+        for move in self.ledger.moves:
+            taken[self.layout.row(move.observation)].add(self.layout.place(move.action))
+        return taken
 
     def own_sample(self, index: int) -> UpdateSample | None:
         """What became of a move's own cell, at the time when that is written."""
@@ -142,9 +150,13 @@ class Samples:
 
     @cached_property
     def moved(self) -> Bools:
-        """Those that changed by far more than that."""
-        moved: Bools = np.abs(self.new - self.old) > 30 * self.slack
-        return moved
+        """Those that really changed."""
+        return self.differ_from(self.old)
+
+    def differ_from(self, values: Floats) -> Bools:
+        """Those whose new value is not that, by far more than rounding."""
+        differ: Bools = np.abs(self.new - values) > 30 * self.slack
+        return differ
 
     @cached_property
     def earlier(self) -> Ints:

@@ -1,12 +1,10 @@
 """Hold a single update against the textbook's, for the screen."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from qlterm.checking.fitting import FALLING, PAID, SHAPED, WRONG_REWARDS, value_of
-from qlterm.checking.formulas import Q_LEARNING, SARSA, TEXTBOOK
+from qlterm.checking.fitting import FALLING, SHAPED, value_of
 from qlterm.checking.samples import Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import Study
 
@@ -28,11 +26,7 @@ def textbook(study: Study, sheet: Worksheet, sample: UpdateSample) -> Textbook |
     reading = study.reading
     if reading is None or sheet.layout.timing.lag or reading.reward == SHAPED or study.gamma is None:
         return None
-    meant = study.meant or study.method
-    future = {"sarsa": SARSA, "q-learning": Q_LEARNING}.get(meant or "", reading.future)
-    future = reading.future if reading.future.method == meant else future
-    reward = PAID if reading.reward in WRONG_REWARDS else reading.reward
-    reading = replace(reading, formula=TEXTBOOK, future=future, reward=reward)
+    reading = reading.mended(study.meant or study.method)
     if not len(it := Samples(sheet, [sample])):
         return None
     with np.errstate(all="ignore"):

@@ -21,7 +21,7 @@ from qlterm.checking.fitting import (
     ranked,
     value_of,
 )  # fmt: skip
-from qlterm.checking.formulas import BEST, FIXES, FLOORED, FORMULA, NOTHING, Q_LEARNING, SARSA, TEXTBOOK
+from qlterm.checking.formulas import BEST, FIXES, FLOORED, FORMULA, NOTHING, Q_LEARNING, SARSA, at, best
 from qlterm.checking.loose import fit_loosely
 from qlterm.checking.samples import ALPHA, GAMMA, Samples, UpdateSample, Worksheet
 from qlterm.checking.verdict import TITLES, Flaw, Study
@@ -115,12 +115,8 @@ def _concluded(study: Study, fits: list[Fit], it: Samples, expected: str | None)
 
 def _is_refuted(fit: Fit, it: Samples) -> bool:
     """Whether both Q-learning and SARSA would have written other values, and more than once or twice."""
-    reward = PAID if fit.reading.reward in WRONG_REWARDS else fit.reading.reward
-    for future in (Q_LEARNING, SARSA):
-        sound = replace(fit.reading, formula=TEXTBOOK, future=future, reward=reward)
-        if (fit.hits & (np.abs(sound.gives(it, fit.alpha) - it.new) > 30 * it.slack)).sum() < LEAST:
-            return False
-    return True
+    sound = (fit.reading.with_textbook(future).gives(it, fit.alpha) for future in (Q_LEARNING, SARSA))
+    return all((fit.hits & it.differ_from(values)).sum() >= LEAST for values in sound)
 
 
 def describe(study: Study, fit: Fit, it: Samples) -> None:
@@ -149,19 +145,16 @@ def _meant(it: Samples, expected: str | None) -> str:
     if expected in ("q-learning", "sarsa"):
         return expected
     known = it.next_action >= 0
-    surprising = known & (it.next[np.arange(len(it)), it.next_action] < it.next.max(axis=1))
+    surprising = known & (at(it.next, it.next_action) < best(it.next))
     knows = any((it.series(name) == it.next_action)[surprising].mean() > 0.95 for name in it.names if surprising.any())
     return "sarsa" if knows else "q-learning"
 
 
 def _flaw(study: Study, fit: Fit, it: Samples, kind: str, what: str) -> Flaw:
     reading = fit.reading
-    future = {"sarsa": SARSA, "q-learning": Q_LEARNING}.get(study.method or "", reading.future)
-    future = reading.future if reading.future.method == study.method else future
-    right = replace(reading, formula=TEXTBOOK, future=future)
-    right = replace(right, reward=PAID) if reading.reward in WRONG_REWARDS else right
+    right = reading.mended(study.method)
     gives = right.gives(it, fit.alpha)
-    differs = fit.hits & (np.abs(gives - it.new) > 30 * it.slack)
+    differs = fit.hits & it.differ_from(gives)
     comparable = differs.any() and reading.reward != SHAPED and study.gamma is not None
     wrong = differs if differs.any() else fit.hits
     plain = wrong & (np.abs(gives - it.new) > 0.002 * (1 + np.abs(it.new)))  # so that the figures shown differ
@@ -172,7 +165,7 @@ def _flaw(study: Study, fit: Fit, it: Samples, kind: str, what: str) -> Flaw:
     fix = FORMULA if not in_the_future or reading.formula.fault else FIXES.get(study.method or "", BEST)
     if reading.reward in WRONG_REWARDS:
         fix = "Use the reward that this very step returned."
-    used = None if reading.future is future else reading.future.of(it)
+    used = None if reading.future is right.future else reading.future.of(it)
     place = Blame(it, wrong, _rightful(right, it, fit), used).place(in_the_future)
     if reading.future is NOTHING and (inverted := endings.inverted_mask(it.sheet, fit, it)):
         return inverted._replace(place=place)
@@ -193,8 +186,7 @@ def _rightful(right: RuleReading, it: Samples, fit: Fit) -> list[np.ndarray]:
 def _misnamed(study: Study, it: Samples) -> Flaw | None:
     """The rule is sound, but not with the numbers that the program itself calls α and γ."""
     alphas, gammas = ({float(it.series(name)[-1]) for name in it.named(kind)} for kind in (ALPHA, GAMMA))
-    stack = it.all[0].entry.write.stack
-    place, step = stack[0] if stack else None, it.moves[0].step
+    place, step = it.all[0].entry.write.place, it.moves[0].step
     if not gammas or study.gamma in gammas or study.gamma is None or not all(0 < gamma <= 1 for gamma in gammas):
         return None
     if study.alpha in gammas and study.gamma in alphas and study.alpha not in alphas:

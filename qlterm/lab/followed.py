@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,12 +18,14 @@ from qlterm.lab.explain import ENDINGS, move_in_words, slipped
 from qlterm.lab.frame import Account, Passing, Scene
 from qlterm.lab.learners import Learner
 from qlterm.lab.viewing import Viewing, step_of
+from qlterm.learning.method import formula_parts
 from qlterm.learning.policies import prefers
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.learning.records import RECENT, TERMINATED, TRUNCATED
+from qlterm.learning.rules import Update
 from qlterm.learning.run import Run
 from qlterm.recording.events import Atoms, Drift, EnvMove, Event, Place, Printed, TableWrite, Tally
-from qlterm.words import counted, figure, term
+from qlterm.words import counted, figure
 from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 
@@ -75,6 +78,7 @@ class Followed(Learner):
             placement = replace(placement, sheet=Worksheet(self.ledger, book, theirs.layout, partners))
         self.placement = placement
         self.q = placement.table(self._clock + 1)
+        vars(self).pop("writing", None)
 
     @staticmethod
     def _is_kin(one: Worksheet, other: Worksheet) -> bool:
@@ -114,6 +118,7 @@ class Followed(Learner):
         while queue and step_of(queue[0][1]) <= step:
             self._clock, event = queue.popleft()
             self._play(event)
+            vars(self).pop("writing", None)
 
     def _play(self, event: Event) -> None:
         match event:
@@ -174,7 +179,9 @@ class Followed(Learner):
         """The move of the step on screen, if that was recorded."""
         return self.move if self.move and self.move.step == self.age else None
 
+    @cached_property
     def writing(self) -> Writing | None:
+        """Three parts of a frame ask for this. It is forgotten when an event is played, or the opinion changes."""
         sheet, move = self.placement.sheet, self.latest
         if sheet is None or move is None:
             return None
@@ -192,8 +199,7 @@ class Followed(Learner):
         books = [sheet.book, *sheet.partners]
         written, *others = sorted(books, key=lambda book: book.number != entry.write.table)
         right = textbook(self.study, Worksheet(self.ledger, written, sheet.layout, others), sample)
-        place = entry.write.stack[0] if entry.write.stack else None
-        return Writing(place, sample, len(cells), right if change[0] == own else None)
+        return Writing(entry.write.place, sample, len(cells), right if change[0] == own else None)
 
     def _missed(self, sheet: Worksheet, move: EnvMove) -> Textbook | None:
         """For a step that changed nothing. In a sound program that may be one of evaluation, which is no fault."""
@@ -222,7 +228,7 @@ class Followed(Learner):
         if (move := self.latest) is None:
             return scene
         state, arrival = placement.state(move.observation), placement.state(move.arrival)
-        action, writing = placement.action(move.action), self.writing()
+        action, writing = placement.action(move.action), self.writing
         cells = [change[0] for _, write in self._writes for change in write.changes[:MOST_NAMED]][:MOST_NAMED]
         changed = frozenset(place for cell in cells for place in placement.places(cell))
         ending = ENDINGS.get(TERMINATED if move.terminated else TRUNCATED * move.truncated, "")
@@ -254,10 +260,8 @@ class Followed(Learner):
             wrote = f"Q({names[0] if names else ','.join(map(str, cell))}): {figure(old)} → {figure(new)}{more}"
         if (it := writing.textbook) is None:
             return wrote, ""
-        return wrote, (
-            f"{figure(it.old)} + {figure(it.alpha)} × ({figure(it.reward)} + {it.gamma:g} × {term(it.future)} "
-            f"− {term(it.old)}) = {figure(it.new)}"
-        )
+        update = Update(0, 0, it.old, it.alpha, it.reward, it.future, it.new)
+        return wrote, "".join(text for text, _ in formula_parts(update, it.gamma))
 
     @property
     def method(self) -> str:
@@ -266,7 +270,7 @@ class Followed(Learner):
         return TITLES.get(study.meant or study.method or "", "")
 
     def account(self) -> Account:
-        writing = self.writing()
+        writing = self.writing
         terms = {}
         if writing and (it := writing.textbook):
             target = it.reward + it.gamma * it.future

@@ -70,7 +70,7 @@ class WatchLab(Lab):
         )  # fmt: skip
 
     def _update(self) -> Comment:
-        if self.mode is Mode.PLAYBACK or (writing := self.followed.writing()) is None:
+        if self.mode is Mode.PLAYBACK or (writing := self.followed.writing) is None:
             return Comment()
         narrator, at = self.viewing.narrator, writing.place
         wrote, textbook = self.followed.in_words(writing)
@@ -178,9 +178,11 @@ class WatchLab(Lab):
             self.viewing.conclude()
         self._take_up()
         self.notice = None
-        if (written := self.viewing.process.scratch.written()) and self.viewing.opinion.checked.verdict == "sound":
+        if self.viewing.opinion.checked.verdict != "sound":
+            return
+        if written := self.viewing.process.scratch.written():
             self.notice = Notice(f"The program has ended. It wrote {counted(len(written), 'file')}: k keeps them.")
-        if self.followed.placement.true and self.viewing.opinion.checked.verdict == "sound":
+        if self.followed.placement.true:
             self.playback()
 
     # Keys

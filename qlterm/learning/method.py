@@ -20,6 +20,16 @@ class Aim(Enum):
     PREFERENCES = auto()  # no values at all
 
 
+def formula_parts(update: Update, gamma: float) -> list[tuple[str, str]]:
+    """The usual formula in an update's numbers, piece by piece, each with the name of its term."""
+    return [
+        *((figure(update.old), "old"), (" + ", ""), (figure(update.alpha), "alpha"), (" × (", "")),
+        *((figure(update.paid), "reward"), (" + ", ""), (f"{gamma:g}", "gamma"), (" × ", "")),
+        *((term(update.future), "future"), (" − ", ""), (term(update.old), "old"), (") = ", "")),
+        (figure(update.new), "new"),
+    ]
+
+
 class Lesson(NamedTuple):
     """The latest update, with all that it takes to explain it."""
 
@@ -34,14 +44,7 @@ class Lesson(NamedTuple):
 
     @property
     def parts(self) -> list[tuple[str, str]]:
-        """The usual formula in this update's numbers, piece by piece, each with the name of its term."""
-        update = self.update
-        return [
-            *((figure(update.old), "old"), (" + ", ""), (figure(update.alpha), "alpha"), (" × (", "")),
-            *((figure(update.paid), "reward"), (" + ", ""), (f"{self.settings.gamma:g}", "gamma"), (" × ", "")),
-            *((term(update.future), "future"), (" − ", ""), (term(update.old), "old"), (") = ", "")),
-            (figure(update.new), "new"),
-        ]
+        return formula_parts(self.update, self.settings.gamma)
 
     @property
     def sum(self) -> str:

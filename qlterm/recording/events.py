@@ -52,6 +52,10 @@ class TableWrite(NamedTuple):
     replaced: bool  # the table is another object now
     shared_rows: bool
 
+    @property
+    def place(self) -> Place | None:
+        return self.stack[0] if self.stack else None
+
 
 class Drift(NamedTuple):
     """What became of a table while nobody was looking."""

@@ -12,12 +12,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from qlterm.recording.environments import made_of, outcome_of
 from qlterm.recording.events import EnvMove, Event, Made, Source, TableWrite, Tally
-from qlterm.recording.mirrors import NUMBER, atoms
+from qlterm.recording.mirrors import atoms
 from qlterm.recording.scope import numbers_in, own_frames
 from qlterm.recording.tracer import Tracer
 from qlterm.recording.tracks import Tracks
-from qlterm.worlds.wrapping import time_limit
 
 FIRST_WINDOW = 3000, 0.45  # the most steps and seconds for which every step is recorded, from the start...
 LATER_WINDOW = 120, 0.02  # ...and from time to time after that
@@ -29,7 +29,6 @@ MOST_KINDS = 16
 RECENT = 100
 LOOK = 64  # steps between looks at the clock
 BEAT = 0.05  # seconds between tallies
-FLAGS = (bool, np.bool_)
 
 
 @dataclass
@@ -65,21 +64,6 @@ class Lane:
         self.env: Any = None
         self.reward = 0.0
         self.room = self.left = 0  # the steps that it was opened for, and those yet to come
-
-
-def outcome_of(result: Any) -> tuple[Any, float, bool, bool] | None:
-    """The observation, the reward, terminated and truncated; None if that is not what an environment's step gives."""
-    if not isinstance(result, tuple | list) or not 2 <= len(result) <= 5:
-        return None
-    observation, reward, done = (*result, False)[:3]
-    if not isinstance(reward, NUMBER) and isinstance(observation, NUMBER):
-        observation, reward = reward, observation
-    if not isinstance(reward, NUMBER) or not isinstance(done, (*FLAGS, *NUMBER)):
-        return None
-    if len(result) == 5:
-        return observation, float(reward), bool(done), bool(isinstance(result[3], FLAGS) and result[3])
-    cut = bool(done and isinstance(result[-1], dict) and result[-1].get("TimeLimit.truncated"))
-    return observation, float(reward), bool(done) and not cut, cut
 
 
 class Recorder:
@@ -126,9 +110,8 @@ class Recorder:
                 self._close_window()
         if self.steps + 1 >= self._next_window:
             self._next_look = 0
-        if self.window:
-            self._trace()
-        elif env is self.lane.env:
+        self._trace()
+        if not self.window and env is self.lane.env:
             self._open_the_lane(env, self.lane.reward)
 
     def step(self, env: Any, arguments: tuple[Any, ...], result: Any) -> bool:
@@ -286,24 +269,12 @@ class Recorder:
 
     def _introduce(self, env: Any, values: int) -> None:
         self._introduced = env
-        spec = env.unwrapped.spec if isinstance(env, gymnasium.Env) else None
-        known = spec is not None and str(spec.entry_point).startswith(("gymnasium.", "qlterm."))
-        args = {name: _plain(value) for name, value in spec.kwargs.items() if name != "render_mode"} if spec else {}
-        if known and args.get("map_name", "") is None and args.get("desc") is None:  # a lake that was drawn at random
-            args["desc"] = _plain(env.unwrapped.desc)
-        actions = getattr(getattr(env, "action_space", None), "n", None) if spec else None
-        made = Made(
-            env_id=_usual_id(spec) if known else None, args=args if known else {},
-            limit=time_limit(env), actions=actions and int(actions), values=values,
-        )  # fmt: skip
-        if made != self._made:
+        if (made := made_of(env, values)) != self._made:
             self._emit(made)
             self._made = made
 
     def _emit_with_source(self, event: Event) -> None:
         if isinstance(event, TableWrite):
-            for track in self.tracks.all if event.stack else ():
-                track.located |= track.number == event.table
             for place in event.stack:
                 self.send_source(place.file)
         self._emit(event)
@@ -312,21 +283,3 @@ class Recorder:
         if file not in self._files:
             self._files.add(file)
             self._emit(Source(file, "".join(linecache.getlines(file))))
-
-
-def _usual_id(spec: Any) -> str:
-    """A program may register one of Gymnasium's classes under an id of its own, which only it knows."""
-    alike = [one.id for one in gymnasium.registry.values() if _class_of(one) == _class_of(spec)]
-    return str(spec.id) if spec.id in alike[:2] else alike[0]
-
-
-def _class_of(spec: Any) -> str:
-    return str(spec.entry_point).rpartition(":")[2]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        value = value.astype(str).tolist()
-    if isinstance(value, list | tuple):
-        return ["".join(row) if isinstance(row, list | tuple) else row for row in value]
-    return value if isinstance(value, bool | int | float | str | None) else repr(value)

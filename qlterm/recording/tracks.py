@@ -115,6 +115,7 @@ class Tracks:
                         track.number, changes, stack, numbers_in(frames), track.replaced, track.mirror.shared_rows
                     )
                 )
+                track.located |= bool(line)
                 changed.append(track)
             track.replaced = False
         return changed
