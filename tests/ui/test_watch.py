@@ -99,3 +99,4 @@ async def test_a_program_that_crashes_before_its_first_step():
             await app.press(key)
         await app.until(lambda: not app.main.worker.pending)
         assert "Error, the run is kept" not in app.text()
+        assert "Q-table" not in app.text()

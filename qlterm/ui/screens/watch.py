@@ -59,6 +59,7 @@ class Watching(Main):
 
     def redraw(self) -> None:
         self.set_class(bool(self.frame.printed), "printing")
+        self.set_class(self.frame.checked.table is None and not self.frame.world.playable, "boardless")
         super().redraw()
 
     def _last_prints(self, width: int, height: int) -> list[Line]:
