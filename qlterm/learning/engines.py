@@ -45,7 +45,8 @@ class Engine(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def engine_of(compiled: Model | Simulation | None, numbering: Numbering) -> Engine:
+def engine_of(compiled: Model | Simulation | None, numbering: Numbering, tailored: bool = True) -> Engine:
+    """One that is not `tailored` is slower, but serves any table with as many actions without compiling again."""
     if compiled is None:
         return Engine(_nowhere, _no_move, ())
     if isinstance(compiled, Simulation):
@@ -54,7 +55,7 @@ def engine_of(compiled: Model | Simulation | None, numbering: Numbering) -> Engi
             for axis, start in zip(numbering.axes, compiled.starts, strict=True)
         ]
         return Engine(*_simulated(compiled.step, len(axes)), (compiled.constants, np.array(axes)))
-    packed = pack(compiled.truth)
+    packed = pack(compiled.truth, may_share=tailored)
     move = _by_one_die(numbering.actions, len(packed.thresholds)) if packed.one_die else _by_own_die(numbering.actions)
     arrays = packed.outcomes, packed.thresholds, packed.first, packed.starts
     if compiled.hidden:

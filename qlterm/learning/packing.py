@@ -25,11 +25,12 @@ class Packed(NamedTuple):
     one_die: bool  # all moves have as many outcomes and the same thresholds, which are kept only once
 
 
-def pack(model: Model) -> Packed:
+def pack(model: Model, may_share: bool = True) -> Packed:
     """Each move has thresholds of its own, on the same bits of the draw.
 
     Where a few thresholds serve all moves, as on ice, each is given all of those. That picks the same outcomes,
-    and the loop can roll the die before it knows the move, which makes it two thirds faster.
+    and the loop can roll the die before it knows the move, which makes it two thirds faster. But each number
+    of thresholds needs a loop of its own, so one that is to serve all tables is packed without `may_share`.
     """
     # One spare outcome, so that even a move which is ruled out reads nothing beyond the end.
     outcomes = np.zeros(len(model.reward) + 1, OUTCOME)
@@ -43,7 +44,8 @@ def pack(model: Model) -> Packed:
     starts["threshold"] = model.start[states].cumsum()
 
     thresholds = _thresholds(model)
-    inner = np.unique(thresholds[(thresholds > 0) & (thresholds < SCALE)]) if model.ways.max() <= FEW_WAYS else None
+    few = may_share and model.ways.max() <= FEW_WAYS
+    inner = np.unique(thresholds[(thresholds > 0) & (thresholds < SCALE)]) if few else None
     if inner is None or len(inner) >= FEW_WAYS:
         return Packed(outcomes, thresholds, model.first, starts, one_die=False)
     passed = [model.by_move((thresholds <= lowest).astype(np.int32)) for lowest in (0, *inner)]

@@ -40,6 +40,8 @@ REAL_STEP_COST = 500  # of a step through Python, in steps of compiled Q-learnin
 class Run:
     """A table, and all that it takes to go on learning it. Only `learning` and `storage` read its `cursor`."""
 
+    tailored = True  # see `engine_of`
+
     def __init__(self, world: World, options: Options, q: Floats | None = None, made_from: Holds = "q") -> None:
         """`q` is a table to start from, in place of the settings' initial value."""
         self.world = world
@@ -235,7 +237,7 @@ class Run:
 
     @property
     def engine(self) -> Engine:
-        return engine_of(self.world.dynamics.compiled, self.world.numbering)
+        return engine_of(self.world.dynamics.compiled, self.world.numbering, self.tailored)
 
     @property
     def build(self) -> Build:

@@ -1,4 +1,4 @@
-"""Our own grid environment: walls, cliffs, wind, slip and noisy rewards. docs/worlds.md has the format."""
+"""Our own grid environment: walls, cliffs, wind, ice and noisy rewards. docs/worlds.md has the format."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -15,6 +15,7 @@ from qlterm.worlds.views import COMPASS, LETTERS, MapView, Tile
 
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # left, down, right, up, as on Gymnasium's lakes
 MAX_REWARD = 1_000_000
+DIRECTIONS = tuple(action.name for action in COMPASS)
 
 
 class Square(Keys, frozen=True):
@@ -25,6 +26,8 @@ class Square(Keys, frozen=True):
     ends: bool = False
     goal: bool = False
     label: str = ""
+    success_rate: Annotated[float, Meta(ge=0, le=1)] | None = None  # of the moves that leave it; None is the world's
+    blows: str = ""  # the direction in which a gust carries the agent on
 
 
 SQUARES = dict.fromkeys("SF#", Square()) | {
@@ -41,6 +44,8 @@ def read_squares(tiles: dict[str, Any]) -> dict[str, Square]:
         if len(letter) != 1 or letter in ".# " or not isinstance(given, dict):
             raise QltermError(f"tiles.{letter} must be a table named by one letter, such as [tiles.A].")
         square = read_keys(asdict(SQUARES.get(letter.upper(), Square())) | given, Square)
+        if square.blows not in ("", *DIRECTIONS):
+            raise QltermError(f"tiles.{letter}.blows must be left, down, right or up, not {square.blows!r:.40}.")
         squares[letter.upper()] = replace(square, ends=square.ends or square.goal)
     return squares
 
@@ -75,26 +80,42 @@ class GridEnv(gymnasium.Env[int, int]):
         self.initial_state_distrib = np.bincount(self.starts, minlength=len(self.letters)) / len(self.starts)
         self.observation_space = gymnasium.spaces.Discrete(len(self.letters))  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(len(MOVES))  # type: ignore[assignment]
-        aside = (1 - success_rate) / 2
-        self.turns = [(-1, aside), (0, success_rate), (1, aside)] if aside else [(0, 1.0)]
+        self.success_rate = success_rate
         self.P = [self._moves(state) for state in range(len(self.letters))]
         self.s = self.starts[0]
 
     def _moves(self, state: int) -> list[list[tuple[float, int, float, bool]]]:
-        if self.letters[state] in "#C" or self.squares[self.letters[state]].ends:
+        square = self.squares[self.letters[state]]
+        if self.letters[state] in "#C" or square.ends:
             return [[(1.0, state, 0.0, True)]] * len(MOVES)
+        as_meant = self.success_rate if square.success_rate is None else square.success_rate
+        aside = (1 - as_meant) / 2
+        turns = [(-1, aside), (0, as_meant), (1, aside)] if aside else [(0, 1.0)]
         ends = [self._arrive(state, *move) for move in MOVES]
-        return [[(p, *ends[(action + turn) % len(MOVES)]) for turn, p in self.turns] for action in range(len(MOVES))]
+        return [[(p, *ends[(action + turn) % len(MOVES)]) for turn, p in turns] for action in range(len(MOVES))]
+
+    def _beside(self, state: int, down: int, right: int) -> int:
+        """The next tile that way, or this one if a wall or the shore is in the way."""
+        row, column = state // self.columns + down, state % self.columns + right
+        inside = 0 <= row < len(self.rows) and 0 <= column < self.columns
+        return row * self.columns + column if inside and self.rows[row][column] != "#" else state
+
+    def _blown(self, state: int) -> int:
+        """Where the gusts set down an agent that steps onto that tile."""
+        passed = set()
+        while (way := self.squares[self.letters[state]].blows) and state not in passed:
+            passed.add(state)
+            state = self._beside(state, *MOVES[DIRECTIONS.index(way)])
+        return state
 
     def _arrive(self, state: int, down: int, right: int) -> tuple[int, float, bool]:
         """Where a move ends, its mean reward, and whether it ends the episode."""
-        row, column = divmod(state, self.columns)
-        down -= self.wind[column] if self.wind else 0
-        for rows, columns in [(0, right)] + [(1 if down > 0 else -1, 0)] * abs(down):
-            inside = 0 <= row + rows < len(self.rows) and 0 <= column + columns < self.columns
-            if inside and self.rows[row + rows][column + columns] != "#":
-                row, column = row + rows, column + columns
-        arrival = row * self.columns + column
+        down -= self.wind[state % self.columns] if self.wind else 0
+        arrival = self._beside(state, 0, right) if right else state
+        for _ in range(abs(down)):
+            arrival = self._beside(arrival, 1 if down > 0 else -1, 0)
+        if self.squares[self.letters[arrival]].blows:
+            arrival = self._blown(arrival)
         if arrival == state:
             return state, self.step_reward, False
         square = self.squares[self.letters[arrival]]
@@ -136,7 +157,19 @@ def legend_of(squares: dict[str, Square]) -> dict[str, Tile]:
 def _looks(letter: str, square: Square) -> Tile:
     if letter in "SF#C" or square == SQUARES.get(letter):
         return LETTERS[letter]
-    label = printable(square.label).replace("\n", " ")[:12] or f"{square.reward:+g}"
+    label = printable(square.label).replace("\n", " ")[:12]
+    if not (square.reward or square.noise or square.ends):
+        return _ground(square, label)
+    label = label or f"{square.reward:+g}"
     if square.ends and not square.goal:
         return Tile("lure" if square.reward > 0 or square.noise else "hole", label)
     return Tile("goal" if square.goal else "prize", label)
+
+
+def _ground(square: Square, label: str) -> Tile:
+    """A tile that pays nothing, and on which the episode goes on."""
+    if square.blows:
+        return Tile("floor", "≈" + COMPASS[DIRECTIONS.index(square.blows)].glyph, f"gust-{square.blows}")
+    if square.success_rate is not None and square.success_rate < 1:
+        return Tile("floor", "//", "glaze")
+    return Tile("prize", label, "flag") if label else Tile("floor", ",,", "stones")
