@@ -3,6 +3,11 @@
 from qlterm.game.blind import Blind
 from qlterm.game.level import Play
 from qlterm.game.predict import Quiz
-from qlterm.game.workshop import Painting, Rewards, Tuning
+from qlterm.game.workshop import Building, Painting
 
-KINDS: dict[str, type[Play]] = {"tune": Tuning, "paint": Painting, "rewards": Rewards, "blind": Blind, "predict": Quiz}
+KINDS: dict[str, type[Play]] = {
+    **dict.fromkeys(("build", "tune", "rewards"), Building),
+    "paint": Painting,
+    "blind": Blind,
+    "predict": Quiz,
+}

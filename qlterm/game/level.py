@@ -1,62 +1,83 @@
 """A level, and the type of a kind of level."""
 
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from qlterm.errors import QltermError
-from qlterm.learning.run import Run
+from qlterm.game.goals import Measure, Quantity, Star, stars_earned
+from qlterm.game.pieces import Answer
+from qlterm.lab.draft import Draft
+from qlterm.worlds.model import Model
 from qlterm.worlds.world import GRID, World
 
 MOST_STEPS = 1_000_000  # of one learner in a level
-COINS = "A rewards level, and no other, has `coins` to place and a knob called coin."
-
-
-class Measure(NamedTuple):
-    """What a level's score counts."""
-
-    label: str
-    less_is_better: bool = False
-    most: float | None = None  # that can be scored; a score of at most 1 is shown as a percentage
-    of: Callable[[Run], float] | None = None  # for a measure of a learner: trains it, and scores it
 
 
 class Outcome(NamedTuple):
     """What came of one try at a level."""
 
-    score: float
+    score: float  # its `Level.decider`
     stars: int
     remark: str = ""
 
 
+class Team(NamedTuple):
+    """A way of learning, on a map. A level with several asks for one answer that suits them all."""
+
+    name: str
+    world: World
+    draft: Draft  # that world, as pieces and knobs change it
+    settings: dict[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class Level:
-    """As read from its file. docs/game.md says what each key means."""
+    """As read from its file. docs/levels.md says what each key means."""
 
     key: str  # under which progress is kept
+    board: str  # changes with its rules, after which an earlier score no longer compares; empty if the key does
     title: str
     idea: str
     kind: str
     brief: str
     debrief: str
-    stars: list[float]  # the scores that earn one, two and three
-    world: World
-    measure: Measure
+    stars: list[Star]
+    teams: list[Team]
+    chapter: str = ""
+    scores: list[Quantity] = field(default_factory=list)  # that compete, beside what the stars ask for
     hints: list[str] = field(default_factory=list)
     nudges: list[dict[str, Any]] = field(default_factory=list)  # what to `say` after a try with these knob values
-    settings: dict[str, Any] = field(default_factory=dict)
     knobs: dict[str, list[Any]] = field(default_factory=dict)  # the values on offer; the first is the start
-    coins: int = 0  # how many may be placed
-    solution: dict[str, Any] = field(default_factory=dict)  # for tests; the game never reads it
+    pieces: dict[str, int] = field(default_factory=dict)  # how many of each may be placed
+    start: Answer = field(default_factory=Answer)
+    shows: str = "walkers"
+    clumsy: bool = False
+    shuffle: bool = False
+    sign_hope: float = 1.0
+    dream_cost: float = 0.0
+    tries: int | None = None  # that count
+    solution: str = ""
 
     @property
-    def less_is_better(self) -> bool:
-        return self.measure.less_is_better
+    def world(self) -> World:
+        return self.teams[0].world
 
     @property
-    def daily(self) -> bool:
-        return bool(re.fullmatch(r"daily-\d+-\d+-\d+", self.key))
+    def aim(self) -> Quantity:
+        """What the first star asks for first."""
+        return self.stars[0][0].quantity
+
+    @property
+    def decider(self) -> Quantity:
+        """What tells two tries with as many stars apart."""
+        return self.stars[-1][-1].quantity
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        """All that it counts."""
+        asked = [demand.quantity for star in self.stars for demand in star]
+        return list(dict.fromkeys([*asked, *(score for score in self.scores if str(score) not in map(str, asked))]))
 
     def nudge(self, values: dict[str, Any]) -> str:
         fitting = (
@@ -64,39 +85,33 @@ class Level:
         )
         return next((" ".join(nudge["say"].split()) for nudge in fitting), "")
 
-    def stars_for(self, score: float) -> int:
-        return sum(score <= bar + 1e-9 if self.less_is_better else score >= bar - 1e-9 for bar in self.stars)
+    def outcome(self, score: float, remark: str = "") -> Outcome:
+        """In a level that counts only one thing."""
+        return Outcome(score, stars_earned(self.stars, lambda _: score), remark)
 
-    def figure(self, score: float) -> str:
-        if self.measure.most == 1:
-            return f"{score:.0%}"
-        return f"{score:,.0f}" if abs(score) >= 100 else f"{score:.3g}"
 
-    def spell(self, score: float) -> str:
-        return f"{self.figure(score)} {self.measure.label}"
+def model_of(world: World) -> Model:
+    assert world.model is not None  # a level is refused without one
+    return world.model
 
 
 class Play:
     """A subclass is a kind of level, and an instance is one player's go at a level of that kind."""
 
     measures: ClassVar[dict[str, Measure]]  # by their names in a level file; the first is the default
-    over_seeds: ClassVar[bool] = False  # its score is a mean over `judging.SEEDS`
 
     def __init__(self, level: Level) -> None:
         self.level = level
 
     @classmethod
+    def measures_in(cls, worlds: list[World]) -> dict[str, Measure]:
+        """Some worlds have more that can be counted."""
+        return cls.measures
+
+    @classmethod
     def check(cls, level: Level) -> None:
         """Refuse a level that cannot be played in this way."""
-        cls.require_own_map(level)
-        cls.refuse_coins(level)
-
-    @staticmethod
-    def require_own_map(level: Level) -> None:
         if level.world.recipe.env_id != GRID:
             raise QltermError(f"A {level.kind} level needs a map of its own under [world].")
-
-    @staticmethod
-    def refuse_coins(level: Level) -> None:
-        if "coin" in level.knobs:
-            raise QltermError(COINS)
+        if level.pieces or len(level.teams) > 1:
+            raise QltermError(f"A {level.kind} level has no pieces and no teams.")

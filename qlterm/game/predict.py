@@ -4,14 +4,18 @@ import random
 from typing import NamedTuple
 
 from qlterm.errors import QltermError
+from qlterm.game.goals import Measure
 from qlterm.game.judging import learner
-from qlterm.game.level import Level, Measure, Outcome, Play
+from qlterm.game.lakes import rearranged
+from qlterm.game.level import Level, Outcome, Play
 from qlterm.lab.explain import explain_step
 from qlterm.learning.run import Run
 from qlterm.words import figure
 
 QUESTIONS = 10
 UPDATES = 7  # each is asked for its new value, and the first few also for which value that is
+RUNS = 5  # of which the one with most variety is asked about
+MOST_WAITED = 20_000  # steps
 
 
 class Question(NamedTuple):
@@ -29,12 +33,15 @@ class Question(NamedTuple):
 class Quiz(Play):
     """Questions on the first updates of a real run."""
 
-    measures = {"answers": Measure("right answers", most=QUESTIONS)}
+    measures = {"answers": Measure("the questions that you get right", most=QUESTIONS)}
 
-    def __init__(self, level: Level, seed: int = 0) -> None:
+    def __init__(self, level: Level, seed: int | None = None) -> None:
         super().__init__(level)
         self.dice = random.Random(seed)
-        pairs = [self._questions(*update) for update in _updates(level, seed)]
+        self.world = next(rearranged(level.teams[0], self.dice)) if level.shuffle else level.world
+        template = learner(self.world, level.teams[0].settings | {"algorithm": "q-learning"})
+        runs = [_changes(template.reseeded(self.dice.randrange(1_000_000))) for _ in range(RUNS)]
+        pairs = [self._questions(*change) for change in max(runs, key=_variety)]
         self.questions = [
             question for turn, pair in enumerate(pairs) for question in pair[turn >= QUESTIONS - UPDATES :]
         ]
@@ -45,7 +52,7 @@ class Quiz(Play):
         return sum(answer == question.right for answer, question in zip(self.answers, self.questions, strict=False))
 
     def outcome(self) -> Outcome:
-        return Outcome(self.right, self.level.stars_for(self.right))
+        return self.level.outcome(self.right)
 
     def _questions(self, before: Run, after: Run) -> list[Question]:
         last = after.last
@@ -79,20 +86,20 @@ class Quiz(Play):
         return options, options.index(right)
 
 
-def _updates(level: Level, seed: int) -> list[tuple[Run, Run]]:
-    """The run before and after each of its first steps that change a value, no value more than twice."""
-    run, found = learner(level, level.world, {"algorithm": "q-learning"}).reseeded(seed), list[tuple[Run, Run]]()
-    while len(found) < UPDATES and not run.ending and run.step < 20_000:
+def _changes(run: Run) -> list[tuple[Run, Run]]:
+    """The run before and after each of its first steps that change a value. So nothing changes between questions."""
+    found: list[tuple[Run, Run]] = []
+    while len(found) < UPDATES and not run.ending and run.step < MOST_WAITED:
         before = run.copy()
         run.advance(1)
-        last = run.last
-        assert last is not None and last.update is not None
-        asked = sum(
-            after.last is not None and (after.last.state, after.last.action) == (last.state, last.action)
-            for _, after in found
-        )
-        if abs(last.update.new - last.update.old) > 0.005 and last.state != last.next_state and asked < 2:
+        if (run.q != before.q).any():
             found.append((before, run.copy()))
     if len(found) < UPDATES:
         raise QltermError(f"This level's agent changes fewer than {UPDATES} values within its budget.")
     return found
+
+
+def _variety(changes: list[tuple[Run, Run]]) -> int:
+    """How many different values they change, other than by a bump, which is harder to see."""
+    steps = [after.last for _, after in changes if after.last]
+    return len({(step.state, step.action) for step in steps if step.state != step.next_state})
