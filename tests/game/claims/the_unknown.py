@@ -1,0 +1,213 @@
+"""What the boards of The Unknown say."""
+
+from functools import cache
+
+import numpy as np
+
+from qlterm.game import answers
+from qlterm.learning.batch import Seeds
+
+LEFT, DOWN, RIGHT, UP = range(4)
+HALL = np.s_[2:, :]  # of The Optimist
+
+
+@cache
+def at(board, text):
+    return board.at(text)
+
+
+def by_tile(seen, table):
+    """By seed, row, column and move."""
+    return table.reshape(len(table), *seen.level.world.view.shape, 4)
+
+
+def tries(seen):
+    return by_tile(seen, seen.squad().trained.arrays.visits)
+
+
+def time_spent(seen):
+    """The steps of training by row and column, as the mean of the seeds."""
+    return tries(seen).sum(axis=3).mean(axis=0)
+
+
+def first_values(seen):
+    return by_tile(seen, seen.squad().untrained.q[None])[0]
+
+
+def last_values(seen):
+    return by_tile(seen, seen.squad().trained.arrays.q)
+
+
+def arrow(seen, row, column):
+    return seen.q(row, column).argmax()
+
+
+def only_left(seen):
+    return tries(seen)[..., LEFT].any() and not tries(seen)[..., DOWN:].any()
+
+
+def beside_sweets(board):
+    rows = board.level.world.view.rows
+    starts, sweets = (np.argwhere([[it == letter for it in row] for row in rows]) for letter in "SA")
+    return all(abs(sweets - start).sum(axis=1).min() == 1 for start in starts)
+
+
+def worn_off(board):
+    """The first sign hoped for 5, and has come down to what the fish is really worth from there."""
+    return first_values(board.solved)[1, 3, DOWN] == 5 and abs(board.solved.q(1, 3)[DOWN] - 5 * 0.9**3) < 0.1
+
+
+def leaked(seen):
+    """The learners that come to value the move onto the second sign's tile before they have found any fish."""
+    seeds, hopeful = Seeds(seen.squad().untrained, range(20)), np.zeros(20, bool)
+    for _ in range(400):
+        seeds.advance(10)
+        hungry = by_tile(seen, seeds.arrays.visits)[:, 3, [0, 2], [RIGHT, LEFT]].sum(axis=1) == 0
+        hopeful |= hungry & (by_tile(seen, seeds.arrays.q)[:, 2, 3, DOWN] > 0.3)
+    return hopeful.sum()
+
+
+def leaks(board):
+    return leaked(board.start) == 0 and leaked(board.solved) >= 5
+
+
+def doors(board, row, column):
+    """The tiles from which one move leads to that one."""
+    model, state = board.start.squad().model, answers.state_of(board.level, (row, column))
+    sources = np.flatnonzero((model.meant == state).any(axis=1) & model.live)
+    return {board.level.world.view.spot(it) for it in sources.tolist() if it != state}
+
+
+def dreaming(board, dreams):
+    return at(board, f"sign down 1,4; sign left 2,2; planning_steps {dreams}")
+
+
+def found_the_fish(seen):
+    """The share of the learners."""
+    return (tries(seen)[:, 0, 5, RIGHT] > 0).mean()
+
+
+def untried_are_unchanged(seen):
+    untried = tries(seen) == 0
+    return untried.any() and (last_values(seen) == first_values(seen))[untried].all()
+
+
+CLAIMS = {
+    "stuck-left": {
+        "every move looks as good as the next": lambda b: not first_values(b.start).any(),
+        "by going left, and so they never learn better": lambda b: (
+            only_left(b.start) and not last_values(b.start).any()
+        ),
+        "turns a penguin for one step": lambda b: arrow(b.solved, 1, 4) == UP and b.solved.passes(1, 4) == 0.5,
+        "it goes left again": lambda b: not tries(b.solved)[:, 0, 4, DOWN:].any() and b.solved.passes(0, 3) == 1,
+        "takes it down two rows, with no sign at all": lambda b: b.start.passes(2, 2) > 0.49 and only_left(b.start),
+        "up, away from the fish": lambda b: arrow(b.solved, 1, 4) == UP and "G" in b.level.world.view.rows[3],
+        "one more sign will do for both": lambda b: b.solved.without((2, 2))("wins") == 0 and b.solved("wins") > 0.99,
+        "tries one move for ever": lambda b: only_left(b.start),
+        "whatever makes it try another": lambda b: tries(b.solved)[..., DOWN:].any(),
+        "it takes the first of a tie": lambda b: np.argmax(b.start.q(0, 6)) == LEFT and np.ptp(b.start.q(0, 6)) == 0,
+    },
+    "hearsay": {
+        "wakes up beside a sweet, and hardly ever looks further": lambda b: (
+            beside_sweets(b) and b.start("sweet") == 1 and time_spent(b.start)[2:].sum() < 0.05 * 4000
+        ),
+        "well worth the walk": lambda b: b.solved.q(0, 3).max() > 3 * b.start.q(0, 3).max(),
+        "beside the fish is read too seldom to matter": lambda b: (
+            np.median(tries(at(b, "sign left 3,2"))[:, 3, 2, LEFT]) <= 2 and at(b, "sign left 3,2")("wins") <= 0.1
+        ),
+        "often stray one step, and seldom three": lambda b: (
+            time_spent(b.start)[1, 3] > 200 and time_spent(b.start)[3, 3] < 10
+        ),
+        "Whoever strays onto a sign follows it": lambda b: (
+            first_values(b.solved)[1, 3].argmax() == DOWN
+            and time_spent(at(b, "sign down 1,3"))[2, 3] > 2 * time_spent(b.start)[2, 3]
+        ),
+        "its hope leaks back": leaks,
+        "wears off before it has done the job": lambda b: (
+            at(b, "sign down 1,3")("wins") < 0.2 and np.median(last_values(at(b, "sign down 1,3"))[:, 1, 3, DOWN]) < 1
+        ),
+        "the first will bring them to read it": lambda b: (
+            b.solved("wins") > 0.95 and b.solved.without((1, 3))("wins") < 0.3
+        ),
+        "even false hope spreads": leaks,
+        "have worn off by the end": worn_off,
+        "until the news of the fish came back": lambda b: (
+            b.solved("wins") > 0.95 and abs(b.solved.q(0, 3)[DOWN] - 5 * 0.9**4) < 0.1
+        ),
+    },
+    "the-optimist": {
+        "as good as a fish": lambda b: (first_values(b.start)[2, 0] == b.start.squad().model.reward.max()).all(),
+        "still checking when its time runs out": lambda b: b.start("wins") <= 0.2 and b.start("late") >= 0.8,
+        "Most of it goes on the hall": lambda b: time_spent(b.start)[HALL].sum() > 0.6 * time_spent(b.start).sum(),
+        # Four ways lead in, and no tile is on two of them.
+        "cannot shut every door": lambda b: (
+            b.level.pieces["wall"] == 3
+            and all((2, 0) in doors(b, *spot) for spot in [(2, 1), (3, 0)])
+            and all((1, column) in doors(b, 2, column) for column in (2, 5))
+        ),
+        "Shut the hall at the near end, short cut and all": lambda b: (
+            b.solved("walk") > at(b, "wall 1,0; wall 1,2; wall 3,0")("walk") and b.solved.stars == 3
+        ),
+        "too close for the hall to tempt it much": lambda b: (
+            time_spent(b.solved)[2:, 1:].sum() < 0.3 * time_spent(b.start)[2:, 1:].sum()
+        ),
+        "make a learner explore, and every open tile is on the bill": lambda b: (
+            b.start.squad().untrained.settings.epsilon == 0
+            and (time_spent(b.start).ravel()[b.start.squad().model.live] > 0).all()
+        ),
+        "The longer road was the quicker one to learn": lambda b: (
+            b.census.by_stars[3] == 2
+            and all(
+                seen.stars == 3 and seen("walk") > 7 == at(b, "wall 1,0; wall 1,2; wall 3,0")("walk")
+                for seen in (b.solved, at(b, "wall 2,1; wall 2,2; wall 3,0"))
+            )
+        ),
+    },
+    "keep-out": {
+        "each takes hope away": lambda b: list(first_values(b.solved)[2, 5]) == [0.5, 1, 1, 1],
+        "all find the fish, but none of them passes the flag": lambda b: (
+            b.start("wins") > 0.999 and b.start("flag") == 0
+        ),
+        "only advice": lambda b: arrow(at(b, "sign down 1,6"), 1, 6) == DOWN,
+        "will try the move, and find you out": lambda b: np.isclose(at(b, "sign down 1,6").q(1, 6)[DOWN], 0.9**4),
+        "three doors besides the flag's, and you have two signs": lambda b: (
+            len(doors(b, 2, 2) - {(3, 2)}) == 3 and b.level.pieces == {"sign": 2}
+        ),
+        "too early is simply walked round": lambda b: (
+            arrow(at(b, "sign left 2,6"), 2, 6) == DOWN and at(b, "sign left 2,6")("flag") == 0
+        ),
+        "the last fork that still leads to the flag": lambda b: (
+            at(b, "sign left 2,5")("flag") > 0.6 and at(b, "sign left 2,4")("flag") < 0.4
+        ),
+        "Too much hope cures itself": lambda b: np.isclose(b.start.q(0, 6)[DOWN], 0.9**5),
+        "Too little can last for ever": lambda b: (
+            not tries(b.solved)[:, 2, 5, LEFT].any() and b.solved.q(2, 5)[LEFT] == 0.5 < b.start.q(2, 5)[LEFT]
+        ),
+        "given optimism": lambda b: b.start("walk") < b.solved("walk") and b.start("wins") > 0.999,
+    },
+    "dreamer": {
+        "can replay old moves": lambda b: b.solved.squad().untrained.method.title == "Dyna-Q",
+        "Ten dreams use as much battery as one real step": lambda b: (
+            time_spent(dreaming(b, 0)).sum().round() == 2 * time_spent(dreaming(b, 10)).sum().round()
+        ),
+        "warnings again": lambda b: list(first_values(b.solved)[2, 2]) == [0, 1, 1, 1],
+        "the news of the fish travels too slowly": lambda b: (
+            found_the_fish(dreaming(b, 0)) > 0.7 and dreaming(b, 0)("wins") == 0
+        ),
+        "no battery left to find it": lambda b: found_the_fish(dreaming(b, 100)) <= 0.25,
+        "get halfway, and then turn round": lambda b: (
+            (tries(at(b, "planning_steps 10"))[:, 2, 3, LEFT] > 0).mean() > 0.5
+        ),
+        "Point the warnings back the way that it came": lambda b: (
+            b.solved.stars == 3 and (arrow(b.solved, 2, 2), arrow(b.solved, 1, 4)) == (RIGHT, UP)
+        ),
+        "shuts off everything behind it": lambda b: (
+            not tries(b.solved)[:, 2, 2, LEFT].any() and not tries(b.solved)[:, 1, 4, DOWN].any()
+        ),
+        "news spreads without walking": lambda b: (
+            # Walking alone takes a trip for each of the seven steps, and these have made three at most.
+            (last_values(b.solved)[tries(b.solved)[:, 0, 5, RIGHT] <= 3, 2, 1].max(axis=1) > 2).any()
+        ),
+        "can dream only of moves that it has tried": lambda b: untried_are_unchanged(b.solved),
+    },
+}
