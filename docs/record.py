@@ -1,4 +1,4 @@
-"""Record demo.gif and watch.png from the real app: python -m docs.record (needs the DejaVu fonts)."""
+"""Record demo.gif, game.png and watch.png from the real app: python -m docs.record (needs the DejaVu fonts)."""
 
 import tempfile
 from pathlib import Path
@@ -19,6 +19,11 @@ with tempfile.TemporaryDirectory() as home:
         terminal.press("space", "where max belongs")
         terminal.wait(1)
         terminal.picture().save(Path(__file__).parent / "watch.png", optimize=True)
+
+with tempfile.TemporaryDirectory() as home, Terminal([QLTERM, "game", "the-cliff"], env={"QLTERM_HOME": home}) as game:
+    game.until("200 walkers")
+    game.wait(1.8)
+    game.picture().save(Path(__file__).parent / "game.png", optimize=True)
 
 with tempfile.TemporaryDirectory() as home, Terminal([QLTERM, "--seed", "5"], env={"QLTERM_HOME": home}) as terminal:
     terminal.until("optimal 100%")

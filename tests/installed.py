@@ -17,6 +17,7 @@ with Terminal([QLTERM]) as terminal:
     terminal.press("f", "PLAYBACK")
     terminal.press("l", "slippery-lake")
     terminal.press("q g", "Coin Loop")
+    terminal.press("right right enter s", "answers")
     terminal.key("q")
     assert terminal.exit() == 0
 refusal = subprocess.run([QLTERM, "serve"], capture_output=True, text=True)

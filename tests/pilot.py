@@ -10,6 +10,7 @@ from textual import events
 from textual.geometry import Size
 
 from qlterm.api.training import prepare
+from qlterm.game.answers import forms
 from qlterm.lab.lab import Lab
 from qlterm.ui.app import Qlterm
 
@@ -61,8 +62,29 @@ async def running(world=None, size=(80, 24), setup=None, **options):
         yield driver
 
 
+def keys_to_build(level, text):
+    """From a level as it starts, wherever the cursor is: the keys that lay out that answer, and try it."""
+    answer, tools = level.start.read(text), [*level.pieces, *level.knobs]
+    rows, columns = level.world.view.shape
+
+    def to(row, column):
+        return ["up"] * rows + ["left"] * columns + ["down"] * row + ["right"] * column
+
+    keys = [key for piece in level.start.pieces for key in (*to(*piece.spot), "x")]
+    for name, value in answer.knobs:
+        values = level.knobs[name] if isinstance(value, str) else sorted(level.knobs[name])
+        keys += [
+            str(tools.index(name) + 1),
+            *["space"] * ((values.index(value) - values.index(level.knobs[name][0])) % len(values)),
+        ]
+    for piece in answer.pieces:
+        turns = forms(level, piece.name, piece.spot).index(piece)
+        keys += [str(tools.index(piece.name) + 1), *to(*piece.spot), *["space"] * (1 + turns)]
+    return " ".join([*keys, "enter"])
+
+
 KEYS = [
-    *"nefprvxdbuyaiwtcmgsloz?+-=h$12340.",
+    *"nefprvxdbuyaiwtcmgsloz?+-=h$12340.[]U",
     *["space", "enter", "enter", "enter", "escape", "escape", "escape", "tab", "backspace", "delete"],
 ]
 KEYS += [*["up", "down", "left", "right"] * 3, *["pageup", "pagedown", "home", "end", "ctrl+p", "ctrl+l"]]

@@ -11,7 +11,7 @@ from pathlib import Path
 import qlterm
 from qlterm.api.training import prepare
 from qlterm.game.files import find_level
-from qlterm.game.workshop import Tuning
+from qlterm.game.judging import Try
 from qlterm.lab.lab import Lab
 from qlterm.learning.methods import METHODS
 from qlterm.ui.screens.main import Main
@@ -76,21 +76,19 @@ def test_a_world_file():
 
 
 def test_a_level_file():
-    Path("patience.toml").write_text(*blocks("game", "toml"), "utf-8")
-    play = Tuning(find_level("patience.toml"))
-    before = play.attempt().outcome.stars
-    play.turn("gamma", 2)
-    assert (before, play.attempt().outcome.stars) == (0, 3)
+    Path("patience.toml").write_text(*blocks("levels", "toml"), "utf-8")
+    level = find_level("patience.toml")
+    assert [Try(level, level.start.read(text)).stars for text in ("", "wall 0,1", level.solution)] == [0, 2, 3]
 
 
 def test_adding_a_method_a_world_and_a_level():
     shutil.copytree(ROOT / "qlterm", "qlterm", ignore=shutil.ignore_patterns("__pycache__"))
     Path("qlterm/learning/methods/doubter.py").write_text(blocks("architecture", "py")[0])
     Path("qlterm/worlds/data/harbour.toml").write_text(*blocks("worlds", "toml"))
-    Path("qlterm/game/levels/11-patience.toml").write_text(*blocks("game", "toml"), "utf-8")
+    Path("qlterm/game/levels/81-patience.toml").write_text(*blocks("levels", "toml"), "utf-8")
     code = """
 import qlterm, qlterm.game.files as level
-print(qlterm.train("harbour", algorithm="doubter", doubt=0.2, steps=99), level.find_level("11").title)"""
+print(qlterm.train("harbour", algorithm="doubter", doubt=0.2, steps=99), level.find_level("patience").title)"""
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert re.match(r"<Policy: Doubter on Harbour.*> Patience", printed)
 

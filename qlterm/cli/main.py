@@ -228,9 +228,16 @@ def worlds(as_json: bool) -> None:
 
 @commands.command()
 @click.argument("level", required=False)
+@click.option("--list", "listing", is_flag=True, help="List the levels and your stars.")
+@shared.json_option
 @shared.screen_options
-def game(**options: Any) -> None:
-    """Play the levels. LEVEL is a number, a name, daily, or a level file."""
+def game(listing: bool, as_json: bool, **options: Any) -> None:
+    """Play the levels. LEVEL is a number, a name, daily, clinic, or a level file."""
+    if listing or as_json:
+        from qlterm.cli.levels import list_levels
+
+        list_levels(options["level"], listing, as_json)
+        return
     from qlterm.cli.screens import open_game
 
     open_game(**options)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from datetime import date
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
@@ -88,11 +87,10 @@ def open_watch(
 
 
 def open_game(level: str | None, speed: float | None, **screen: Any) -> None:
-    from qlterm.game.daily import daily_level
     from qlterm.game.files import find_level
     from qlterm.ui.screens.game.campaign import Campaign
 
-    first = None if level is None else daily_level(date.today()) if level.lower() == "daily" else find_level(level)
+    first = None if level is None else "daily" if level.lower() == "daily" else find_level(level)
     launch(Lab(prepare().run, speed), screen, lambda main: main.app.push_screen(Campaign(first)))
 
 

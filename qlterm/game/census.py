@@ -3,17 +3,29 @@
 import random
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from qlterm.game import answers
-from qlterm.game.goals import ROUNDING, Quantity
-from qlterm.game.judging import SEEDS, Try
+from qlterm.game.goals import ROUNDING, Quantity, stars_earned
+from qlterm.game.judging import Try
 from qlterm.game.level import Level
+from qlterm.game.pieces import Answer
 
 FOLDER = Path(__file__).parent / "levels" / "census"
 BARS = 24
+
+
+class Played(NamedTuple):
+    """An answer and its scores. Unless it earns a star, those are only what the first star asks about."""
+
+    answer: Answer
+    values: dict[Quantity, float]
+
+    def stars(self, level: Level) -> int:
+        return stars_earned(level.stars, self.values.__getitem__)
 
 
 class Spread(msgspec.Struct, frozen=True):
@@ -61,31 +73,34 @@ class Census(msgspec.Struct, frozen=True):
         return "optimal" if self.complete else "a record" if lead > ROUNDING else "best known"
 
 
-def take(level: Level, most: int, seeds: range = SEEDS) -> Census:
-    """Of every answer, or else of `most` that are drawn at random. The level's solution counts only for the best."""
-    total = answers.count(level)
-    chosen = answers.every(level) if total <= most else islice(answers.drawn(level, random.Random(0)), most)
-    by_stars, best = [0] * (len(level.stars) + 1), Try(level, level.start.read(level.solution), seeds)
-    known = {quantity: [best.value(quantity)] if best.stars else [] for quantity in level.quantities}
-    values: dict[Quantity, list[float]] = {quantity: [] for quantity in level.quantities}
-    for answer in chosen:
-        attempt = Try(level, answer, seeds)
-        by_stars[attempt.stars] += 1
-        best = max(best, attempt, key=_merit) if attempt.stars >= best.stars else best
-        for quantity in level.quantities if attempt.stars else [level.aim]:
-            values[quantity].append(attempt.value(quantity))
-            known[quantity] += [attempt.value(quantity)] if attempt.stars else []
-    spreads = {
-        str(quantity): Spread.of(these, max(known[quantity] or these, key=quantity.rank))
-        for quantity, these in values.items()
-        if these
-    }
-    return Census(level.board, total, min(total, most), by_stars, spreads, str(best.answer))
+def take(level: Level, most: int) -> Census:
+    """Of every answer, or else of `most` that are drawn at random."""
+    few = answers.count(level) <= most
+    chosen = answers.every(level) if few else islice(answers.drawn(level, random.Random(0)), most)
+    return summary(level, [played(level, answer) for answer in chosen])
 
 
-def _merit(attempt: Try) -> tuple[int, float]:
-    quantity = attempt.level.decider if attempt.stars else attempt.level.aim
-    return attempt.stars, quantity.rank(attempt.value(quantity))
+def played(level: Level, answer: Answer) -> Played:
+    attempt = Try(level, answer)
+    wanted = level.quantities if attempt.stars else [demand.quantity for demand in level.stars[0]]
+    return Played(answer, {quantity: attempt.value(quantity) for quantity in wanted})
+
+
+def summary(level: Level, plays: list[Played]) -> Census:
+    """The level's own solution counts towards the best scores, but is in no histogram."""
+    solution = played(level, level.start.read(level.solution))
+    starred = [play for play in plays if play.stars(level)]
+    known = [solution] * bool(solution.stars(level)) + starred
+    spreads = {}
+    for quantity in level.quantities:
+        if values := [play.values[quantity] for play in (plays if quantity == level.aim else starred or known)]:
+            best = max([play.values[quantity] for play in known] or values, key=quantity.rank)
+            spreads[str(quantity)] = Spread.of(values, best)
+    winner = max(
+        known, key=lambda it: (it.stars(level), level.decider.rank(it.values[level.decider])), default=solution
+    )
+    by_stars = np.bincount([play.stars(level) for play in plays], minlength=len(level.stars) + 1).tolist()
+    return Census(level.board, answers.count(level), len(plays), by_stars, spreads, str(winner.answer))
 
 
 def path_of(level: Level) -> Path:

@@ -1,61 +1,181 @@
-"""The daily lake: the same for everyone on a date."""
+"""The daily lake: three walls and five tries, the same for everyone on a date."""
 
 import datetime
 import math
 import random
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from qlterm.errors import QltermError
+from qlterm.game import answers, census
+from qlterm.game.census import Census
 from qlterm.game.files import make_level
-from qlterm.game.judging import learner, trial
-from qlterm.game.level import Level, Outcome
-from qlterm.worlds.maps import solvable
+from qlterm.game.foresight import foresee
+from qlterm.game.goals import Demand
+from qlterm.game.lakes import shuffled
+from qlterm.game.level import Level, model_of
+from qlterm.game.logbook import Logbook
+from qlterm.game.pieces import STONES
 
-SIZE = 6
-KNOBS: dict[str, list[Any]] = {
-    "algorithm": ["q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q"],
-    "alpha": [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1],
-    "epsilon": [0.8, 0, 0.05, 0.1, 0.2, 0.3, 0.5],
-    "initial_q": [0, 0.2, 0.4, 0.6, 0.8, 1],
-    "planning_steps": [1, 2, 5],
-}
-PAR = {"algorithm": "dyna-q", "alpha": 0.3, "epsilon": 0.1, "initial_q": 0.6, "planning_steps": 5}
+WALLS = 3
+TRIES = 5
+ROWS, COLUMNS = 5, 7
+FEWEST_PLOTS, MOST_PLOTS = 10, 13  # which make 176 to 378 answers, few enough to play them all
+FIRM = {"alpha": 1, "gamma": 0.9, "epsilon": 0.1, "initial_q": 2, "steps": 2500}
 
 
-def daily_level(date: datetime.date) -> Level:
-    """Its stars are set by `with_par`, which has to train."""
-    dice = random.Random(date.toordinal())  # only `random()` is promised to stay the same in later Pythons
-    rows = [""]
-    while not rows[0] or not solvable(rows):
-        tiles = "S" + "".join("H" if dice.random() < 0.18 else "F" for _ in range(SIZE * SIZE - 2)) + "G"
-        rows = [tiles[at : at + SIZE] for at in range(0, len(tiles), SIZE)]
-    rate = 1 if dice.random() < 0.5 else 0.95
+class Theme(NamedTuple):
+    """A kind of daily lake."""
+
+    title: str
+    brief: str
+    debrief: str
+    tiles: str  # that are scattered over it
+    world: dict[str, Any]
+    settings: dict[str, Any]
+    measure: str  # which is to be as high as can be
+    gain: float  # in that, over the bare lake, for the first star
+    path: int  # the fewest steps from a start to the fish
+    lakes: int  # of which the most promising is chosen
+    margin: float = 0.0  # within which a score counts as par, because it has some luck in it
+    shows: str = "walkers"
+
+
+THEMES = (
+    Theme(
+        "The long way",
+        "Place three walls so that the walk to the fish is as long as can be. It must still get there.",
+        "No three walls make a longer walk.",
+        tiles="SG####HH",
+        world={},
+        settings=FIRM,
+        measure="walk",
+        gain=2,
+        path=3,
+        lakes=12,
+    ),
+    Theme(
+        "Handrails",
+        "The whole lake is slippery, and the penguin is in a hurry. Place three walls so that as few as possible fall.",
+        "No three walls do better by more than two points.",
+        tiles="SG##HHHHHH",
+        world={"success_rate": 0.7, "step_reward": -0.03},
+        settings={"alpha": 1, "alpha_visits": 8, "gamma": 0.9, "epsilon": 0.2, "initial_q": 1, "steps": 3000},
+        measure="wins",
+        gain=0.06,
+        path=4,
+        lakes=20,
+        margin=0.02,
+        shows="falls",
+    ),
+    Theme(
+        "Sweet tooth",
+        "Each penguin goes for whatever is worth most from its start. Place three walls so that most choose the fish.",
+        "No three walls send more of them to the fish.",
+        tiles="SSSSSSGAA###",
+        world={"tiles": {"A": {"reward": 1, "ends": True, "label": "sweet"}, "G": {"reward": 1.3}}},
+        settings=FIRM,
+        measure="wins",
+        gain=0.15,
+        path=2,
+        lakes=50,
+        shows="payouts",
+    ),
+)
+
+
+class Daily(NamedTuple):
+    """A day's level, and the census that proves its par."""
+
+    level: Level
+    census: Census
+
+
+def key_of(date: datetime.date) -> str:
+    return f"daily-{date}"
+
+
+def theme_of(date: datetime.date) -> Theme:
+    return THEMES[date.toordinal() % len(THEMES)]
+
+
+def _lake(date: datetime.date, dice: random.Random) -> Level:
+    """Every other tile is stone, and the next day the others are. So no answer can be used two days running."""
+    theme = theme_of(date)
+    tiles = shuffled(list(theme.tiles.ljust(ROWS * COLUMNS, ".")), dice)
+    tiles = [STONES if tile == "." and (at + date.toordinal()) % 2 else tile for at, tile in enumerate(tiles)]
     data = {
-        "title": f"Daily lake {date}",
-        "idea": "learning from few steps",
-        "kind": "tune",
-        "measure": "steps",
-        "brief": f"Everyone gets this lake today, and its ice is {'firm' if rate == 1 else 'a little slippery'}. "
-        "Reach a policy within 5% of the optimal value in as few steps as you can.",
-        "debrief": "Every real step costs. A hopeful start sends the agent to where it has not been, and "
-        "planning wrings more out of each step. There is a new lake tomorrow.",
-        "hints": ["Random moves find a far goal slowly. Hope, a high Q at first, is faster.", "Planning is free here."],
-        "stars": [3, 2, 1],
-        "world": {"map": "\n".join(rows), "success_rate": rate, "max_steps": 100},
-        "settings": {"gamma": 0.95, "steps": 50_000},
-        "knobs": KNOBS,
-        "solution": PAR,
+        "title": f"Daily {date}",
+        "idea": theme.title.lower(),
+        "kind": "build",
+        "brief": f"{theme.brief} Everyone has this lake today, and five tries.",
+        "debrief": f"{theme.debrief} There is a new lake tomorrow.",
+        "stars": [("wins >= 99%, " if theme.measure == "walk" else "") + f"{theme.measure} >= 0"] * 3,
+        "scores": [],
+        "shows": theme.shows,
+        "pieces": {"wall": WALLS},
+        "world": {"map": "\n".join("".join(tiles[at : at + COLUMNS]) for at in range(0, len(tiles), COLUMNS))},
+        "settings": theme.settings,
     }
-    return make_level(f"daily-{date}", data)
+    data["world"] |= theme.world | {"max_steps": 40}  # type: ignore[operator]
+    return replace(make_level(key_of(date), data), tries=TRIES)
 
 
-def with_par(level: Level) -> Level:
-    """Three stars for matching a good setting on the day's lake; the others lie between that and the start."""
-    start = {name: values[0] for name, values in KNOBS.items()}
-    slow, par = (trial(learner(level, level.world, values), level.measure)[0] for values in (start, PAR))
-    return replace(level, stars=[math.ceil(1.03 * par * (slow / par) ** share) for share in (0.6, 0.3, 0)])
+def _lakes(date: datetime.date) -> Iterator[Level]:
+    dice = random.Random(date.toordinal())
+    while True:
+        with suppress(QltermError):  # the fish cannot be reached
+            level = _lake(date, dice)
+            far = (model_of(level.world).path or 0) >= theme_of(date).path
+            if far and FEWEST_PLOTS <= len(answers.plots(level)) <= MOST_PLOTS:
+                yield level
 
 
-def share_line(level: Level, outcome: Outcome) -> str:
-    stars = "★" * outcome.stars + "☆" * (3 - outcome.stars)
-    return f"qlterm {level.title.lower()}: {outcome.score:,.0f} steps {stars}"
+def _promise(level: Level, theme: Theme) -> tuple[float, int, int]:
+    """A lake is a good puzzle if walls seem able to do much, the best layouts need them all, and those are few."""
+    layouts = list(answers.every(level))  # the bare lake is the first
+    foreseen = foresee(level, layouts)
+    scores = foreseen[theme.measure] * (foreseen["wins"] > 0.99 if theme.measure == "walk" else 1)
+    best = [layouts[index] for index in np.flatnonzero(scores >= scores.max() - theme.gain / 2)]
+    return min(scores.max() - scores[0], 3 * theme.gain), min(len(layout.pieces) for layout in best), -len(best)
+
+
+def _with_par(level: Level, theme: Theme) -> Daily | None:
+    """None if the real learners do not bear the guess out."""
+    plays = [census.played(level, answer) for answer in answers.every(level)]
+    scores = sorted(play.values[level.decider] for play in plays if play.stars(level))
+    first, par = plays[0].values[level.decider] + theme.gain, max(scores, default=0) - theme.margin
+    if par <= first:
+        return None
+    *others, _ = level.stars[0]
+    places = 100 if level.decider.measure.most == 1 else 1
+    one, two, three = (
+        Demand(level.decider, math.floor(bar * places + 1e-6) / places) for bar in (first, (first + par) / 2, par)
+    )
+    level = replace(level, stars=[(*others, one), (two,), (three,)])
+    return Daily(level, census.summary(level, plays))
+
+
+def daily_lake(date: datetime.date) -> Daily:
+    """It trains every answer, which takes about a second."""
+    lakes, theme = _lakes(date), theme_of(date)
+    while True:
+        level = max(islice(lakes, theme.lakes), key=lambda level: _promise(level, theme))
+        if daily := _with_par(level, theme):
+            return daily
+
+
+def share_line(logbook: Logbook) -> str:
+    """It gives away no wall: only the stars of each try."""
+    level, best = logbook.level, logbook.best()
+    if best is None:
+        return ""
+    until = next((n for n, logged in enumerate(logbook.counted, 1) if logged.stars == len(level.stars)), None)
+    tries = " ".join("★" * logged.stars or "·" for logged in logbook.counted[:until])
+    score = level.decider.spell(best.scores[str(level.decider)]) if best.stars else "no star"
+    return f"qlterm {level.title.lower()}: {score}, par {level.decider.figure(level.stars[-1][0].bar)} [{tries}]"

@@ -64,6 +64,10 @@ def level_files() -> dict[str, Path]:
     return {path.stem.partition("-")[2]: path for path in sorted(FOLDER.glob("*.toml"))}
 
 
+def campaign() -> list[Level]:
+    return list(map(read_level, level_files().values()))
+
+
 def find_level(name: str) -> Level:
     """By number, by name, or by the path of a file."""
     files, short = level_files(), name.lower().replace(" ", "-")
@@ -102,7 +106,7 @@ def make_level(key: str, data: dict[str, Any], folder: Path = FOLDER) -> Level:
     knobs = {name.replace("-", "_"): _knob(name.replace("-", "_"), values) for name, values in file.knobs.items()}
     teams = read_teams(file.title, file.world, file.settings, file.teams, folder, list(pieces))
     start = Answer(knobs=tuple((name, values[0]) for name, values in knobs.items())).read(file.start)
-    if file.coins:  # those on the map can be moved too
+    if file.kind == "rewards":  # those on the map can be moved too
         coins, teams = coins_on(teams)
         start = start._replace(pieces=tuple(Placed(*spot, "coin") for spot in coins))
         pieces["coin"] = max(file.coins, len(coins))
@@ -155,11 +159,15 @@ def _pieces(file: LevelFile) -> dict[str, int]:
         most = MOST_STATES if len(file.pieces) == 1 else MOST_OF_EACH_OF_SEVERAL
         if not fits(number, Annotated[int, Meta(ge=1, le=most)]):
             raise QltermError(f"pieces.{name} must be a whole number from 1 to {most:,}, not {number!r:.40}.")
-    if file.coins < 0 or (file.coins and file.pieces):
-        raise QltermError("coins is how many coins a level has, if those are its only pieces.")
+    if file.kind == "rewards":
+        if file.coins < 1 or file.pieces:
+            raise QltermError(
+                "A rewards level has `coins` to place, and no other pieces. For those, make it a build level."
+            )
+        return {"coin": file.coins}
     if file.kind == "paint" and not file.pieces:
         return {"arrow": MOST_STATES}
-    return {"coin": file.coins} if file.coins else dict(file.pieces)
+    return dict(file.pieces)
 
 
 def _knob(name: str, values: Any) -> list[Any]:

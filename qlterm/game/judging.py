@@ -15,8 +15,10 @@ from qlterm.game.level import MOST_STEPS, Level, Team, model_of
 from qlterm.game.pieces import Answer
 from qlterm.lab.draft import Draft
 from qlterm.learning.batch import Seeds
+from qlterm.learning.methods import METHODS
 from qlterm.learning.policies import chances, greedy
 from qlterm.learning.run import Run
+from qlterm.learning.settings import COMMON
 from qlterm.worlds.grid import DIRECTIONS
 from qlterm.worlds.model import Bools, Floats
 from qlterm.worlds.world import World, build
@@ -54,9 +56,9 @@ class Squad:
     def __init__(self, level: Level, team: Team, answer: Answer, seeds: range = SEEDS) -> None:
         self.level, self.team = level, team
         self.answer, self.seeds = answer, seeds
-        self.world = team.world
+        self.draft, self.world = draft_with(level, team, answer), team.world
         if level.pieces or answer.values.keys() & WORLD_KNOBS:
-            self.world = build(replace(draft_with(level, team, answer).grid_recipe(), max_steps=team.world.max_steps))
+            self.world = build(replace(self.draft.grid_recipe(), max_steps=team.world.max_steps))
         self.model = model_of(self.world)
 
     # Training
@@ -69,7 +71,7 @@ class Squad:
     def untrained(self) -> Run:
         """With the signs in its table, and a budget that is less by what its dreams will cost."""
         run = learner(self.world, self.settings)
-        run.use(replace(run.settings, steps=int(run.settings.last_step / self._price(run))))
+        run.use(replace(run.settings, steps=int(run.settings.last_step / self.price)))
         signs = [piece for piece in self.answer.pieces if piece.name == "sign"]
         tables = [run.q, *(run.memory[name] for name, array in run.declared_memory().items() if array.starts_as_table)]
         for table in tables:
@@ -77,10 +79,16 @@ class Squad:
                 table[..., state_of(self.level, sign.spot), DIRECTIONS.index(sign.facing)] += self.level.sign_hope
         return run
 
-    def _price(self, run: Run) -> float:
+    @property
+    def dreams(self) -> int:
+        """For each real step."""
+        planning = METHODS[self.settings.get("algorithm", COMMON["algorithm"].default)].settings.get("planning_steps")
+        return self.settings.get("planning_steps", planning.default) if planning else 0
+
+    @property
+    def price(self) -> float:
         """Of one real step, with its dreams."""
-        dreams: int = run.settings["planning_steps"] if "planning_steps" in run.method.settings else 0
-        return 1 + self.level.dream_cost * dreams
+        return 1 + self.level.dream_cost * self.dreams
 
     @cached_property
     def trained(self) -> Seeds:
@@ -91,14 +99,13 @@ class Squad:
         return seeds
 
     @cached_property
-    def falls_by_tile(self) -> Floats:
-        """In training, by the state that was left: the mean over the seeds."""
-        falls: Floats = (self.trained.arrays.visits.mean(axis=0) * self.model.mean(self.falling)).sum(axis=1)
+    def falls_in_training(self) -> Floats:
+        """By seed: as many as the moves that it made can be expected to bring."""
+        falls: Floats = (self.trained.arrays.visits * self.model.mean(self.falling)).sum(axis=(1, 2))
         return falls
 
     def falls(self) -> float:
-        falls = (self.trained.arrays.visits * self.model.mean(self.falling)).sum(axis=(1, 2))
-        return float(np.mean(100 * falls / np.maximum(1, self.trained.episodes)))
+        return float(np.mean(100 * self.falls_in_training / np.maximum(1, self.trained.episodes)))
 
     def steps_to_learn(self) -> float:
         """Until a seed's greedy policy is near optimal, looked at each time that the steps have grown by 4%."""
@@ -115,7 +122,7 @@ class Squad:
             needed[learned] = seeds.steps[learned]
             breathe()
             seeds.advance(max(20, seeds.step // 25))
-        return float(np.where(needed < 0, seeds.steps, needed).mean() * self._price(run))
+        return float(np.where(needed < 0, seeds.steps, needed).mean() * self.price)
 
     # Walking
 
@@ -140,6 +147,14 @@ class Squad:
     @cached_property
     def walked(self) -> Any:
         return self.walks()
+
+    @cached_property
+    def discounted(self) -> float:
+        """What a walk is worth at the learner's own γ."""
+        limit = self.world.max_steps
+        return float(
+            Walks(self.model, self.policies, self.untrained.settings.gamma, limit).until(limit)["value"].mean()
+        )
 
     def share(self, outcomes: Bools) -> float:
         """Of the walkers, those to whom one of these ever happens."""
@@ -191,7 +206,8 @@ class Try:
         if quantity not in self._values:
             assert quantity.measure.of is not None
             squads = [self.squads[quantity.team]] if quantity.team else self.squads.values()
-            self._values[quantity] = round(min(map(quantity.measure.of, squads), key=quantity.rank), 9)
+            worst = min(map(quantity.measure.of, squads), key=quantity.rank)
+            self._values[quantity] = round(worst, 9)
         return self._values[quantity]
 
     @cached_property

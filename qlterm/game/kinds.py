@@ -1,6 +1,7 @@
 """The kinds of level. To add one, put a subclass of `Play` into `KINDS`. It gets the screen of its nearest ancestor."""
 
 from qlterm.game.blind import Blind
+from qlterm.game.clinic import Clinic
 from qlterm.game.level import Play
 from qlterm.game.predict import Quiz
 from qlterm.game.workshop import Building, Painting
@@ -10,4 +11,5 @@ KINDS: dict[str, type[Play]] = {
     "paint": Painting,
     "blind": Blind,
     "predict": Quiz,
+    "clinic": Clinic,
 }

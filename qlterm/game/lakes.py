@@ -3,15 +3,17 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from qlterm.game.level import Team, model_of
 from qlterm.worlds.maps import solvable
 from qlterm.worlds.world import World, build
 
 MOST_SHUFFLES = 500
+Thing = TypeVar("Thing")
 
 
-def shuffled(things: list[str], dice: random.Random) -> list[str]:
+def shuffled(things: list[Thing], dice: random.Random) -> list[Thing]:
     """Only `random()` is promised to stay the same in later Pythons."""
     return sorted(things, key=lambda _: dice.random())
 

@@ -22,12 +22,12 @@ class Piece(NamedTuple):
 
 PIECES = {
     "wall": Piece("Nobody gets through. A move into it goes nowhere.", "#"),
-    "coin": Piece("It pays each time that it is stepped on, and never runs out.", "$"),
-    "ice": Piece("A move that leaves it may slip to either side, but never backwards.", "~"),
+    "coin": Piece("It pays its worth each time it is stepped on, and never runs out.", "$"),
+    "ice": Piece("A move from it may slip to either side, but never backwards.", "~"),
     "hole": Piece("Whoever steps into it is out.", "H"),
     "slots": Piece("A slot machine pays a wildly random sum, and ends the walk.", "M"),
-    "wind": Piece("Whoever steps into it is blown on to the next tile, in the same step.", GUSTS["right"], faces=True),
-    "sign": Piece("Before it has learned anything, a penguin hopes for more from that way.", faces=True),
+    "wind": Piece("Whoever steps in is blown on to the next tile, in the same step.", GUSTS["right"], faces=True),
+    "sign": Piece("Advice, not an order: that move starts out {hope} in a new table.", faces=True),
     "arrow": Piece("The penguin tries to go where the arrow points.", faces=True),
 }
 # What the pieces' letters mean in a level, unless it says otherwise.

@@ -71,7 +71,7 @@ class Quiz(Play):
         # The usual slips: no step size, no discount, the old value forgotten or counted twice.
         slips = [target, update.old + update.alpha * (last.reward + update.future - update.old), update.alpha * target]
         slips += [update.old + update.alpha * target, update.old, update.new / 2, update.new + 0.25, update.new + 0.5]
-        why = "A step teaches about the move just made, from the state that it left."
+        why = "A step teaches about the move just made, from the state it left."
         return [
             Question(before, before, move, "Which value changes?", *self._shuffled(cell, cells), why),
             Question(

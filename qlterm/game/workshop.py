@@ -5,7 +5,8 @@ from qlterm.game import answers, measures
 from qlterm.game.answers import Spot
 from qlterm.game.goals import Measure
 from qlterm.game.judging import WORLD_KNOBS
-from qlterm.game.level import Level, Play
+from qlterm.game.level import Level, Play, model_of
+from qlterm.game.logbook import Logbook, Logged
 from qlterm.game.pieces import Answer
 from qlterm.worlds.views import MapView
 from qlterm.worlds.world import World
@@ -22,6 +23,7 @@ class Building(Play):
         super().__init__(level)
         self.history = [level.start]  # the last is the answer on the board
         self.undone: list[Answer] = []
+        self.logbook = Logbook(level)
 
     @classmethod
     def measures_in(cls, worlds: list[World]) -> dict[str, Measure]:
@@ -43,6 +45,52 @@ class Building(Play):
     @property
     def answer(self) -> Answer:
         return self.history[-1]
+
+    def first_plot(self) -> int | None:
+        """The state nearest to the start on which a piece can go; None if there are no pieces."""
+        plots, (row, column) = (
+            answers.plots(self.level),
+            self.level.world.view.spot(model_of(self.level.world).likeliest_start),
+        )
+        nearest = min(plots, key=lambda spot: abs(spot[0] - row) + abs(spot[1] - column), default=None)
+        return None if nearest is None else answers.state_of(self.level, nearest)
+
+    @property
+    def weighs_endings(self) -> bool:
+        """Whether it helps to see what each ending is worth by the shortest way."""
+        return self.level.shows in ("walkers", "payouts") and len(self.level.teams) == 1
+
+    # From one day to the next
+
+    def resume(self) -> None:
+        self.logbook.open()
+        if len(self.history) == 1 and self.logbook.edits:
+            self.history = self.logbook.edits
+
+    def keep(self, logged: Logged | None = None) -> None:
+        self.logbook.keep(self.history, logged)
+
+    @property
+    def finished(self) -> bool:
+        """Whether the tries that count are used up, or one of them earned every star."""
+        counted = self.logbook.counted
+        return len(counted) == self.level.tries or any(logged.stars == len(self.level.stars) for logged in counted)
+
+    def neighbour(self, by: int) -> Logged:
+        """The try before or after the one on the board. From an answer that is yet to be tried, the latest."""
+        return self._beside(self.logbook.tries, by)
+
+    def next_best(self) -> Logged:
+        """Each that is the best in some score, in turn."""
+        return self._beside(self.logbook.bests(), 1)
+
+    def _beside(self, tries: list[Logged], by: int) -> Logged:
+        if not tries:
+            raise QltermError("You have made no try yet.")
+        here = next((index for index, logged in enumerate(tries) if logged.answer == str(self.answer)), None)
+        return tries[min(by, 0) if here is None else (here + by) % len(tries)]
+
+    # Edits
 
     def change(self, answer: Answer) -> None:
         if answer != self.answer:
@@ -99,6 +147,8 @@ class Painting(Building):
         if len(level.pieces) > 1:
             raise QltermError("A paint level has no piece but arrow.")
         super().check(level)
+
+    weighs_endings = False
 
     def no_place(self) -> str:
         return "The penguin never moves from here."

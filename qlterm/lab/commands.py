@@ -12,9 +12,7 @@ from qlterm.lab.lab import Lab
 from qlterm.lab.workspace import Workspace
 from qlterm.learning.run import Run
 from qlterm.learning.settings import MOST
-from qlterm.worlds.model import Floats
 from qlterm.worlds.views import COMPASS, Action
-from qlterm.worlds.world import Recipe, build
 
 
 class Reply:
@@ -167,35 +165,3 @@ class ApplyMend(Command):
 
     def carry_out(self, lab: Lab) -> None:
         lab.mend(self.mend)
-
-
-@dataclass(frozen=True, eq=False)
-class Stage(Command):
-    """Put up a run that has taken no step, as a level does."""
-
-    recipe: Recipe
-    settings: dict[str, Any]
-    table: Floats | None
-    speed: float | None
-
-    @classmethod
-    def of(cls, run: Run, speed: float | None = None) -> "Stage":
-        return cls(run.world.recipe, vars(run.settings), run.q if run.imported else None, speed)
-
-    def carry_out(self, lab: Lab) -> None:
-        world = lab.run.world if self.recipe == lab.run.world.recipe else build(self.recipe)
-        lab.replace(Run(world, self.settings, self.table))
-        lab.pace.speed = self.speed
-
-
-@dataclass(frozen=True)
-class Settle(Command):
-    """Leave the table on screen to be studied; if it is `trained`, as it will be at the end of training."""
-
-    trained: bool
-
-    def carry_out(self, lab: Lab) -> None:
-        lab.leave()
-        lab.pause()
-        if self.trained:
-            lab.run.advance()

@@ -11,7 +11,7 @@ class Keeper:
     """Gives each run of a lab its own autosave, and remembers when that failed."""
 
     def __init__(self, enabled: bool) -> None:
-        self.enabled = enabled  # a level's runs are not worth keeping
+        self.enabled = enabled  # a watched program's table is its own to keep
         self.keeps_all = False  # whether to autosave at the end even a run that has not moved
         self.scored = False  # whether an autosave can be scored without waiting for the compiler
 

@@ -49,6 +49,11 @@ class Seeds:
         return episodes
 
     @property
+    def wins(self) -> Ints:
+        wins: Ints = self.arrays.cursor["wins"][:, 0]
+        return wins
+
+    @property
     def done(self) -> bool:
         return self.step >= self._settings.last_step or self.episodes.min() >= self._settings.last_episode
 

@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache
 
 STAND_INS = {
-    "<": "←◀‹", ">": "→▶›", "^": "↑▲", "v": "↓▼", "-": "─━−–—╌▄▅", "|": "│▏▎▊▐▌", "+": "╭╮╰╯┌┐└┘├┤┬┴┼±•",
+    "<": "←◀‹≤", ">": "→▶›≥", "^": "↑▲", "v": "↓▼", "-": "─━−–—╌▄▅", "|": "│▏▎▊▐▌", "+": "╭╮╰╯┌┐└┘├┤┬┴┼±•✓",
     "#": "█▓▇┃▀", "=": "▆", ":": "▒", ".": "░·…▂▃", "_": "▁▔", "*": "★", "o": "☆○", "x": "×✗", "P": "☺",
     "a": "α", "g": "γ", "e": "ε", "p": "π", "'": "‘’", '"': "“”", "~": "≈",
 }  # fmt: skip
@@ -19,6 +19,11 @@ def _stand_in(glyph: str) -> str:
         high, low = dots & 0x1B, dots & 0xE4
         return ":" if high and low else "'" if high else "." if low else " "
     return _TABLE.get(glyph) or unicodedata.normalize("NFKD", glyph).encode("ascii", "ignore").decode()[:1] or "?"
+
+
+def with_plain_bounds(text: str) -> str:
+    """One character cannot say "at most", so the space after it is used too."""
+    return text.replace("≤ ", "<=").replace("≥ ", ">=")
 
 
 def to_ascii(text: str) -> str:

@@ -1,6 +1,7 @@
 """Lines of styled text. What goes in stays text: there is no markup here."""
 
 import math
+import re
 import textwrap
 
 from rich.cells import cached_cell_len
@@ -83,6 +84,11 @@ def compact(count: float) -> str:
         if count >= size * 0.9995:
             return f"{count / size:.{int(count < 9.95 * size)}f}{letter}"
     return f"{count:.0f}" if count >= 1 or count == 0 else f"{count:.1f}"
+
+
+def short(number: str) -> str:
+    """Without the 0 before its point."""
+    return re.sub(r"\b0\.", ".", number)
 
 
 def _tiny(value: float, width: int) -> str:

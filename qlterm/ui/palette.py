@@ -45,6 +45,12 @@ class Palette:
     def tone(self, name: str) -> Style:
         return {"good": self.good, "alarm": self.alarm}.get(name, self.text)
 
+    def team(self, number: int) -> Style:
+        """Of the walkers of one of a level's teams."""
+        if self.flat:
+            return self.series[number] + self.cursor
+        return Style(color="#080808", bgcolor=f"color({PAPERS[f'team {number}']})", bold=True)
+
     def band(self, series: Style) -> Segment:
         """One cell of a curve's confidence band."""
         if self.flat:
@@ -78,6 +84,7 @@ PAPERS = {
     "goal": 29, "hole": 17, "wall": 242, "cliff": 52, "lure": 53, "wrong": 160, "arrow": 233,
     "flow": 231, "faint flow": 250, "hedge": 22, "card": 231, "card back": 25, "stick": 222, "hit": 25,
     "R": 160, "G": 34, "Y": 184, "B": 27, "reward": 120, "future": 213,
+    "gust": 30, "team 0": 231, "team 1": 205, "team 2": 120,
 }  # fmt: skip
 THEMES = {
     "dark": Colours(

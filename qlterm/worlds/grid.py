@@ -15,6 +15,7 @@ from qlterm.worlds.views import COMPASS, LETTERS, MapView, Tile
 
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # left, down, right, up, as on Gymnasium's lakes
 MAX_REWARD = 1_000_000
+PICTURED = ("sweet", "hut")  # endings of these labels have pictures of their own
 DIRECTIONS = tuple(action.name for action in COMPASS)
 
 
@@ -158,18 +159,19 @@ def _looks(letter: str, square: Square) -> Tile:
     if letter in "SF#C" or square == SQUARES.get(letter):
         return LETTERS[letter]
     label = printable(square.label).replace("\n", " ")[:12]
-    if not (square.reward or square.noise or square.ends):
+    if not (square.reward or square.noise or square.ends or letter == "$"):
         return _ground(square, label)
     label = label or f"{square.reward:+g}"
     if square.ends and not square.goal:
-        return Tile("lure" if square.reward > 0 or square.noise else "hole", label)
+        return Tile("lure" if square.reward > 0 or square.noise else "hole", label, label if label in PICTURED else "")
     return Tile("goal" if square.goal else "prize", label)
 
 
 def _ground(square: Square, label: str) -> Tile:
     """A tile that pays nothing, and on which the episode goes on."""
     if square.blows:
-        return Tile("floor", "≈" + COMPASS[DIRECTIONS.index(square.blows)].glyph, f"gust-{square.blows}")
+        arrow = COMPASS[DIRECTIONS.index(square.blows)].glyph
+        return Tile("floor", f"≈{arrow}", f"gust-{square.blows}", blows=arrow)
     if square.success_rate is not None and square.success_rate < 1:
         return Tile("floor", "//", "glaze")
     return Tile("prize", label, "flag") if label else Tile("floor", ",,", "stones")

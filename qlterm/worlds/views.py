@@ -35,6 +35,7 @@ class Tile(NamedTuple):
     label: str = ""
     sprite: str = ""  # in place of the usual one for its kind
     colour: str = ""  # R, G, Y or B: it is a stop of that colour
+    blows: str = ""  # the arrow along which its wind carries the agent on
 
 
 FLOOR = Tile("floor")

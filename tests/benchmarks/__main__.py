@@ -13,6 +13,7 @@ NAMES = (
     "defaults",
     "verdicts",
     "checking",
+    "game",
     "app",
     "line",
     "release",

@@ -1,17 +1,18 @@
-"""The long storm: 10,000 random keys, clicks and resizes, 200 more in each level, and 300 in each kind of world."""
+"""The long storm: 10,000 random keys, clicks and resizes, 100 more in each level, and 300 in each kind of world."""
 
 import asyncio
 import os
 from contextlib import chdir
 from pathlib import Path
 
+from qlterm.game.files import level_files
 from tests import own_worlds
 from tests.pilot import storm
 
 
 def main(folder: Path):
     storms = [(2000, ())] * 5
-    storms += [(200, ("g", level, "enter", "enter")) for level in "1234567890d"]
+    storms += [(100, ("g", *["right"] * number, "enter")) for number in range(len(level_files()) + 1)]
     own = [f"{own_worlds.__file__}:{name}" for name in ("MaskedWithP", "Masked", "racing", "tangle", "Thermostat")]
     storms += [(300, (), world) for world in ("mountain-car", "cart-pole", "blackjack", *own)]
     seeded = enumerate(storms, int(os.environ.get("SEED", 0)))

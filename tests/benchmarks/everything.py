@@ -5,8 +5,6 @@ import subprocess
 from pathlib import Path
 
 import qlterm
-from qlterm.game.files import find_level, level_files
-from qlterm.game.kinds import KINDS
 from qlterm.lab.lab import Lab
 from qlterm.learning.methods import METHODS
 from qlterm.learning.run import Run
@@ -104,15 +102,3 @@ def main(folder: Path):
         cells(name, [qlterm.train(name, seed=0).seconds])
     heading("Otherwise", "Seconds")
     cells("Going back in a run of 100 M steps, slowest of 50 points", [rewind()])
-    cells("A level's verdict, slowest of the solutions", [slowest_verdict()])
-
-
-def slowest_verdict():
-    times = []
-    for level in map(find_level, level_files()):
-        if level.kind not in ("blind", "predict"):  # in those nothing trains for a verdict
-            play = KINDS[level.kind](level)
-            play.apply(level.solution)
-            play.attempt()
-            times.append(seconds(play.attempt))
-    return max(times)

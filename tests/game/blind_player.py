@@ -5,7 +5,10 @@ from functools import cache
 from itertools import islice
 
 from qlterm.game import answers
+from qlterm.game.blind import Blind
+from qlterm.game.clinic import CURED, PROBES, Clinic, admit
 from qlterm.game.judging import SEEDS, Try
+from qlterm.game.predict import Quiz
 
 TRIES = 30
 
@@ -59,3 +62,42 @@ def chances(level, players=40, seeds=SEEDS):
     judged = progress(level, seeds)
     ways = (at_random, one_thing_at_a_time)
     return [sum(way(level, judged, random.Random(n)) for n in range(players)) / players for way in ways]
+
+
+def _crossing(level, dice):
+    play = Blind(level, dice.random())
+    while not play.over:
+        play.move(dice.randrange(4))
+    return play.outcome().stars == 3
+
+
+def _quiz(level, dice):
+    play = Quiz(level, dice.random())
+    play.answers = [dice.randrange(len(question.options)) for question in play.questions]
+    return play.outcome().stars == 3
+
+
+def _rounds(level, dice, patients):
+    """It probes one setting after another at random, and gives the first cure that works, or else guesses."""
+    play = Clinic(level, 0)
+    for play.patient in dice.choices(patients, k=TRIES):
+        play.probes, play.cure = [], None
+        guesses = [(name, dice.choice(level.knobs[name])) for name in dice.sample(list(level.knobs), len(level.knobs))]
+        for guess in guesses[: PROBES + 1]:
+            if len(play.probes) < PROBES:
+                play.probe(guess)
+            if play.patient.landscape[guess] >= CURED:
+                break
+        if play.prescribe(guess).stars == 3:
+            return True
+    return False
+
+
+def chance_by_hand(level, players=10):
+    """For a level that is new at each replay, where a try is a whole game, or one patient."""
+    dice = random.Random(0)
+    if level.kind == "clinic":
+        patients = [admit(level, dice) for _ in range(TRIES)]
+        return sum(_rounds(level, dice, patients) for _ in range(players)) / players
+    game = {"blind": _crossing, "predict": _quiz}[level.kind]
+    return sum(any(game(level, dice) for _ in range(TRIES)) for _ in range(players)) / players

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from qlterm.game import answers
-from qlterm.game.files import find_level, level_files
+from qlterm.game import answers, census
+from qlterm.game.files import FOLDER, find_level, level_files
 from qlterm.game.kinds import KINDS
+from qlterm.game.pieces import PIECES
 from qlterm.game.workshop import Building
 from tests.game.evidence import Evidence
 
@@ -21,7 +22,7 @@ CLAIMS = {
 }
 # A sentence that begins with one of these tells the player to do something, and states nothing.
 ORDERS = """Make Place Put Lay Get Send Find Turn Move Keep Build Dig Look Watch Try Count Compare Think Use Choose Say
-Bring Lead Stop Set Press Repaint Cure Probe Ask Follow Work Let Give Do"""
+Bring Lead Stop Set Press Repaint Cure Probe Ask Follow Work Let Give Do Explore"""
 
 
 @pytest.mark.parametrize("name", BUILT)
@@ -58,3 +59,11 @@ def test_it_fits_80x24(name):
     demands = [demand for star in level.stars for demand in star]
     assert len(demands) <= 6 and max(len(str(demand)) for demand in demands) <= 20
     assert len(level.pieces) + len(level.knobs) <= 6
+
+
+def test_the_shape_of_the_campaign():
+    assert len(LEVELS) == len(list(FOLDER.glob("*.toml"))) >= 30  # no two share a name
+    assert {path.stem for path in census.FOLDER.iterdir()} == set(BUILT)
+    assert len({level.chapter for level in LEVELS.values()}) >= 5
+    assert {path.stem.partition("-")[2] for path in Path(__file__).parent.glob("released/*")} <= LEVELS.keys()
+    assert {name for level in LEVELS.values() for name in level.pieces} == PIECES.keys()

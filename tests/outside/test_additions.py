@@ -180,11 +180,11 @@ async def test_a_kind_of_level_is_played_kept_and_taken_up_again(add, monkeypatc
     monkeypatch.setattr(level_files, "FOLDER", Path("levels"))
     Path("levels/01-sights.toml").write_text(LEVEL)
     async with running() as app:
-        await app.press("g enter enter enter enter", r"1 tiles seen, the mean of 20 seeds. It missed 6 tiles")
-        await app.press("enter right enter enter", "Perfect")
-    assert progress.read() == {"sights": progress.Record(3, 7)}
+        await app.press("g enter enter", r"(?s)tiles ≥ 3 +1 ✗.*Not yet")
+        await app.press("right enter", "Perfect")
+    assert progress.read() == {"sights": progress.Record(3, 7, level_files.find_level("sights").board)}
     async with running() as app:
-        await app.press("g 1", r"(?s)3 of 3.*your best: 7 tiles seen")
+        await app.press("g 1", r"(?s)3 of 3.*your best: tiles 7")
     Path("levels/01-sights.toml").write_text(LEVEL.replace("7]", "8]"))
     with pytest.raises(QltermError, match="too few tiles"):
         level_files.find_level("sights")

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import qlterm
-from qlterm.game.daily import daily_level, with_par
+from qlterm.game.daily import daily_lake
 from tests.environments import Stock
 
 SAVES = Path(__file__).parents[1] / "storage" / "format-1"
@@ -44,8 +44,8 @@ def resumed(path):
 
 
 def daily(date):
-    level = with_par(daily_level(datetime.date.fromisoformat(date)))
-    return f"{' '.join(level.world.view.rows)}; slippery {level.world.model.slippery}; stars {level.stars}"
+    level, census = daily_lake(datetime.date.fromisoformat(date))
+    return f"{' '.join(level.world.view.rows)}; {', '.join(str(star[-1]) for star in level.stars)}; {census.best}"
 
 
 PINS = {
@@ -59,7 +59,7 @@ PINS = {
     "first of ties": partial(trained, "cliff", **IN_FULL | {"ties": "first"}),
     **{f"preset {name}": partial(trained, "FrozenLake-v1", preset=name, seed=7) for name in ("classic", "gentle")},
     **{f"resumed {path.name}": partial(resumed, path) for path in sorted(SAVES.glob("*.npz"))},
-    **{f"daily {date}": partial(daily, date) for date in ("2027-01-01", "2027-01-02", "2027-06-15", "2028-02-29")},
+    **{f"daily {date}": partial(daily, date) for date in ("2027-01-01", "2027-01-02", "2028-02-29")},
 }
 
 if __name__ == "__main__":

@@ -13,11 +13,13 @@ import pytest
 
 import qlterm
 from qlterm import QltermError
+from qlterm.game.files import find_level
 from qlterm.lab.draft import Draft
 from qlterm.serve.auth import MOST_DELAY, Auth
 from qlterm.serve.confinement import VisitorWorkspace, guard_write
 from qlterm.serve.limits import Limits
 from qlterm.storage import files
+from tests.pilot import keys_to_build
 from tests.ssh import QUIET, Host, alive, free_port, new_key, ssh, wait_for
 from tests.terminal import Terminal
 
@@ -48,12 +50,13 @@ def test_joining_resizing_dropping_and_returning(host):
         visitor.press("n n n", r"step 3\b")
         visitor.resize(140, 45)
         visitor.until("The latest update")
-        visitor.press("g 3 enter enter down right enter enter", "Perfect")
+        level = find_level("two-gifts")
+        visitor.press(f"g right right enter {keys_to_build(level, level.solution)}", "Perfect")
         host.said("visitor0 ★3")
     host.said("visitor0 left")
     with join(host, 0) as visitor:
         visitor.until(r"(?s)step 3\b.*Welcome back")
-        visitor.press("g", "3 of 30")
+        visitor.press("g", "3 of 96")
         with join(host, 0):
             visitor.until("another window")
     with join(host, 0) as visitor:

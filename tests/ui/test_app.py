@@ -1,10 +1,8 @@
-import shutil
 from pathlib import Path
 
 import pytest
 
 import qlterm
-from qlterm.game import files, progress
 from qlterm.storage import library
 from qlterm.ui.screens.editor import Editor
 from qlterm.worlds.names import BUILT_IN
@@ -190,28 +188,6 @@ async def test_a_race_of_ones_own():
         await app.press(
             " ".join(["backspace"] * 13 + list("slippery=false,true")) + " enter", "(?s)100 of 100.*A firm.*B slippery"
         )
-
-
-async def test_a_level_from_brief_to_stars():
-    async with running() as app:
-        await app.press("g 3 enter enter enter enter", "Not yet")
-        await app.press("h", "Hint 1 of 3")
-        await app.press("enter down right enter enter", "Perfect")
-        assert progress.read()["stuck-left"].stars == 3
-        await app.press("enter", "Two Gifts: the discount")
-
-
-async def test_the_game_takes_any_number_of_levels(monkeypatch):
-    shutil.copytree(files.FOLDER, "levels")
-    for number in range(11, 31):
-        text = files.level_files()["stuck-left"].read_text("utf-8").replace("Stuck Left", f"Extra {number}")
-        Path(f"levels/{number}-extra{number}.toml").write_text(text, "utf-8")
-    monkeypatch.setattr(files, "FOLDER", Path("levels"))
-    async with running() as app:
-        await app.press("g", "more levels.*0 of 90")
-        await app.press("d", "Everyone gets this lake today")
-        await app.press("enter escape", r"(?s)Extra 30.*today")
-        await app.press("1", "─ 1 ─")
 
 
 async def test_a_click_on_the_footer_and_the_menu_do_what_the_key_does():

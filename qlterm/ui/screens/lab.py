@@ -1,4 +1,4 @@
-"""The screens that show a lab at work. The main screen and the game's levels are built on them."""
+"""The screens that show a lab at work."""
 
 import time
 
@@ -103,7 +103,7 @@ class FrameScreen(Page):
         self.chart.caption(
             told(title, gauges.MEANINGS["trained"]).text, [span(phrase, palette.muted)] if phrase else []
         )
-        if self.has_class("roomy") or self.has_class("workshop") or not frame.own_table:
+        if self.has_class("roomy") or not frame.own_table:
             return gauges.reward(frame, width, height, palette)
         return [gauges.epsilon(frame, width, palette), *gauges.reward(frame, width, height - 1, palette)]
 

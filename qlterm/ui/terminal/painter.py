@@ -14,7 +14,7 @@ from rich.color import Color, ColorSystem, ColorType
 from rich.segment import Segment
 from rich.style import Style
 
-from qlterm.ui.glyphs import to_ascii
+from qlterm.ui.glyphs import to_ascii, with_plain_bounds
 
 
 class Pen(NamedTuple):
@@ -67,6 +67,7 @@ def _cells(text: str, style: Style | None, colours: int, ascii_only: bool) -> li
     pen, cells = _pen(style, colours), list[Cell]()
     inked = ATTRIBUTES["reverse"] in pen.attributes or ATTRIBUTES["underline"] in pen.attributes
     blank = Cell(" ", pen if inked else Pen("", "", pen.paper))  # otherwise ink does not show in a space
+    text = with_plain_bounds(text) if ascii_only else text
     for start, end, width in split_graphemes(text)[0]:
         # Terminals differ on the width of a sign that is joined to another, or marked as an emoji, as ⚠️ is.
         # So it goes as the plain sign, and blanks fill the room that Rich has left for it.

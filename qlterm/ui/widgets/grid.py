@@ -48,10 +48,11 @@ class Grid(Panel):
     def meaning(self, x: int, y: int, text: str) -> str:
         return self.drawing.meaning(x - self.left, y - self.top, text) if self.drawing else ""
 
+    def state_at(self, x: int, y: int) -> int:
+        return self.drawing.state_at(x - self.left, y - self.top) if self.drawing else -1
+
     def _pick(self, event: events.MouseEvent) -> None:
-        if self.drawing is None or (spot := event.get_content_offset(self)) is None:
-            return
-        if (state := self.drawing.state_at(spot.x - self.left, spot.y - self.top)) >= 0:
+        if (spot := event.get_content_offset(self)) is not None and (state := self.state_at(spot.x, spot.y)) >= 0:
             self.post_message(self.Picked(state, isinstance(event, events.MouseMove)))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:

@@ -39,6 +39,7 @@ class Scenery(NamedTuple):
     fenced: bool = False
     marked: str = ""  # "wrong" or "trail"
     actors: tuple[Actor, ...] = ()
+    walkers: tuple[tuple[int, int, int], ...] = ()  # each as its pixel's row and column, and its team
 
 
 def has_room(palette: Palette, width: int, height: int) -> bool:
@@ -62,11 +63,15 @@ def backdrop(scenery: Scenery, width: int, height: int, palette: Palette) -> Can
     _draw_landmark(marks[inside] if scenery.tile.kind in WALKABLE else ground, scenery, palette)
     if scenery.fenced:
         marks[:, -1 - width // 12 :] = palette.paper("hedge")
-    if not scenery.actors:
+    if not scenery.actors and not scenery.walkers:
         return Canvas(pixels, marks)
     figures = np.full_like(pixels, CLEAR)
     for actor in scenery.actors:
         _centre(figures, _picture_of(actor, ground, palette), ground, actor.right, actor.down)
+    for y, x, team in scenery.walkers:
+        if height >= SEAMED and y:  # there is room for a head
+            figures[y - 1, x] = palette.paper("arrow")
+        figures[y, x] = palette.paper(f"team {team}")
     return Canvas(pixels, marks, figures)
 
 
@@ -74,6 +79,8 @@ def _ground(scenery: Scenery, palette: Palette, pictured: bool) -> int:
     kind = scenery.tile.kind
     if scenery.marked == "wrong":
         return palette.paper("wrong")
+    if scenery.tile.blows:
+        return palette.paper("gust")
     if kind in WALKABLE or (pictured and kind in ("hole", "lure")):
         return palette.warmth(0 if scenery.wedges and pictured else scenery.level, scenery.dark_square)
     return palette.paper(kind)
@@ -125,9 +132,13 @@ def _draw_landmark(pixels: Pixels, scenery: Scenery, palette: Palette) -> None:
     name = tile.sprite or ("" if tile.colour else SPRITES.get(tile.kind, ""))
     if not name or Actor("penguin-won") in scenery.actors:  # it has picked the fish up
         return
+    if tile.blows and rows < 2 * SEAMED - 1:  # arrows are clearer
+        return
     if tile.kind == "prize":  # it leaves the middle free for the arrow
         picture = sprite(name, max(2, columns // 2 - 1), max(3, rows // 2 + 1))
         stamp(pixels, picture, columns - picture.shape[1] - bool(tile.colour), bool(tile.colour))
+    elif name == "waiting":  # so does this
+        stamp(pixels, sprite(name, columns // 3 + 1, rows // 2 + 1), 0, 0)
     elif tile.kind in ("goal", "lure"):
         _centre(pixels, sprite(name, columns - (columns > 5), rows - 1 - (rows > 4)), pixels)
     else:

@@ -12,6 +12,7 @@ from qlterm.ui.widgets.scenery import SEAMED, WALKABLE, Scenery, backdrop, has_r
 
 TEXTURES = {"hole": "░", "cliff": "▒", "wall": "▓"}
 SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "lure": "$", "start": "S"}
+WALKERS = "ox+"  # by team
 TOP, BOTTOM = 0, -1
 EDGES = {"↑": (TOP, "^"), "↓": (BOTTOM, "^"), "←": (None, "<"), "→": (None, ">")}  # None is the middle line
 
@@ -25,6 +26,14 @@ class Edge(NamedTuple):
     term: str = ""  # its part in the latest update
 
 
+class Tag(NamedTuple):
+    """A line of a tile, in colours of its own."""
+
+    row: int | None
+    parts: tuple[tuple[str, Style | None], ...]
+    align: str = "^"
+
+
 class Face(NamedTuple):
     """All that a tile shows. Most repeat, from tile to tile or frame to frame, so their pictures are cached."""
 
@@ -36,6 +45,7 @@ class Face(NamedTuple):
     agent: str = ""  # its glyph, where it is not a sprite
     chip: tuple[str, str] = ("", "")  # a number of the latest update, and its term
     selected: bool = False
+    tags: tuple[Tag, ...] = ()
 
 
 class Brush:
@@ -53,10 +63,19 @@ class Brush:
         spare = self.width - len(text)
         inset = min(spare, 1) if self.width >= 16 else 0
         x = {"<": inset, "^": spare // 2, ">": spare - inset}[align]
-        y = self.middle if row is None else self.bottom if row == BOTTOM else row
         if style is None and self.ink:
             style = self.ink + Style(bold=strong)
-        self.canvas.write(x, y, text, style, strong=strong)
+        self.canvas.write(x, self._line(row), text, style, strong=strong)
+
+    def tag(self, tag: Tag) -> None:
+        x = max(0, (self.width - sum(len(text) for text, _ in tag.parts)) // 2) if tag.align == "^" else 0
+        for text, style in tag.parts:
+            if x + len(text) <= self.width:
+                self.canvas.write(x, self._line(tag.row), text, style)
+            x += len(text)
+
+    def _line(self, row: int | None) -> int:
+        return self.middle if row is None else self.bottom if row == BOTTOM else row
 
 
 @lru_cache(maxsize=2048)
@@ -79,6 +98,10 @@ def paint(face: Face, width: int, height: int, palette: Palette) -> list[Line]:
     if text and len(text) <= width and (height > 1 or not face.agent):
         row = brush.middle + 1 if face.below else BOTTOM if brush.middle < brush.bottom else TOP
         brush.put(row, "^", text, palette.terms[term])
+    for tag in face.tags:
+        brush.tag(tag)
+    for y, x, team in scenery.walkers if not pictured else ():
+        canvas.write(x, y // 2, WALKERS[team], palette.team(team))
     if scenery.fenced and not pictured:
         for y in range(height):
             canvas.write(width - 1, y, "┃", strong=True)
@@ -105,20 +128,34 @@ def _landmark(brush: Brush, face: Face, palette: Palette) -> None:
         brush.put(None, "^", next(text for text in texts if len(text) < brush.width or text == symbol), strong=True)
 
 
+def _wind(brush: Brush, face: Face) -> None:
+    """Its arrows fill the tile, unless the agent can stand there and so has an arrow of its own."""
+    arrow = face.scenery.tile.blows
+    text = f"≈{arrow * max(1, brush.width - 4)}≈" if brush.width > 1 else arrow
+    for row in [TOP] if face.main or face.edges else range(brush.height):
+        brush.put(row, "^", text, strong=True)
+
+
 def _floor(brush: Brush, face: Face, pictured: bool, palette: Palette) -> None:
     tile, main = face.scenery.tile, face.main
     badge = tile.label or SYMBOLS.get(tile.kind, "")
-    if pictured and tile.colour:
+    if tile.blows and not (pictured and brush.height >= SEAMED):
+        _wind(brush, face)
+        if not main:
+            return
+    elif pictured and tile.colour:
         brush.put(BOTTOM if face.number else TOP, "<", tile.colour, strong=True)
     elif pictured and tile.kind == "prize":  # its picture is in the corner where the badge would be
         brush.put(BOTTOM, "<", badge if not face.edges and len(badge) + 6 < brush.width else "", strong=True)
+    elif pictured and tile.sprite:  # its picture says it
+        pass
     elif brush.height > 1 and brush.width > 2:
         badge = badge if len(badge) <= max(2, brush.width - 4) else "$"
         brush.put(
             TOP, ">", f"{badge} " if badge and (face.scenery.fenced or 7 <= brush.width < 16) else badge, strong=True
         )
     elif badge and (tile.kind == "prize" or not main):
-        symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(tile.kind, "")
+        symbol = badge[-1] if badge[-1] in "★☺" else SYMBOLS.get(tile.kind, badge[-brush.width :])
         main = badge if len(badge) < brush.width else symbol
     # Each move's value lies at the edge that it leads to; other actions take what room is left.
     spare = [(TOP, "^"), (BOTTOM, "^")]

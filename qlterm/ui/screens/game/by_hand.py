@@ -1,37 +1,33 @@
 """What the levels that are played move by move share."""
 
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from qlterm.errors import QltermError
+from qlterm.game.kinds import KINDS
 from qlterm.game.level import Outcome, Play
 from qlterm.ui.keys import Key, deed_of, key
-from qlterm.ui.screens.game.coach import Coach, Visit
-from qlterm.ui.screens.page import Page
+from qlterm.ui.screens.game.level import LevelScreen, Visit
 from qlterm.ui.widgets.grid import Grid
 
 Played = TypeVar("Played", bound=Play)
 
 
-class ByHand(Page, Generic[Played]):
+class ByHand(LevelScreen, Generic[Played]):
     """The play is made on a worker, because the engine may have to load."""
 
     def __init__(self, visit: Visit) -> None:
-        super().__init__()
-        self.level, self.coach = visit.level, Coach(self, visit)
+        super().__init__(visit)
         self.grid = Grid(id="grid", classes="frame")
         self.play: Played | None = None
         self.early: list[str] = []  # keys pressed before it was there
         self.waiting = "Starting the engine…"
-
-    def make(self) -> Played:
-        raise NotImplementedError
 
     def own_keys(self, play: Played) -> list[Key]:
         raise NotImplementedError
 
     def keys(self) -> list[Key]:
         own = [*self.own_keys(self.play), key("r", self.begin)] if self.play else []
-        return [*own, *self.coach.keys()]
+        return [*own, *self.level_keys()]
 
     def unlisted(self, name: str) -> bool:
         if self.play is None:
@@ -40,17 +36,17 @@ class ByHand(Page, Generic[Played]):
 
     def on_mount(self) -> None:
         self.begin()
-        self.coach.brief()
 
     def begin(self) -> None:
         def work() -> None:
             try:
-                self.call_later(self._ready, self.make())
+                self.call_later(self._ready, cast(Played, KINDS[self.level.kind](self.level)))
             except QltermError as error:
                 self.waiting = str(error)
                 self.call_later(self.redraw)
 
         self.play = None
+        self.said, self.first_line = self.brief, 0
         self.run_worker(work, thread=True)
 
     def _ready(self, play: Played) -> None:
@@ -62,4 +58,5 @@ class ByHand(Page, Generic[Played]):
         self.redraw()
 
     def conclude(self, outcome: Outcome) -> None:
-        self.coach.announce(outcome, self.coach.keep(outcome), self.begin)
+        scored = f"Your {self.level.aim.spell(outcome.score)}." if outcome.stars or not outcome.remark else ""
+        self.announce(outcome, scored, self.keep(outcome))

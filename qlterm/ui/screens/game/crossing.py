@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from qlterm.game.blind import Blind, Memory
-from qlterm.game.kinds import KINDS
 from qlterm.lab.commands import driving_keys
 from qlterm.lab.learners import Trainee
 from qlterm.ui.keys import ARROWS, Key, each, key
 from qlterm.ui.lines import Line, centre, gauge, pad, span, wrap
 from qlterm.ui.screens.game.by_hand import ByHand
-from qlterm.ui.screens.game.coach import goal
+from qlterm.ui.screens.game.level import Said
 from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.panel import Panel
@@ -30,19 +28,20 @@ def _flake(x: int, y: int, time: int) -> str:
 class Crossing(ByHand[Blind]):
     """A blizzard, a notebook, and a race against an agent."""
 
-    def make(self) -> Blind:
-        return cast(Blind, KINDS[self.level.kind](self.level))
+    def counts(self) -> str:
+        return f"move {self.play.run.step}" + f" of {self.play.allowed}" * (not self.play.once) if self.play else ""
+
+    def above_the_words(self, width: int) -> list[Line]:
+        return [self.goal()]
 
     def parts(self) -> ComposeResult:
-        yield Panel(
-            lambda width, _: self.coach.status(width, f"move {self.play.run.step if self.play else 0}"), id="status"
-        )
+        yield self.status
         with Horizontal(id="middle"):
             yield Panel(self._blizzard, "What you can see", id="blizzard", classes="frame")
             yield self.grid
             yield Panel(self._notebook, "Your notebook", id="notebook", classes="frame")
         yield Panel(self._race, "The race", id="race", classes="frame")
-        yield Panel(self._story, id="outlook")
+        yield self.strip
         yield Footer(self.keys)
 
     def own_keys(self, play: Blind) -> list[Key]:
@@ -54,6 +53,11 @@ class Crossing(ByHand[Blind]):
         play.move(driving_keys(self.level.world.view.actions)[name])
         if play.over:
             self.conclude(play.outcome())
+        elif play.last and play.last.ended and play.last.reward > 0:
+            outcome = play.outcome()
+            self.earned, news = max(self.earned, outcome.stars), self.keep(outcome)
+            words = f"The fish, and back to the start. Your shortest crossing took {len(play.shortest)} moves."
+            self.say(Said(f"{words} Can your notebook do better? {news}", "bold", outcome.stars))
 
     def redraw(self) -> None:
         """The blizzard lifts when it is over."""
@@ -61,9 +65,9 @@ class Crossing(ByHand[Blind]):
         self.grid.display = over = bool(play and play.over)
         self.query_one("#blizzard").display = not over
         if play and over:
-            scene = replace(Trainee(play.run).scene(), trail=tuple(play.trail))
+            scene = replace(Trainee(play.run).scene(), trail=tuple(play.shortest or play.trail))
             self.grid.show(
-                Board(self.level.world.view, scene, numbered=False, figures=False), "The lake, as it was", scene.state
+                Board(play.world.view, scene, numbered=False, figures=False), "The lake, as it was", scene.state
             )
         super().redraw()
 
@@ -72,7 +76,7 @@ class Crossing(ByHand[Blind]):
         if memory is None:
             return [span("?", palette.accent)]
         if memory.ended:
-            return [span("goal", palette.good) if memory.reward > 0 else span("fall", palette.alarm)]
+            return [span("fish", palette.good) if memory.reward > 0 else span("fall", palette.alarm)]
         return [
             span("edge", palette.muted)
             if memory.arrival == state
@@ -103,6 +107,14 @@ class Crossing(ByHand[Blind]):
             down,
             [],
             [span(f"state {play.names[play.state]}", palette.bold)],
+            [
+                span(
+                    f"reward {figure(play.last.reward)}{', splash' * (fell and play.last.reward <= 0)}"
+                    if play.last
+                    else "",
+                    palette.text,
+                )
+            ],
         ]
         lines, top = [], (height - len(compass)) // 2
         for y in range(height):
@@ -144,7 +156,7 @@ class Crossing(ByHand[Blind]):
             wins = run.wins
             seen = len({run.state, *run.visits.nonzero()[0].tolist()})
             share = 1.0 if wins else seen / (1 + int(run.world.model.live.sum())) if run.world.model else 0
-            news = f" {'ACROSS!' if wins else f'states seen {seen}'} · falls {run.episode - wins}"
+            news = f" {f'fish {wins}' if wins else f'states seen {seen}'} · falls {run.episode - wins}"
             lines.append(
                 [
                     span(f" {name} ", palette.text),
@@ -153,13 +165,3 @@ class Crossing(ByHand[Blind]):
                 ]
             )
         return lines
-
-    def _story(self, width: int, _: int) -> list[Line]:
-        play, news = self.play, "Press an arrow key. Only the numbers will tell you what happened."
-        if play and (last := play.last):
-            if last.ended:
-                fate = "The goal!" if play.won else "Splash! Back to the start."
-            else:
-                fate = f"You are in state {play.names[last.arrival]}."
-            news = f"Reward {figure(last.reward)}. {fate}"
-        return [[span(f" {news}", self.palette.text)], [span(" "), *goal(self.level, self.palette)]]

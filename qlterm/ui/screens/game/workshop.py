@@ -1,202 +1,294 @@
-"""The screen of the levels in which one sets something up, and then watches."""
+"""The screen of the levels in which one places pieces and turns knobs, and then lets the penguins loose."""
 
-from enum import Enum, auto
+import time
 from functools import partial
 from typing import cast
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
+from textual.timer import Timer
 
-from qlterm.effort import StoppedError, stoppable
 from qlterm.errors import QltermError
+from qlterm.game import census
+from qlterm.game.daily import share_line
+from qlterm.game.judging import Squad, Try
 from qlterm.game.kinds import KINDS
-from qlterm.game.workshop import Attempt, Tuning
-from qlterm.lab.commands import ChangeSpeed, Do, Settle, Stage
-from qlterm.lab.frame import Mode
-from qlterm.lab.lab import Lab
-from qlterm.learning.catalog import known_settings
-from qlterm.learning.methods import METHODS
-from qlterm.learning.settings import SYMBOLS
-from qlterm.ui.keys import Key, each, key
-from qlterm.ui.lines import Line, span, wrap
-from qlterm.ui.screens.dialogs.form import spelled
-from qlterm.ui.screens.game.coach import Coach, Visit, goal
-from qlterm.ui.screens.lab import LabScreen
+from qlterm.game.logbook import Logged
+from qlterm.game.pieces import Answer
+from qlterm.game.verdict import Verdict
+from qlterm.game.workshop import Building
+from qlterm.ui.keys import ARROWS, Deed, Key, each, key
+from qlterm.ui.lines import Line, wrap
+from qlterm.ui.screens.editor import step_cursor
+from qlterm.ui.screens.game import gauges
+from qlterm.ui.screens.game.level import Said, Visit
+from qlterm.ui.screens.game.rules import facts
+from qlterm.ui.screens.game.scores import scores
+from qlterm.ui.screens.game.theatre import Theatre
+from qlterm.ui.screens.game.toolbar import Toolbar
 from qlterm.ui.widgets.footer import Footer
+from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.panel import Panel
 
-WATCH = 6.0  # seconds of training to show
-APPLAUSE = 4.0  # and the most of playback before the verdict
+REST = 1.5  # seconds after an edit, when it is written down
+CENSUS_SECONDS = 4  # for the sample of a level that came without a census
 
 
-class Phase(Enum):
-    """How far a try has come."""
-
-    DESIGN = auto()
-    JUDGING = auto()
-    TRAINING = auto()
-    APPLAUSE = auto()
-
-
-class Workshop(LabScreen):
-    """For turning knobs. `on_map` has the kinds that are played on the map."""
-
-    GO = "enter space"
+class Workshop(Theatre):
+    """It opens by playing the board as it was left, which shows what the trouble is."""
 
     def __init__(self, visit: Visit) -> None:
-        level = visit.level
-        play = cast(Tuning, visit.plays.setdefault(level.key, KINDS[level.kind](level)))
-        super().__init__(Lab(play.preview(), autosaves=False, stories=False), visit.setup)
-        self.play, self.level = play, level
-        self.coach = Coach(self, visit)
-        self.knob = 0
-        self.phase = Phase.DESIGN
-        self.attempt: Attempt | None = None  # being watched
-        self.skipping = False  # the player does not want to watch it
-        self.news = ""
-        self.add_class("workshop")
+        super().__init__(visit)
+        self.play = cast(Building, visit.plays.setdefault(self.level.key, KINDS[self.level.kind](self.level)))
+        self.tools = Toolbar(self.play)
+        self.cursor = self.play.first_plot()
+        self.census = visit.census or census.shipped(self.level)
+        self.scoring = False  # the histograms have the side to themselves
+        self._counting = False  # a census is being taken
+        self._waiting: list[tuple[Answer, bool]] = []  # to be judged, each with whether the player asked for it
+        self._laid_out = Try(self.level, self.play.answer)
+        self._rest: Timer | None = None
 
     def parts(self) -> ComposeResult:
-        yield from self.upper_parts()
-        with Horizontal(id="gauges"):
-            yield Panel(self.left_gauge, "Your move", id="exploration", classes="frame")
-            yield self.chart
-        yield Panel(self.story, id="story")
+        yield self.status
+        goal = Panel(self._demands, "Goal", id="goal", classes="frame")
+        goal.styles.height = 2 + sum(map(len, self.level.stars))
+        idea = Panel(self._idea, "The walkers", id="idea", classes="frame")
+        side = Vertical(goal, idea, Panel(self._scores, "Scores", id="scores", classes="frame"), id="beside")
+        yield Horizontal(self.arena, side, id="middle")
+        yield self.strip
         yield Footer(self.keys)
 
     def on_mount(self) -> None:
-        self._size_up()
-        self.start()
-        self.coach.brief()
+        self.do(self.play.resume)
+        self._judge(self.play.answer if self.play.logbook.has(self.play.answer) else self.level.start, asked=False)
 
     def on_resize(self, event: events.Resize) -> None:
-        self.call_later(self._size_up)  # once the page knows whether it is roomy
+        self.call_later(self.redraw)
 
-    def _size_up(self) -> None:
-        self.query_one("#gauges").styles.height = None if self.has_class("roomy") else 2 + max(3, len(self.level.knobs))
+    def on_unmount(self) -> None:
+        if self._rest:
+            self._write_down()
 
     # Drawing
 
-    def status(self, width: int) -> list[Line]:
-        frame = self.frame
-        busy = frame.busy or ("judging" if self.phase is Phase.JUDGING else "")
-        counts = f"episode {frame.progress.episode:,} · step {frame.progress.step:,}"
-        return self.coach.status(width, f"{busy}…" if busy else frame.scene.tally or counts)
+    @property
+    def squads(self) -> list[Squad]:
+        """With the pieces as they lie now."""
+        if self._laid_out.answer != self.play.answer:
+            self._laid_out = Try(self.level, self.play.answer)
+        return list(self._laid_out.squads.values())
 
-    def controls(self) -> list[Line]:
-        palette, known = self.palette, known_settings()
-        lines = []
-        for index, (name, value) in enumerate(self.play.values.items()):
-            text = f"◀ {spelled(value)} ▶" if index == self.knob else f"  {spelled(value)}"
-            style = palette.cursor if index == self.knob else palette.bold
-            lines.append([span(f"{known[name].label:<16}", palette.text), span(text, style)])
-            if self._is_idle(name):
-                lines[-1].append(span(" unused", palette.muted))
-        return lines
+    def redraw(self) -> None:
+        self.set_class(self.scoring, "scoring")
+        self.show_board(self.squads, self.cursor, facts(self.level))
+        for panel in self.query(Panel).exclude("#grid"):
+            panel.redraw()
 
-    def _is_idle(self, name: str) -> bool:
-        """Whether a knob belongs to other methods than the one that is chosen."""
-        chosen = METHODS[self.play.values.get("algorithm", self.frame.progress.settings.algorithm)]
-        return name not in chosen.settings and any(name in method.settings for method in METHODS.values())
+    def counts(self) -> str:
+        made, allowed = len(self.play.logbook.tries), self.level.tries
+        if self.busy:
+            return f"{self.busy}…"
+        if allowed:
+            return f"tries left: {allowed - made}" if made < allowed else "practice"
+        return f"try {made}" if made else ""
 
-    def left_gauge(self, width: int, height: int) -> list[Line]:
-        settings, given = self.frame.progress.settings, self.level.settings
-        facts = [f"{symbol} {settings[name]:g}" for name, symbol in SYMBOLS.items() if name not in self.play.values]
-        budget = [f"{given[unit]:,} {unit}" for unit in ("episodes", "steps") if unit in given]
-        return [*self.controls(), *wrap("  ".join(facts + budget), width, self.palette.muted)]
+    def above_the_words(self, width: int) -> list[Line]:
+        return self.tools.lines(width, self.palette)
 
-    def guidance(self) -> str:
-        name, value = list(self.play.values.items())[self.knob]
-        return METHODS[value].about if name == "algorithm" else known_settings()[name].help
+    def _demands(self, width: int, _: int) -> list[Line]:
+        verdict = self.verdict
+        stale = bool(verdict and verdict.answer != self.play.answer)
+        return gauges.demands(self.level, verdict.values if verdict else {}, width, self.palette, stale)
 
-    def story(self, width: int, height: int) -> list[Line]:
-        palette, notice = self.palette, self.frame.notice
-        first, second = self.frame.scene.lines if self.attempt else (self.guidance(), self._last_try())
-        trouble = self.trouble or (notice.text if notice and notice.tone == "alarm" else "")
-        lines = wrap(f"! {trouble}" if trouble else first, width - 2, palette.alarm if trouble else palette.text)
-        lines = [*lines, [span(second, palette.accent)]][:2]
-        return [[span(" "), *line] for line in (*lines, goal(self.level, palette))]
+    def _idea(self, width: int, height: int) -> list[Line]:
+        lines = self.tallies(width, self.level.shows)
+        offers = gauges.offers(self.squads[0], width, self.palette) if self.play.weighs_endings else []
+        lines += [*[[]] * (len(lines) + len(offers) < height), *offers] if offers else []
+        return [*lines, [], *gauges.latest_tries(self.play.logbook, width, height - len(lines) - 1, self.palette)]
 
-    def _last_try(self) -> str:
-        last = self.coach.latest
-        return (last.remark or f"Last try: {self.level.spell(last.score)}.") if last else ""
+    def _scores(self, width: int, height: int) -> list[Line]:
+        if self.census is None:
+            return wrap(
+                "Playing a sample of answers…" if self._counting else "Press s for them.", width, self.palette.muted
+            )
+        if self.level.tries and not self.play.finished:
+            return wrap("They are shown once your tries are over.", width, self.palette.muted)
+        values, starred = (self.verdict.values, self.verdict.stars > 0) if self.verdict else ({}, False)
+        return scores(self.level, self.census, values, starred, width, height, self.palette)
 
     # Keys
 
     def keys(self) -> list[Key]:
-        view, coach = key("v", self.next_overlay, "View"), self.coach.keys()
-        if self.phase is Phase.DESIGN:
-            return [key(self.GO, self._judge, "Go"), *self.design_keys(), view.labelled(""), *coach]
+        play, tools = self.play, self.tools
+        next_, hint, *ways_out = self.level_keys()
         return [
-            key("enter f space", self._skip, "Skip to the verdict"),
-            each("+=-", lambda name: self.send(ChangeSpeed(faster=name != "-")), "+/-", "Speed"),
-            view,
-            *(line if "escape" in line.deeds else line.labelled("") for line in coach),
+            key("enter" if tools.pieces else "enter space", self._go, "Go"),
+            *(self._piece_keys() if tools.pieces else self._knob_keys()),
+            key(
+                "tab",
+                partial(self._choose, 1),
+                "Tool" * (len(tools) > 1),
+                "takes the next piece or knob" * (len(tools) > 1),
+            ),
+            key("shift+tab", partial(self._choose, -1)),
+            each("123456789"[: len(tools)], lambda digit: self._choose(int(digit) - 1 - tools.chosen)),
+            *([each("+=-", self._turn, "+/-", help="turn a knob")] if tools.knobs else []),
+            next_,
+            key("s", self._toggle_scores, "Goal" if self.scoring else "Scores", "shows how all answers score"),
+            key("u ctrl+z", play.undo, "Undo", "undoes"),
+            key("U ctrl+y", play.redo, help="redoes"),
+            key("r", lambda: play.change(self.level.start), help="starts afresh"),
+            *(
+                [key("c", self._copy, "Copy", "copies the line to share")]
+                if self.app.souvenir and self.level.tries
+                else []
+            ),
+            *([key("p", self._par, "Par", "lays out the best answer")] if self.level.tries and play.finished else []),
+            hint,
+            *self.show_keys(),
+            each(
+                "[]",
+                lambda name: self._recall(play.neighbour(-1 if name == "[" else 1)),
+                "[ ]",
+                "Tries",
+                "go through your tries",
+            ),
+            key("b", lambda: self._recall(play.next_best()), "Best", "goes through your best ones"),
+            *ways_out,
         ]
 
-    def design_keys(self) -> list[Key]:
+    def _piece_keys(self) -> list[Key]:
+        piece = self.tools.piece
         return [
-            self.next_knob_key(),
-            key("down", partial(self._next_knob, 1)),
-            key("up", partial(self._next_knob, -1)),
-            each(["left", "right", "+", "=", "-"], self.turn, "←→", "Change"),
-            key("v", self.next_overlay, "View"),
+            key(
+                "space",
+                self._use,
+                "Place" if piece and piece != "arrow" else "Turn",
+                "places a piece, turns it, or picks it up",
+            ),
+            each(ARROWS, self._move, "←↓↑→", help="move the cursor"),
+            key("x backspace delete", self._take, help="takes a piece back"),
         ]
 
-    def next_knob_key(self) -> Key:
-        return key("tab", partial(self._next_knob, 1), "Next knob" if len(self.level.knobs) > 1 else "")
+    def _knob_keys(self) -> list[Key]:
+        return [
+            each(["left", "right"], self._turn, "←→", "Change"),
+            each(["up", "down"], lambda name: self._choose(1 if name == "down" else -1)),
+        ]
 
-    def _next_knob(self, by: int) -> None:
-        self.knob = (self.knob + by) % len(self.play.values)
+    def _move(self, name: str) -> None:
+        self.cursor = step_cursor(self.cursor or 0, name, self.level.world.view.shape)
 
-    def turn(self, name: str) -> None:
-        self.play.turn(list(self.play.values)[self.knob], -1 if name in ("left", "-") else 1)
+    def _choose(self, by: int) -> None:
+        self.tools.chosen = (self.tools.chosen + by) % len(self.tools)
+        if len(self.tools) > 1:
+            self.say(Said(self.tools.help))
+
+    def _use(self) -> None:
+        if piece := self.tools.piece:
+            self.play.place(piece, self.level.world.view.spot(self.cursor or 0))
+        else:
+            self.play.turn(self.tools.knob, 1, around=True)
+
+    def _take(self) -> None:
+        self.play.change(self.play.answer.without(self.level.world.view.spot(self.cursor or 0)))
+
+    def _turn(self, name: str) -> None:
+        self.play.turn(self.tools.knob, -1 if name in ("left", "-") else 1)
+
+    def on_grid_picked(self, event: Grid.Picked) -> None:
+        if self.tools.piece and not event.dragged:
+            self.cursor = event.state
+            self.do(self._use)
+
+    def _recall(self, logged: Logged) -> None:
+        self.play.change(self.level.start.read(logged.answer))
+        number, count = self.play.logbook.tries.index(logged) + 1, len(self.play.logbook.tries)
+        spelled = ", ".join(quantity.spell(logged.scores[str(quantity)]) for quantity in self.level.quantities)
+        self.say(Said(f"Try {number} of {count}: {spelled}. Enter plays it again.", stars=logged.stars))
+
+    def _par(self) -> None:
+        assert self.census is not None
+        self.play.change(self.level.start.read(self.census.best))
+
+    def _copy(self) -> None:
+        self.app.copy_to_clipboard(self.app.souvenir)
+        self.say(
+            Said("If your terminal allows it, this is on the clipboard. It is printed when you quit, too."),
+            Said(self.app.souvenir, "bold"),
+        )
+
+    def _toggle_scores(self) -> None:
+        self.scoring = not self.scoring
+        if self.census is None and not self._counting:
+            self._counting = True
+            self.in_background(self._take_census, partial(setattr, self, "census"))
+
+    def _take_census(self) -> census.Census:
+        began = time.perf_counter()
+        census.played(self.level, self.level.start)
+        return census.take(self.level, max(10, int(CENSUS_SECONDS / 2 / (time.perf_counter() - began))))
+
+    # Keeping
+
+    def do(self, deed: Deed) -> None:
+        before = self.play.answer
+        super().do(deed)
+        if self.play.answer != before and self._rest is None:
+            self._rest = self.set_timer(REST, self._write_down)
+
+    def _write_down(self) -> None:
+        self._rest = None
+        try:
+            self.play.keep()
+        except QltermError as error:
+            self.trouble = f"Your pieces could not be kept. {error}"
 
     # A try
 
-    def _judge(self) -> None:
-        def work() -> None:
-            try:
-                with stoppable(lambda: not self.is_attached or not self.app.is_running):
-                    attempt = self.play.attempt()
-            except StoppedError:
-                return
-            except Exception as error:  # shown here: the main screen's run is no part of it
-                self.trouble = str(error) if isinstance(error, QltermError) else repr(error)
-                self.phase = Phase.DESIGN
-                self.call_later(self.redraw)
-                return
-            self.news = self.coach.keep(attempt.outcome)
-            self.call_later(self._watch, attempt)
+    def _go(self) -> None:
+        self._judge(self.play.answer, asked=True)
 
-        self.phase, self.skipping = Phase.JUDGING, False
-        self.run_worker(work, thread=True)
+    def _judge(self, answer: Answer, asked: bool) -> None:
+        """Tries that are asked for while the engine is busy wait their turn."""
+        self._waiting.append((answer, asked))
+        if not self.busy:
+            self.busy = "training" if self.verdict else "starting the engine"
+            self._judge_next()
 
-    def _watch(self, attempt: Attempt) -> None:
-        self.phase, self.attempt = Phase.TRAINING, attempt
-        self.send(Stage.of(attempt.show, speed=max(4, attempt.steps / WATCH)))
-        self.send(Do("toggle" if attempt.steps else "playback"))
-        if self.skipping:
-            self._conclude(attempt)
-        self.redraw()
+    def _judge_next(self) -> None:
+        answer, asked = self._waiting.pop(0)
+        self.in_background(lambda: Verdict(self.level, answer), partial(self._conclude, asked))
 
-    def _skip(self) -> None:
-        self.skipping = True
-        if self.attempt:
-            self._conclude(self.attempt)
+    def _conclude(self, asked: bool, verdict: Verdict) -> None:
+        if verdict.answer == self.play.answer:
+            self.stage(verdict, with_training=self.level.shows in ("search", "dreams"))
+        else:
+            self.verdict = verdict
+        if asked:
+            self.scoring = False
+            self._tell(verdict)
+        if self.level.tries and (line := share_line(self.play.logbook)):
+            self.app.souvenir = line
+        if self._waiting:
+            self._judge_next()
+        else:
+            self.busy = ""
 
-    def on_frame_screen_fresh(self) -> None:
-        if self.attempt and self.phase is Phase.TRAINING and self.worker.frame.mode is Mode.PLAYBACK:
-            self.phase = Phase.APPLAUSE
-            self.set_timer(APPLAUSE, partial(self._conclude, self.attempt))
-
-    def _conclude(self, attempt: Attempt) -> None:
-        if attempt is not self.attempt:
-            return
-        if self.app.screen is not self:  # a hint is open
-            self.set_timer(0.5, partial(self._conclude, attempt))
-            return
-        self.phase, self.attempt = Phase.DESIGN, None
-        self.send(Settle(trained=attempt.steps > 0))
-        self.coach.announce(attempt.outcome, self.news, lambda: None, unasked=not self.skipping)
+    def _tell(self, verdict: Verdict) -> None:
+        outcome, news = verdict.outcome(), []
+        try:
+            self.play.keep(verdict.logged)
+        except QltermError as error:
+            news.append(f"This try could not be kept. {error}")
+        counted = any(logged.answer == str(verdict.answer) for logged in self.play.logbook.counted)
+        news.append(self.keep(outcome) if counted or not self.level.tries else "That was practice.")
+        if verdict.missed:
+            news.append(f"{'The next' if verdict.stars else 'A'} star needs {' and '.join(map(str, verdict.missed))}.")
+        earned = self.earned
+        self.announce(outcome, *news)
+        self.earned = self.earned if counted else earned
+        if self.level.tries and self.play.finished:
+            self.said.append(Said(share_line(self.play.logbook), "bold"))
