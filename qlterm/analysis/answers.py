@@ -23,7 +23,7 @@ class UnsettledError(QltermError):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Answer:
+class Solved:
     """`q` by state and action, and `v` and `policy` by state. The policy is greedy on `q`."""
 
     q: Floats
@@ -34,12 +34,12 @@ class Answer:
 
     def __repr__(self) -> str:
         within = "" if self.error is None else f", within {self.error:.1e}"
-        return f"<Answer: {len(self.v):,} states by {self.q.shape[1]} actions at γ {self.gamma:g}{within}>"
+        return f"<Solved: {len(self.v):,} states by {self.q.shape[1]} actions at γ {self.gamma:g}{within}>"
 
 
 def answer(
     model: Model, gamma: float, tolerance: float, policy: Floats | None = None, sweeps: int | None = None
-) -> Answer:
+) -> Solved:
     """Optimal, unless there is a `policy` of chances; after that many `sweeps` from zero, if those are given."""
     rows = slice(model.shape[0])
     if hidden := model.hidden:
@@ -58,7 +58,7 @@ def answer(
             values = np.where(states & ~model.live, np.nan, values)
         q = backup(model, model.payoff, values, gamma, states)
     choices = _ending(model, q) if gamma == 1 and policy is None and sweeps is None else greedy_actions(q)
-    return Answer(q[rows], _worth(q, policy)[rows], choices[rows], gamma, error)
+    return Solved(q[rows], _worth(q, policy)[rows], choices[rows], gamma, error)
 
 
 def _acted_in(model: Model) -> Bools:

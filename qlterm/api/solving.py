@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import gymnasium
 import numpy as np
 
-from qlterm.analysis.answers import Answer, answer
+from qlterm.analysis.answers import Solved, answer
 from qlterm.analysis.audit import open_audited
 from qlterm.analysis.reading import is_policy
 from qlterm.api.policy import File, Policy
@@ -37,7 +37,7 @@ def solve(
     sweeps: int | None = None,
     progress: bool | None = None,
     **options: Unpack[WorldOptions],
-) -> Answer:
+) -> Solved:
     """The optimal values and policy of an `MDP`, or of any world with a model: `.q`, `.v` and `.policy`.
 
     gamma: by default the world file's own, or else 0.99.
@@ -77,7 +77,7 @@ def _chances_of(policy: Any, world: Source, model: Model) -> Floats:
         sure = ~stated.any(axis=1, keepdims=True) | (not (run.imported and run.holds == "policy" and is_policy(stated)))
         table = np.where(sure, run.chances(), stated / stated.sum(axis=1, keepdims=True).clip(1e-300))
     else:
-        table = numbers(policy.policy if isinstance(policy, Answer) else policy, "policy")
+        table = numbers(policy.policy if isinstance(policy, Solved) else policy, "policy")
     if table.shape == model.shape[:1] and np.isin(table, range(model.shape[1])).all():
         table = chances(table.astype(int), model.shape[1])
     if table.shape != model.shape or not (table.min() >= 0 and np.allclose(table.sum(axis=1), 1, atol=1e-5)):

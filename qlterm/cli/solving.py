@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from qlterm.analysis.answers import Answer
+from qlterm.analysis.answers import Solved
 from qlterm.analysis.audit import open_audited
 from qlterm.api.policy import Policy, is_export
 from qlterm.api.solving import solve
@@ -42,7 +42,7 @@ def run_solve(
         write_out(out, lambda path, replace: _write(_as_policy(place, found), path, replace), force, as_json)
 
 
-def _as_policy(world: World, found: Answer) -> Policy:
+def _as_policy(world: World, found: Solved) -> Policy:
     """Where values tie, the policy's action is ahead by the least that a number can be."""
     q = np.where(np.isnan(found.q), 0.0, found.q)
     states = np.flatnonzero(found.policy != Run(world, {}, q).policy)
@@ -59,7 +59,7 @@ def _write(policy: Policy, path: Path, replace: bool) -> None:
         policy.save(path, replace=replace)
 
 
-def _report(world: World, found: Answer, policy: str | None, sweeps: int | None) -> None:
+def _report(world: World, found: Solved, policy: str | None, sweeps: int | None) -> None:
     assert world.model is not None
     whose = "Optimal values" if policy is None else f"Values of {'the random policy' if policy == 'random' else policy}"
     if sweeps is None:
@@ -79,7 +79,7 @@ def _report(world: World, found: Answer, policy: str | None, sweeps: int | None)
         say("The actions shown are the best for one step ahead of these values.", "dim")
 
 
-def _show_grid(world: World, found: Answer) -> None:
+def _show_grid(world: World, found: Solved) -> None:
     view, digits = world.view, 3 if np.nanmax(np.abs(found.v)) < 10 else 1
     cells = [
         [
@@ -97,7 +97,7 @@ def _show_grid(world: World, found: Answer) -> None:
         say("".join(cell.rjust(width) for cell in row))
 
 
-def _show_rows(world: World, found: Answer) -> None:
+def _show_rows(world: World, found: Solved) -> None:
     assert world.model is not None
     view, live = world.view, np.flatnonzero(world.model.live)
     states = range(len(found.v)) if len(found.v) <= LISTED else live[: LISTED // 2]

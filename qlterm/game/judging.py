@@ -207,7 +207,7 @@ class Try:
             assert quantity.measure.of is not None
             squads = [self.squads[quantity.team]] if quantity.team else self.squads.values()
             worst = min(map(quantity.measure.of, squads), key=quantity.rank)
-            self._values[quantity] = round(worst, 9)
+            self._values[quantity] = round(float(worst), 9)
         return self._values[quantity]
 
     @cached_property

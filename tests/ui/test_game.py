@@ -65,9 +65,7 @@ async def test_every_board_is_whole_at_80x24_without_colour():
 
 async def test_a_level_of_ones_own_takes_its_census():
     async with running() as app:
-        await opened(
-            app, mine(LEVEL.replace("step_reward = [0, -1], success_rate = [1, 0.5]", "").replace(", }", " }"))
-        )
+        await opened(app, mine(LEVEL.replace(", step_reward = [0, -1], success_rate = [1, 0.5]", "")))
         await app.press("left left space", "plain floor")
         await app.press("right space enter s", r"(?s)of all 246 answers")
         await app.press("escape", "yours")
@@ -77,7 +75,7 @@ async def test_the_daily_has_five_tries_and_a_line_to_share():
     async with running() as app:
         screen = await opened(app, "daily")
         level, par = screen.level, screen.census.best
-        await app.press("s", "once your tries are")
+        await app.press("s", "shown once your")
         for number, (row, column) in enumerate(answers.plots(level)[:5], 1):
             await app.press("r " + keys_to_build(level, f"wall {row},{column}"))
             await app.until(lambda number=number: len(screen.play.logbook.tries) == number)

@@ -33,7 +33,7 @@ class Troop(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class Rink:
     """One map of a level, and all that is on it."""
 
     board: Board
@@ -46,15 +46,15 @@ class Field:
     dreamt: Bools | None = None  # by state
 
 
-class FieldTiles(Tiles):
+class RinkTiles(Tiles):
     """An arrow for each team, lit where its walkers went, over the value of the tile."""
 
-    def __init__(self, field: Field, window: Window, palette: Palette) -> None:
-        super().__init__(field.board, window, palette)
-        self.field = field
-        self.pieces = {piece.spot: piece for piece in field.pieces}
+    def __init__(self, rink: Rink, window: Window, palette: Palette) -> None:
+        super().__init__(rink.board, window, palette)
+        self.rink = rink
+        self.pieces = {piece.spot: piece for piece in rink.pieces}
         self.walkers: dict[Spot, set[tuple[int, int, int]]] = defaultdict(set)
-        for troop in field.troops:
+        for troop in rink.troops:
             for y, x in [] if troop.places is None else troop.places.tolist():
                 self.walkers[int(y), int(x)].add(
                     (int(y % 1 * 2 * window.height), int(x % 1 * window.width), troop.number)
@@ -70,11 +70,11 @@ class FieldTiles(Tiles):
         if tile.kind == "lure" and not self.pictured and self.window.height > 2:
             tags.append(Tag(BOTTOM, ((tile.label[: self.window.width], None),)))
         if self.window.width > 3 or self.pictured:
-            tile = tile._replace(label=self.field.labels.get(self.board.view.rows[row][column], tile.label))
+            tile = tile._replace(label=self.rink.labels.get(self.board.view.rows[row][column], tile.label))
         elif tile.kind not in WALKABLE:  # its symbol says more than its reward
             tile = tile._replace(label=tile.label[:2] if tile.kind == "lure" else tile.kind)
         if piece and piece.name == "sign":
-            way = ("✗" if self.field.warnings else "!") + COMPASS[DIRECTIONS.index(piece.facing)].glyph
+            way = ("✗" if self.rink.warnings else "!") + COMPASS[DIRECTIONS.index(piece.facing)].glyph
             tile = Tile("prize", "" if self.pictured else way, "sign")
             tags += [Tag(TOP, ((way, self.palette.cursor),), "<")] * self.pictured
         if tile.kind == "start" and self.pictured and self.board.scene.state < 0:
@@ -85,7 +85,7 @@ class FieldTiles(Tiles):
             else:
                 tile = FLOOR
                 tags.append(Tag(TOP, (("@", self.palette.agent),), "<"))
-        if self.field.dreamt is not None and self.field.dreamt[facts.state]:
+        if self.rink.dreamt is not None and self.rink.dreamt[facts.state]:
             tags.append(Tag(TOP, (("zZ", self.palette.terms["future"]),)))
         if piece and piece.letter and self.window.width > 2:  # it is the player's
             tags.insert(0, Tag(TOP, (("•", self.palette.cursor),), "<"))
@@ -93,12 +93,12 @@ class FieldTiles(Tiles):
 
     def _arrivals(self, row: int, column: int) -> list[Tag]:
         """Each team's count has a line of its own."""
-        counts = [(troop.number, troop.arrivals[row, column]) for troop in self.field.troops if troop.arrivals]
+        counts = [(troop.number, troop.arrivals[row, column]) for troop in self.rink.troops if troop.arrivals]
         tags = [((str(count), self.palette.team(team)),) for team, count in counts if count]
         return [Tag(line, tag) for line, tag in zip(range(self.window.height), tags, strict=False)]
 
     def _with_table(self, face: Face, facts: Facts) -> Face:
-        troops = [troop for troop in self.field.troops if troop.arrows is not None]
+        troops = [troop for troop in self.rink.troops if troop.arrows is not None]
         if self.board.overlay != "arrows" or self.board.scene.state >= 0:
             return super()._with_table(face, facts)
         if not troops or (face.scenery.tile.blows and not facts.shaded):
@@ -106,7 +106,7 @@ class FieldTiles(Tiles):
         tags = [Tag(None, tuple(self._arrow(troop, facts.state) for troop in troops))]
         if facts.shaded and self.window.height > 1 and self.window.width > 3:
             digits = min(self.window.width - 1, 5)
-            figure = f"{facts.value:.0%}" if self.field.chances else fixed(round(facts.value, 2), digits, 2)
+            figure = f"{facts.value:.0%}" if self.rink.chances else fixed(round(facts.value, 2), digits, 2)
             if self.window.height == 2:
                 tags = [tags[0]._replace(row=TOP), Tag(BOTTOM, ((figure, None),))]
             else:
@@ -121,7 +121,7 @@ class FieldTiles(Tiles):
         if piece and piece.name == "arrow":
             return f"•{self.glyphs[action]}•"[slice(None) if self.window.width > 4 else slice(1, 2)], self.palette.agent
         trodden = troop.passers is not None and troop.passers[state, action] >= TRODDEN
-        room = 3 if self.window.width > 3 * len(self.field.troops) + 1 else 1
+        room = 3 if self.window.width > 3 * len(self.rink.troops) + 1 else 1
         return self.glyphs[action].center(room), self.palette.team(troop.number) if trodden else None
 
 
@@ -130,25 +130,25 @@ class Arena(Grid):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.fields: list[Field] = []
+        self.rinks: list[Rink] = []
         self.footnote: Line = []
         self._pitch = 1  # cells from one map to the next
 
-    def show_fields(self, fields: list[Field], title: str, footnote: Line, keep_in_view: int) -> None:
-        self.fields, self.footnote = fields, footnote
-        self.show(fields[0].board, title, keep_in_view)
+    def show_rinks(self, rinks: list[Rink], title: str, footnote: Line, keep_in_view: int) -> None:
+        self.rinks, self.footnote = rinks, footnote
+        self.show(rinks[0].board, title, keep_in_view)
 
     def draw(self, width: int, height: int) -> list[Line]:
-        if not self.fields:
+        if not self.rinks:
             return []
-        named = len(self.fields) > 1
-        each = (width + GAP) // len(self.fields) - GAP
-        self.window = window_on(self.fields[0].board, each, height - named, self.window, self.kept_in_view)
-        drawings = [FieldTiles(field, self.window, self.palette) for field in self.fields]
+        named = len(self.rinks) > 1
+        each = (width + GAP) // len(self.rinks) - GAP
+        self.window = window_on(self.rinks[0].board, each, height - named, self.window, self.kept_in_view)
+        drawings = [RinkTiles(rink, self.window, self.palette) for rink in self.rinks]
         maps = [drawing.lines() for drawing in drawings]
         self.drawing, self._pitch = drawings[0], length(maps[0][0]) + GAP
         if named:
-            names = [centre([span(field.name, self.palette.bold)], self._pitch - GAP) for field in self.fields]
+            names = [centre([span(rink.name, self.palette.bold)], self._pitch - GAP) for rink in self.rinks]
             maps = [[name, *lines] for name, lines in zip(names, maps, strict=True)]
         rows = [list(chain(*(pad(line, self._pitch) for line in lines))) for lines in zip_longest(*maps)]
         left, top = max(0, (width + GAP - self._pitch * len(maps)) // 2), max(0, (height - len(rows)) // 2)

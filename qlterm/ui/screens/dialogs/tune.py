@@ -76,7 +76,7 @@ class Tune(Form):
         """Show what the preset makes of the edits so far."""
         parts: dict[str, Any] = {name: self.edits[name] for name in ("algorithm", "exploration") if name in self.edits}
         if parts and (fields := _fields(self._resolved(parts), self.world)) != self.fields:
-            self.show_fields(fields)
+            self.show_rinks(fields)
         if self.edits:
             with suppress(QltermError):  # half-typed
                 self.preview = self._resolved(self._changes())

@@ -50,7 +50,7 @@ class Card(NamedTuple):
         return cls(level.key, level.title, level.brief, level, census)
 
 
-class Row(NamedTuple):
+class Shelf(NamedTuple):
     """Some of the cards, under a heading."""
 
     heading: str
@@ -83,16 +83,17 @@ class Campaign(Page):
         self.top = 0  # the first row on screen
         self.trail = Panel(self._trail, id="trail")
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[Shelf]:
         """The cards that are in no chapter share the last one's row."""
-        rows, known, at = list[Row](), set[str](), 0
+        rows, known = list[Shelf](), set[str]()
+        at = 0
         for number, (chapter, levels) in enumerate(groupby(self.course, lambda level: level.chapter), 1):
             tools = [list(level.pieces) for level in levels]
             new = [name for name in dict.fromkeys(name for names in tools for name in names) if name not in known]
             end = at + len(tools) if at + len(tools) < len(self.course) else len(self.cards)
             note = f"new: {', '.join(new)}" if new else ""
             rows += [
-                Row(f"{number}  {chapter}", note, range(first, min(first + ACROSS, end)))
+                Shelf(f"{number}  {chapter}", note, range(first, min(first + ACROSS, end)))
                 for first in range(at, end, ACROSS)
             ]
             known, at = known | set(new), end

@@ -15,7 +15,7 @@ from qlterm.game.verdict import Verdict
 from qlterm.game.walkers import WALKERS
 from qlterm.ui.keys import Deed, Key, key
 from qlterm.ui.lines import Line, span
-from qlterm.ui.screens.game import fields, gauges
+from qlterm.ui.screens.game import gauges, rinks
 from qlterm.ui.screens.game.level import LevelScreen, Visit
 from qlterm.ui.widgets.arena import Arena
 
@@ -35,7 +35,7 @@ class Theatre(LevelScreen):
         super().__init__(visit)
         self.arena = Arena(id="grid", classes="frame")
         self.verdict: Verdict | None = None
-        self.look = 0  # among `fields.looks_at`
+        self.look = 0  # among `rinks.looks_at`
         self.busy = ""  # what a worker is doing
         self._walk_begins = -math.inf  # by the clock; before that, the training is played back
         self._timer: Timer | None = None
@@ -110,26 +110,26 @@ class Theatre(LevelScreen):
 
     def show_board(self, squads: list[Squad], cursor: int | None, facts: list[str]) -> None:
         """`squads` have the pieces as they lie now."""
-        looks, verdict = fields.looks_at(squads), self.verdict
+        looks, verdict = rinks.looks_at(squads), self.verdict
         look, now = looks[self.look % len(looks)], self.walk_time
         whose = f"{squads[look.team].team.name}: " if looks[-1].team else ""
         if verdict and now < 0:
-            shown, step = fields.training(verdict, max(0.0, 1 + now / PACE / TRAINING), look)
+            shown, step = rinks.training(verdict, max(0.0, 1 + now / PACE / TRAINING), look)
             title = f"{whose}a typical penguin trains · step {step:,}"
         elif verdict and now < math.inf:
-            shown, title = fields.walking(verdict, now, cursor), f"{WALKERS} walkers{' a team' * (len(squads) > 1)}"
+            shown, title = rinks.walking(verdict, now, cursor), f"{WALKERS} walkers{' a team' * (len(squads) > 1)}"
         else:
-            shown = fields.learned(squads, verdict, look, cursor)
+            shown = rinks.learned(squads, verdict, look, cursor)
             title = whose + TITLES[look.overlay] if verdict else ""
             title += ", before your change" if verdict and verdict.answer != squads[0].answer else ""
             title = "the exact chance of a win from each tile" if shown[0].chances else title
-            if len(shown) > 1 and cursor is not None and (worths := fields.worths(shown, cursor)):
+            if len(shown) > 1 and cursor is not None and (worths := rinks.worths(shown, cursor)):
                 facts = [f"here {worths}", *facts]  # as small tiles have no room for it
-        if cursor is not None and (ground := fields.ground_at(shown, cursor)):
+        if cursor is not None and (ground := rinks.ground_at(shown, cursor)):
             facts = [f"[{ground}]", *facts]
         while facts and len(" · ".join(facts)) > self.arena.size.width - 4:
             facts = facts[:-1]
-        self.arena.show_fields(
+        self.arena.show_rinks(
             shown, title, [span(" · ".join(facts), self.palette.text)], -1 if cursor is None else cursor
         )
 

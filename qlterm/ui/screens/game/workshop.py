@@ -249,6 +249,7 @@ class Workshop(Theatre):
     # A try
 
     def _go(self) -> None:
+        self.scoring = False
         self._judge(self.play.answer, asked=True)
 
     def _judge(self, answer: Answer, asked: bool) -> None:
@@ -268,7 +269,6 @@ class Workshop(Theatre):
         else:
             self.verdict = verdict
         if asked:
-            self.scoring = False
             self._tell(verdict)
         if self.level.tries and (line := share_line(self.play.logbook)):
             self.app.souvenir = line

@@ -10,7 +10,7 @@ from qlterm.game.verdict import Verdict
 from qlterm.lab.frame import Scene
 from qlterm.learning.policies import greedy_actions, prefers
 from qlterm.ui.lines import fixed, short
-from qlterm.ui.widgets.arena import Field, Troop
+from qlterm.ui.widgets.arena import Rink, Troop
 from qlterm.ui.widgets.board import Board
 from qlterm.worlds.grid import read_squares
 from qlterm.worlds.model import Ints
@@ -37,7 +37,7 @@ def _by_map(squads: list[Squad]) -> list[list[int]]:
     return [[number for number, its in enumerate(maps) if its == rows] for rows in dict.fromkeys(maps)]
 
 
-def _bare(squads: list[Squad], numbers: list[int], cursor: int | None) -> Field:
+def _bare(squads: list[Squad], numbers: list[int], cursor: int | None) -> Rink:
     """A map with its pieces. Tiles that pay say how much."""
     squad = squads[numbers[0]]
     paying = read_squares(squad.draft.tiles).items() if squad.world.view.rows == squad.draft.rows else ()
@@ -51,10 +51,10 @@ def _bare(squads: list[Squad], numbers: list[int], cursor: int | None) -> Field:
         numbered=False,
     )
     name = " ".join(squads[number].team.name for number in numbers)
-    return Field(board, name, labels, squad.answer.pieces, warnings=squad.level.sign_hope < 0)
+    return Rink(board, name, labels, squad.answer.pieces, warnings=squad.level.sign_hope < 0)
 
 
-def bare(squads: list[Squad], cursor: int | None) -> list[Field]:
+def bare(squads: list[Squad], cursor: int | None) -> list[Rink]:
     return [_bare(squads, numbers, cursor) for numbers in _by_map(squads)]
 
 
@@ -65,14 +65,14 @@ def _favourites(squad: Squad) -> Ints:
     return np.where(sure, greedy_actions(votes), -1)
 
 
-def learned(squads: list[Squad], verdict: Verdict | None, look: Look, cursor: int | None) -> list[Field]:
+def learned(squads: list[Squad], verdict: Verdict | None, look: Look, cursor: int | None) -> list[Rink]:
     """`squads` have the pieces as they lie now. What was learned is the verdict's; a painting is its own."""
-    painted, fields = isinstance(squads[0], Painted), []
+    painted, rinks = isinstance(squads[0], Painted), []
     if not verdict and not painted:
         return bare(squads, cursor)
     sources = squads if painted or not verdict else verdict.squads
     fresh = verdict if verdict and verdict.answer == squads[0].answer else None
-    for field, numbers in zip(bare(squads, cursor), _by_map(squads), strict=True):
+    for rink, numbers in zip(bare(squads, cursor), _by_map(squads), strict=True):
         live = squads[numbers[0]].model.live
         troops = [Troop(number, np.where(live, _favourites(sources[number]), -1)) for number in numbers]
         if walked := fresh if painted else verdict:
@@ -91,46 +91,46 @@ def learned(squads: list[Squad], verdict: Verdict | None, look: Look, cursor: in
             )
 
         known = live if visits is None else live & (visits.sum(axis=1) > 0)
-        board = replace(field.board, scene=Scene(q, greedy_actions(q), known), overlay=look.overlay, visits=visits)
+        board = replace(rink.board, scene=Scene(q, greedy_actions(q), known), overlay=look.overlay, visits=visits)
         board = replace(board, prize=1.0) if painted else board
-        fields.append(replace(field, board=board, troops=tuple(troops), chances=painted))
-    return fields
+        rinks.append(replace(rink, board=board, troops=tuple(troops), chances=painted))
+    return rinks
 
 
-def worths(fields: list[Field], state: int) -> str:
+def worths(rinks: list[Rink], state: int) -> str:
     """Of one tile, on each map."""
-    scenes = [field.board.scene for field in fields]
+    scenes = [rink.board.scene for rink in rinks]
     values = [fixed(scene.q[state].max(), 4, 2) if scene.known[state] else "–" for scene in scenes]
     return " ".join(values) if any(scene.known[state] for scene in scenes) else ""
 
 
-def ground_at(fields: list[Field], state: int) -> str:
+def ground_at(rinks: list[Rink], state: int) -> str:
     """What is under the cursor, if that is the same on every map and is not plain floor."""
     names = set()
-    for field in fields:
-        tile = field.board.view.tile(*field.board.view.spot(state), state)
+    for rink in rinks:
+        tile = rink.board.view.tile(*rink.board.view.spot(state), state)
         own = tile.label if tile.label.isalpha() and tile.kind != "goal" else ""
         names.add("wind" if tile.blows else own or GROUNDS.get(tile.sprite or tile.kind, tile.kind))
     return names.pop() if len(names) == 1 else ""
 
 
-def walking(verdict: Verdict, time: float, cursor: int | None) -> list[Field]:
+def walking(verdict: Verdict, time: float, cursor: int | None) -> list[Rink]:
     def troop(number: int) -> Troop:
         return Troop(number, places=verdict.crowds[number].places(time), arrivals=verdict.crowds[number].arrivals(time))
 
     maps = zip(bare(verdict.squads, cursor), _by_map(verdict.squads), strict=True)
-    return [replace(field, troops=tuple(map(troop, numbers))) for field, numbers in maps]
+    return [replace(rink, troops=tuple(map(troop, numbers))) for rink, numbers in maps]
 
 
-def training(verdict: Verdict, share: float, look: Look) -> tuple[list[Field], int]:
+def training(verdict: Verdict, share: float, look: Look) -> tuple[list[Rink], int]:
     """That far through the playback of a typical penguin's training; and the step that it has reached."""
-    fields, step = [], 0
-    for field, numbers in zip(bare(verdict.squads, None), _by_map(verdict.squads), strict=True):
+    rinks, step = [], 0
+    for rink, numbers in zip(bare(verdict.squads, None), _by_map(verdict.squads), strict=True):
         glances = verdict.glances[numbers[look.team % len(numbers)]]
         glance = glances[index := int(share * len(glances))]
         scene = Scene(glance.q, greedy_actions(glance.q), glance.visits.sum(axis=1) > 0, glance.state)
         earlier = (glances[index - 1].visits,) if index else ()
-        board = replace(field.board, scene=scene, page=glance.state, visits=glance.visits, earlier_visits=earlier)
-        fields.append(replace(field, board=board, dreamt=glance.dreamt))
+        board = replace(rink.board, scene=scene, page=glance.state, visits=glance.visits, earlier_visits=earlier)
+        rinks.append(replace(rink, board=board, dreamt=glance.dreamt))
         step = glance.step
-    return fields, step
+    return rinks, step
