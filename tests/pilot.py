@@ -70,9 +70,9 @@ def keys_to_build(level, text):
     def to(row, column):
         return ["up"] * rows + ["left"] * columns + ["down"] * row + ["right"] * column
 
-    keys = [key for piece in level.start.pieces for key in (*to(*piece.spot), "x")]
+    keys = ["1"] + [key for piece in level.start.pieces for key in (*to(*piece.spot), "x")]
     for name, value in answer.knobs:
-        values = level.knobs[name] if isinstance(value, str) else sorted(level.knobs[name])
+        values = level.ladder(name)
         keys += [
             str(tools.index(name) + 1),
             *["space"] * ((values.index(value) - values.index(level.knobs[name][0])) % len(values)),

@@ -23,7 +23,9 @@ class Blind(Play):
 
     measures = {
         "moves": Measure("the moves until you first get the fish", less_is_better=True),
-        "crossing": Measure("the moves of your shortest walk from the start to the fish", less_is_better=True),
+        "crossing": Measure(
+            "the moves of your shortest walk from the start to the fish, once you have found it", less_is_better=True
+        ),
     }
 
     def __init__(self, level: Level, seed: int | None = None) -> None:
@@ -73,7 +75,7 @@ class Blind(Play):
         self.last = Memory(report.next_state, report.reward, bool(report.flags))
         self.notes.setdefault(report.state, {})[action] = self.last
         self.trail.append(report.state)
-        if self.run.wins > wins:
+        if self.run.wins > wins and (self.once or wins):  # the first fish may have been luck
             self.shortest = min(self.trail, self.shortest or self.trail, key=len)
         if report.flags:
             self.trail = []
@@ -82,5 +84,5 @@ class Blind(Play):
     def outcome(self) -> Outcome:
         remark = f"The agent needs {self.rival_needs:,} moves to find the fish once."
         if not self.shortest:
-            return Outcome(self.run.step, 0, f"You did not get across. {remark}")
+            return Outcome(self.run.step, 0, f"You did not get across{'' if self.once else ' twice'}. {remark}")
         return self.level.outcome(self.run.step if self.once else len(self.shortest), remark)

@@ -1,6 +1,7 @@
 """Play every answer to a level, or a sample of them, to learn where one answer stands among all."""
 
 import random
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,13 +20,16 @@ BARS = 24
 
 
 class Played(NamedTuple):
-    """An answer and its scores. Unless it earns a star, those are only what the first star asks about."""
+    """An answer and its scores. Unless it does the level's job, those are only the ones that decide its stars."""
 
     answer: Answer
     values: dict[Quantity, float]
 
     def stars(self, level: Level) -> int:
         return stars_earned(level.stars, self.values.__getitem__)
+
+    def is_done(self, level: Level) -> bool:
+        return level.is_done(self.values.__getitem__)
 
 
 class Spread(msgspec.Struct, frozen=True):
@@ -38,11 +42,11 @@ class Spread(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, values: list[float], best: float) -> "Spread":
-        low, high = min(*values, best), max(*values, best)
+        low, high = min([*values, best]), max([*values, best])
         whole = all(value % 1 == 0 for value in values) and high - low < BARS
         spread = cls(low, high, [0] * (int(high - low) + 1 if whole else BARS), best)
-        counts = np.bincount([spread.bar_of(value) for value in values], minlength=len(spread.counts))
-        return cls(low, high, counts.tolist(), best)
+        counts = Counter(map(spread.bar_of, values))
+        return cls(low, high, [counts[bar] for bar in range(len(spread.counts))], best)
 
     def bar_of(self, value: float) -> int:
         """A value beyond either end counts with the last bar there."""
@@ -51,7 +55,7 @@ class Spread(msgspec.Struct, frozen=True):
 
 
 class Census(msgspec.Struct, frozen=True):
-    """What came of that. The level's aim is counted for every answer, and the rest for those that earn a star."""
+    """What came of that. The level's aim is counted for every answer, and its costs for those that do its job."""
 
     board: str
     answers: int
@@ -66,7 +70,7 @@ class Census(msgspec.Struct, frozen=True):
         return self.tried == self.answers
 
     def standing(self, quantity: Quantity, value: float) -> str:
-        """What can truly be said of the score of an answer that has earned a star."""
+        """What can truly be said of the score of an answer that does the job."""
         lead = quantity.rank(value) - quantity.rank(self.spreads[str(quantity)].best)
         if lead < -ROUNDING:
             return ""
@@ -82,20 +86,23 @@ def take(level: Level, most: int) -> Census:
 
 def played(level: Level, answer: Answer) -> Played:
     attempt = Try(level, answer)
-    wanted = level.quantities if attempt.stars else [demand.quantity for demand in level.stars[0]]
-    return Played(answer, {quantity: attempt.value(quantity) for quantity in wanted})
+    stars_earned(level.stars, attempt.value)  # which works out just the scores that decide them
+    for quantity in level.quantities if level.is_done(attempt.value) else ():
+        attempt.value(quantity)
+    return Played(answer, attempt.values)
 
 
 def summary(level: Level, plays: list[Played]) -> Census:
     """The level's own solution counts towards the best scores, but is in no histogram."""
     solution = played(level, level.start.read(level.solution))
-    starred = [play for play in plays if play.stars(level)]
-    known = [solution] * bool(solution.stars(level)) + starred
+    done = [play for play in plays if play.is_done(level)]
+    known = [solution] * solution.is_done(level) + done
     spreads = {}
     for quantity in level.quantities:
-        if values := [play.values[quantity] for play in (plays if quantity == level.aim else starred or known)]:
-            best = max([play.values[quantity] for play in known] or values, key=quantity.rank)
-            spreads[str(quantity)] = Spread.of(values, best)
+        values = [play.values[quantity] for play in (plays if quantity == level.aim else done)]
+        candidates = values * (quantity == level.aim) + [play.values[quantity] for play in known]
+        if candidates and (quantity == level.aim or level.competes(quantity)):
+            spreads[str(quantity)] = Spread.of(values, max(candidates, key=quantity.rank))
     winner = max(
         known, key=lambda it: (it.stars(level), level.decider.rank(it.values[level.decider])), default=solution
     )

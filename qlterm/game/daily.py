@@ -116,7 +116,7 @@ def _lake(date: datetime.date, dice: random.Random) -> Level:
         "brief": f"{theme.brief} Everyone has this lake today, and five tries.",
         "debrief": f"{theme.debrief} There is a new lake tomorrow.",
         "stars": [("wins >= 99%, " if theme.measure == "walk" else "") + f"{theme.measure} >= 0"] * 3,
-        "scores": [],
+        "scores": [theme.measure],
         "shows": theme.shows,
         "pieces": {"wall": WALLS},
         "world": {"map": "\n".join("".join(tiles[at : at + COLUMNS]) for at in range(0, len(tiles), COLUMNS))},
@@ -177,5 +177,5 @@ def share_line(logbook: Logbook) -> str:
         return ""
     until = next((n for n, logged in enumerate(logbook.counted, 1) if logged.stars == len(level.stars)), None)
     tries = " ".join("★" * logged.stars or "·" for logged in logbook.counted[:until])
-    score = level.decider.spell(best.scores[str(level.decider)]) if best.stars else "no star"
+    score = level.decider.spell(best.value(level.decider)) if best.stars else "no star"
     return f"qlterm {level.title.lower()}: {score}, par {level.decider.figure(level.stars[-1][0].bar)} [{tries}]"

@@ -200,15 +200,15 @@ class Try:
         self.level, self.answer = level, answer
         squad = Painted if "arrow" in level.pieces else Squad
         self.squads = {team.name: squad(level, team, answer, seeds) for team in level.teams}
-        self._values: dict[Quantity, float] = {}
+        self.values: dict[Quantity, float] = {}  # those that have been asked for
 
     def value(self, quantity: Quantity) -> float:
-        if quantity not in self._values:
+        if quantity not in self.values:
             assert quantity.measure.of is not None
             squads = [self.squads[quantity.team]] if quantity.team else self.squads.values()
             worst = min(map(quantity.measure.of, squads), key=quantity.rank)
-            self._values[quantity] = round(float(worst), 9)
-        return self._values[quantity]
+            self.values[quantity] = round(float(worst), 9)
+        return self.values[quantity]
 
     @cached_property
     def stars(self) -> int:

@@ -1,5 +1,6 @@
 """A level, and the type of a kind of level."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -12,6 +13,7 @@ from qlterm.worlds.model import Model
 from qlterm.worlds.world import GRID, World
 
 MOST_STEPS = 1_000_000  # of one learner in a level
+COSTS = ("pieces", "turns", "steps", "falls")
 
 
 class Outcome(NamedTuple):
@@ -78,6 +80,22 @@ class Level:
         """All that it counts."""
         asked = [demand.quantity for star in self.stars for demand in star]
         return list(dict.fromkeys([*asked, *(score for score in self.scores if str(score) not in map(str, asked))]))
+
+    @cached_property
+    def job(self) -> Star:
+        """All that the stars ask for, whatever it costs. Scores compete among the answers that do this."""
+        return tuple(demand for star in self.stars for demand in star if not self.competes(demand.quantity))
+
+    def competes(self, quantity: Quantity) -> bool:
+        return quantity.name in (*COSTS, *(score.name for score in self.scores))
+
+    def is_done(self, value_of: Callable[[Quantity], float]) -> bool:
+        return stars_earned([self.stars[0], self.job], value_of) == 2
+
+    def ladder(self, knob: str) -> list[Any]:
+        """Its values, in the order in which it turns."""
+        values = self.knobs[knob]
+        return values if isinstance(values[0], str) else sorted(values)
 
     def nudge(self, values: dict[str, Any]) -> str:
         fitting = (

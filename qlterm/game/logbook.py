@@ -23,6 +23,9 @@ class Logged(Struct, frozen=True):
     stars: Annotated[int, Meta(ge=0, le=3)]
     scores: dict[str, float]  # by quantity
 
+    def value(self, quantity: Quantity) -> float:
+        return self.scores[str(quantity)]
+
 
 class Pages(stored.Stamp):
     """Format 1."""
@@ -76,15 +79,15 @@ class Logbook:
     def best(self) -> Logged | None:
         """With most stars, and then the best score."""
         decider = self.level.decider
-        return max(self.counted, key=lambda it: (it.stars, decider.rank(it.scores[str(decider)])), default=None)
+        return max(self.counted, key=lambda it: (it.stars, decider.rank(it.value(decider))), default=None)
 
     def best_in(self, quantity: Quantity) -> Logged | None:
-        """Of those that earned a star."""
-        starred = [logged for logged in self.counted if logged.stars]
-        return max(starred, key=lambda it: (quantity.rank(it.scores[str(quantity)]), it.stars), default=None)
+        """Of those that do the job."""
+        done = [logged for logged in self.counted if self.level.is_done(logged.value)]
+        return max(done, key=lambda it: (quantity.rank(it.value(quantity)), it.stars), default=None)
 
     def bests(self) -> list[Logged]:
-        found = filter(None, [self.best(), *map(self.best_in, self.level.quantities)])
+        found = filter(None, [self.best(), *map(self.best_in, filter(self.level.competes, self.level.quantities))])
         return list({logged.answer: logged for logged in found}.values())
 
     def keep(self, edits: list[Answer], logged: Logged | None = None) -> None:

@@ -15,19 +15,19 @@ GUSTS = dict(zip(DIRECTIONS, "<V>^", strict=True))
 class Piece(NamedTuple):
     """A kind of piece."""
 
-    about: str
+    about: str  # with blanks for a level's own numbers
     letter: str = ""  # on a map; a piece without one changes the penguin, and not its world
     faces: bool = False  # it points one of four ways
 
 
 PIECES = {
     "wall": Piece("Nobody gets through. A move into it goes nowhere.", "#"),
-    "coin": Piece("It pays its worth each time it is stepped on, and never runs out.", "$"),
-    "ice": Piece("A move from it may slip to either side, but never backwards.", "~"),
-    "hole": Piece("Whoever steps into it is out.", "H"),
-    "slots": Piece("A slot machine pays a wildly random sum, and ends the walk.", "M"),
-    "wind": Piece("Whoever steps in is blown on to the next tile, in the same step.", GUSTS["right"], faces=True),
-    "sign": Piece("Advice, not an order: that move starts out {hope} in a new table.", faces=True),
+    "coin": Piece("It {pays} each time that it is reached from another tile.", "$"),
+    "ice": Piece("A move from it goes as meant {grip} of the time, or else to a side.", "~"),
+    "hole": Piece("Whoever steps into it is out{cost}.", "H"),
+    "slots": Piece("It {pays} on average, give or take {noise}, and ends the walk.", "M"),
+    "wind": Piece("It blows whoever enters on a tile, and so does any wind there.", GUSTS["right"], faces=True),
+    "sign": Piece("Until it has tried it, a penguin thinks that move {hope}.", faces=True),
     "arrow": Piece("The penguin tries to go where the arrow points.", faces=True),
 }
 # What the pieces' letters mean in a level, unless it says otherwise.

@@ -34,16 +34,16 @@ def read(folder: Path | None = None) -> dict[str, Record]:
 
 
 def record(level: Level, outcome: Outcome) -> bool:
-    """Keep an outcome that earned a star, and say whether it has more stars or a better score than any before."""
+    """Keep an outcome that earned a star, and say whether it is the best yet: by its stars, and then by its score."""
     if not outcome.stars:
         return False
     path = files.home() / NAME
     records = stored.read_to_change(path, Records({}, format=stored.VERSION))
     old = records.levels.get(level.key)
-    scores = [float(outcome.score)] if not old or old.best_at(level) is None else [old.best, float(outcome.score)]
-    new = Record(max(outcome.stars, old.stars if old else 0), max(scores, key=level.decider.rank), level.board)
-    if new == old:
-        return False
-    records.levels[level.key] = new
+    if old and outcome.stars <= old.stars:
+        best, rank = old.best_at(level), level.decider.rank
+        if outcome.stars < old.stars or (best is not None and rank(outcome.score) <= rank(best)):
+            return False
+    records.levels[level.key] = Record(outcome.stars, float(outcome.score), level.board)
     stored.write(path, records)
     return True

@@ -125,13 +125,12 @@ class Building(Play):
 
     def no_place(self) -> str:
         several = len({team.draft.rows for team in self.level.teams}) > 1
-        return f"A piece can go only where there is plain floor{' on every map' if several else ''}."
+        return f"Pieces go on plain floor{' in every map' if several else ''}: not on a start, stones or anything else."
 
     def turn(self, name: str, by: int, around: bool = False) -> None:
         """Choices go round, and numbers stop at their ends unless they go `around` too."""
-        values = self.level.knobs[name]
+        values = self.level.ladder(name)
         named = isinstance(values[0], str)
-        values = values if named else sorted(values)
         index = values.index(self.answer.values[name]) + by
         index = index % len(values) if named or around else max(0, min(index, len(values) - 1))
         self.change(self.answer.with_knob(name, values[index]))

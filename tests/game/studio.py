@@ -18,7 +18,8 @@ from qlterm.game.judging import Painted, Try
 from qlterm.game.kinds import KINDS
 from tests.game import blind_player
 
-MOST_PLAYED = 40_000  # answers; of a board with more, that many are drawn
+MOST_PLAYED = 40_000  # answers
+DRAWN = 5000  # of a board that has more
 
 
 @click.group()
@@ -123,7 +124,10 @@ def take_census(names):
     """Write the census of these levels; by default, of all whose rules have changed."""
     for level in map(find_level, names or level_files()):
         if level.solution and (names or not census.shipped(level)):
-            began, taken = time.perf_counter(), census.take(level, MOST_PLAYED)
+            began, taken = (
+                time.perf_counter(),
+                census.take(level, MOST_PLAYED if answers.count(level) <= MOST_PLAYED else DRAWN),
+            )
             census.path_of(level).write_bytes(msgspec.json.encode(taken) + b"\n")
             print(f"{level.key}: {taken.tried:,} of {taken.answers:,} in {time.perf_counter() - began:.0f} s")
             print(f"  by stars {taken.by_stars}; best", {name: it.best for name, it in taken.spreads.items()})

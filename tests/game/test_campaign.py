@@ -33,7 +33,7 @@ def test_it_has_a_solution_and_a_true_census(name):
     assert board.census.answers == answers.count(level)
     best = board.at(board.census.best)
     assert best.stars == 3
-    for quantity in level.quantities:
+    for quantity in filter(level.competes, level.quantities):
         spread = board.census.spreads[str(quantity)]
         assert quantity.rank(spread.best) >= quantity.rank(best.attempt.value(quantity))
 

@@ -28,7 +28,7 @@ def test_stars_of_a_reworked_level_stay_but_its_old_score_is_not_shown(home):
     (home / "progress.json").write_text(json.dumps(OLD))
     level = find_level("two-gifts")
     assert progress.read()["two-gifts"].best_at(level) is None
-    progress.record(level, Outcome(4, 1))
+    assert [progress.record(level, Outcome(score, stars)) for score, stars in ((1, 1), (4, 3), (2, 2))] == [0, 1, 0]
     records = progress.read()
     assert (records["two-gifts"].stars, records["two-gifts"].best_at(level)) == (3, 4)
     assert records["daily-2027-01-01"] == progress.Record(2, 598)

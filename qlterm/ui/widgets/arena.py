@@ -46,12 +46,21 @@ class Rink:
     dreamt: Bools | None = None  # by state
 
 
+def _as(face: Face, tile: Tile) -> Face:
+    return face._replace(scenery=face.scenery._replace(tile=tile))
+
+
+def _tagged(face: Face, *tags: Tag) -> Face:
+    return face._replace(tags=(*face.tags, *tags))
+
+
 class RinkTiles(Tiles):
     """An arrow for each team, lit where its walkers went, over the value of the tile."""
 
     def __init__(self, rink: Rink, window: Window, palette: Palette) -> None:
         super().__init__(rink.board, window, palette)
         self.rink = rink
+        self.wedged = self.edged = self.edged and rink.board.overlay == "q"
         self.pieces = {piece.spot: piece for piece in rink.pieces}
         self.walkers: dict[Spot, set[tuple[int, int, int]]] = defaultdict(set)
         for troop in rink.troops:
@@ -61,57 +70,80 @@ class RinkTiles(Tiles):
                 )
 
     def _face(self, row: int, column: int, facts: Facts) -> Face:
-        face, piece = super()._face(row, column, facts), self.pieces.get((row, column))
-        scenery = face.scenery._replace(walkers=tuple(sorted(self.walkers[row, column])))
-        tile, tags = scenery.tile, [*face.tags, *self._arrivals(row, column)]
-        if tile.sprite == "flag" and tile.label.isalpha() and self.window.height > 1:
-            tags.append(Tag(TOP, ((tile.label[: self.window.width], self.palette.terms["reward"]),), "<"))
-            tile = tile._replace(label="") if self.window.height >= SEAMED else FLOOR
-        if tile.kind == "lure" and not self.pictured and self.window.height > 2:
-            tags.append(Tag(BOTTOM, ((tile.label[: self.window.width], None),)))
-        if self.window.width > 3 or self.pictured:
-            tile = tile._replace(label=self.rink.labels.get(self.board.view.rows[row][column], tile.label))
-        elif tile.kind not in WALKABLE:  # its symbol says more than its reward
-            tile = tile._replace(label=tile.label[:2] if tile.kind == "lure" else tile.kind)
-        if piece and piece.name == "sign":
-            way = ("✗" if self.rink.warnings else "!") + COMPASS[DIRECTIONS.index(piece.facing)].glyph
-            tile = Tile("prize", "" if self.pictured else way, "sign")
-            tags += [Tag(TOP, ((way, self.palette.cursor),), "<")] * self.pictured
-        if tile.kind == "start" and self.pictured and self.board.scene.state < 0:
-            if not face.tags and not face.edges and not face.main:
-                tile, scenery = FLOOR, scenery._replace(actors=(Actor("penguin"),))
-            elif self.window.height >= SEAMED:
-                tile = Tile("floor", sprite="waiting")
-            else:
-                tile = FLOOR
-                tags.append(Tag(TOP, (("@", self.palette.agent),), "<"))
+        face = super()._face(row, column, facts)
+        face = face._replace(scenery=face.scenery._replace(walkers=tuple(sorted(self.walkers[row, column]))))
+        reward = self.rink.labels.get(self.board.view.rows[row][column])
+        if face.scenery.tile.kind not in WALKABLE:
+            face = self._ending(face, reward, (row, column))
+        elif not face.scenery.tile.blows:
+            face = self._ground(face, reward, self.pieces.get((row, column)))
+        if (piece := self.pieces.get((row, column))) and piece.letter and self.window.width > 2:  # it is the player's
+            face = _tagged(face, Tag(TOP, (("•", self.palette.cursor),), "<"))
         if self.rink.dreamt is not None and self.rink.dreamt[facts.state]:
-            tags.append(Tag(TOP, (("zZ", self.palette.terms["future"]),)))
-        if piece and piece.letter and self.window.width > 2:  # it is the player's
-            tags.insert(0, Tag(TOP, (("•", self.palette.cursor),), "<"))
-        return face._replace(scenery=scenery._replace(tile=tile), tags=tuple(tags))
+            face = _tagged(face, Tag(TOP, (("zZ", self.palette.terms["future"]),)))
+        return face
 
-    def _arrivals(self, row: int, column: int) -> list[Tag]:
-        """Each team's count has a line of its own."""
-        counts = [(troop.number, troop.arrivals[row, column]) for troop in self.rink.troops if troop.arrivals]
-        tags = [((str(count), self.palette.team(team)),) for team, count in counts if count]
-        return [Tag(line, tag) for line, tag in zip(range(self.window.height), tags, strict=False)]
+    def _ending(self, face: Face, reward: str | None, spot: Spot) -> Face:
+        """What it pays, and how many of each team have got there. No count covers its symbol or its reward."""
+        tile, window = face.scenery.tile, self.window
+        counts = [(troop.number, troop.arrivals[spot]) for troop in self.rink.troops if troop.arrivals]
+        parts = [(str(count), self.palette.team(team)) for team, count in counts if count]
+        rows = [TOP, None if self.pictured else BOTTOM][: window.height - 1]
+        tags = [Tag(row, (part,)) for row, part in zip(rows, parts, strict=False)]
+        if not self.pictured and tile.kind == "lure" and window.height > 2 and len(tags) < 2:
+            tags.append(Tag(BOTTOM, ((tile.label[: window.width], None),)))
+        label = reward or tile.label if self.pictured or window.width > 3 else tile.kind
+        return _tagged(_as(face, tile._replace(label=label)), *tags)
+
+    def _ground(self, face: Face, reward: str | None, piece: Placed | None) -> Face:
+        """A word or a sign on its top line says what it is, unless its picture does."""
+        tile, palette, large = face.scenery.tile, self.palette, self.pictured and self.window.height >= SEAMED
+        style, picture = palette.bold if palette.flat else None, FLOOR
+        if piece and piece.name == "sign":
+            text = ("✗" if self.rink.warnings else "!") + COMPASS[DIRECTIONS.index(piece.facing)].glyph
+            style, picture = palette.cursor, Tile("prize", sprite="sign")
+        elif tile.sprite == "flag":
+            text, style = tile.label, palette.terms["reward"]
+            picture = tile._replace(label="") if large else FLOOR
+        elif tile.kind == "start" and self.pictured and self.board.scene.state < 0:
+            if not face.tags and not face.edges and not face.main:
+                return face._replace(scenery=face.scenery._replace(tile=FLOOR, actors=(Actor("penguin"),)))
+            text, style = "" if large else "@", palette.agent
+            picture = Tile("floor", sprite="waiting") if large else FLOOR
+        elif self.pictured:
+            return _as(face, tile._replace(label=reward or tile.label))
+        else:
+            text = (
+                "S"
+                if tile.kind == "start"
+                else f"${(reward or '').removeprefix('+')}"
+                if tile.kind == "prize"
+                else tile.label
+            )
+        if not text or (self.window.height == 1 and not face.tags):
+            return face if text else _as(face, picture)
+        text = text if len(text) <= self.window.width else text[0].upper()
+        others = tuple(tag for tag in face.tags if tag.row != TOP)
+        own = Tag(TOP, ((text, style),), "<" if self.pictured else "^")
+        return _as(face, picture if self.pictured else FLOOR)._replace(tags=(*others, own))
 
     def _with_table(self, face: Face, facts: Facts) -> Face:
-        troops = [troop for troop in self.rink.troops if troop.arrows is not None]
-        if self.board.overlay != "arrows" or self.board.scene.state >= 0:
+        width, height = self.window.width, self.window.height
+        if self.board.overlay == "visits" and width < 5:  # the colours have to do
+            return face
+        if self.board.overlay == "visits" or self.edged or self.board.scene.state >= 0:
             return super()._with_table(face, facts)
+        troops = [troop for troop in self.rink.troops if troop.arrows is not None]
         if not troops or (face.scenery.tile.blows and not facts.shaded):
             return face
-        tags = [Tag(None, tuple(self._arrow(troop, facts.state) for troop in troops))]
-        if facts.shaded and self.window.height > 1 and self.window.width > 3:
-            digits = min(self.window.width - 1, 5)
-            figure = f"{facts.value:.0%}" if self.rink.chances else fixed(round(facts.value, 2), digits, 2)
-            if self.window.height == 2:
-                tags = [tags[0]._replace(row=TOP), Tag(BOTTOM, ((figure, None),))]
-            else:
-                face = face._replace(below=figure)
-        return face._replace(tags=tuple(tags), main=" " if self.palette.flat or face.scenery.tile.blows else "")
+        arrows = Tag(None, tuple(self._arrow(troop, facts.state) for troop in troops))
+        face = _tagged(face._replace(main=" " if self.palette.flat or face.scenery.tile.blows else ""), arrows)
+        if not facts.shaded or height == 1 or (width < 4 and not self.rink.chances):
+            return face
+        figure = fixed(round(facts.value, 2), min(width - 1, 5), 2)
+        if self.rink.chances:
+            figure = f"{facts.value:.0%}" if width > 4 else f"{min(99, round(100 * facts.value))}"
+        return face._replace(below=figure) if height > 2 else _tagged(face, Tag(TOP, ((figure, None),)))
 
     def _arrow(self, troop: Troop, state: int) -> tuple[str, Any]:
         assert troop.arrows is not None

@@ -47,6 +47,8 @@ def _face(tile: Tile, palette: Palette) -> Face:
     """Colours and symbols, without words."""
     if tile.sprite == "stones":
         return Face(Scenery(FLOOR, level=-1), main="," if palette.flat else " ")
+    if tile.sprite == "flag" and not tile.colour:
+        return Face(Scenery(FLOOR), main="F")
     if tile.kind != "floor":
         return Face(Scenery(tile._replace(label="" if tile.kind in (*WALKABLE, "void") else tile.kind)))
     return Face(Scenery(tile), main=" " if tile == FLOOR and not palette.flat else "")

@@ -11,7 +11,7 @@ from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.scenery import SEAMED, WALKABLE, Scenery, backdrop, has_room
 
 TEXTURES = {"hole": "░", "cliff": "▒", "wall": "▓"}
-SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "lure": "$", "start": "S"}
+SYMBOLS = {"hole": "○", "goal": "★", "prize": "$", "lure": "♦", "start": "S"}
 WALKERS = "ox+"  # by team
 TOP, BOTTOM = 0, -1
 EDGES = {"↑": (TOP, "^"), "↓": (BOTTOM, "^"), "←": (None, "<"), "→": (None, ">")}  # None is the middle line

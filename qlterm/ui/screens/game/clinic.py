@@ -32,9 +32,7 @@ class Ward(Theatre):
     def __init__(self, visit: Visit) -> None:
         super().__init__(visit)
         self.play: Clinic | None = cast(Clinic | None, visit.plays.get(self.level.key))
-        self.ladders = {
-            name: sorted(values, key=lambda it: (isinstance(it, str), it)) for name, values in self.level.knobs.items()
-        }
+        self.ladders = {name: self.level.ladder(name) for name in self.level.knobs}
         self.row = self.column = 0
         self.tried: Guess | None = None  # what is on the board, if not the patient as it came
 

@@ -56,8 +56,10 @@ class Crossing(ByHand[Blind]):
         elif play.last and play.last.ended and play.last.reward > 0:
             outcome = play.outcome()
             self.earned, news = max(self.earned, outcome.stars), self.keep(outcome)
-            words = f"The fish, and back to the start. Your shortest crossing took {len(play.shortest)} moves."
-            self.say(Said(f"{words} Can your notebook do better? {news}", "bold", outcome.stars))
+            words = "Now fetch it again, by the shortest way that you can find."
+            if play.shortest:
+                words = f"Your best crossing took {len(play.shortest)} moves. Can your notebook do better? {news}"
+            self.say(Said(f"The fish, and back to the start. {words}", "bold", outcome.stars))
 
     def redraw(self) -> None:
         """The blizzard lifts when it is over."""

@@ -36,7 +36,8 @@ def demands(
                 met = demand.met_by(value := values[demand.quantity])
                 style = palette.muted if stale else palette.good if met else palette.alarm
                 got = [span(f"{demand.figure(value)} {'✓' if met else '✗'}", style)]
-            lines.append(spread([mark, span(str(demand), palette.text)], got, width))
+            each = " each" * (len(level.teams) > 1 and not demand.quantity.team and demand.quantity.measure.most == 1)
+            lines.append(spread([mark, span(str(demand), palette.text), span(each, palette.muted)], got, width))
     return lines
 
 
@@ -45,11 +46,20 @@ def latest_tries(logbook: Logbook, width: int, height: int, palette: Palette) ->
     lines = []
     for number, logged in [*enumerate(logbook.tries, 1)][::-1][: max(0, height)]:
         asked = [demand for star in logbook.level.stars for demand in star]
-        missed = (it for it in asked if not it.met_by(logged.scores[str(it.quantity)]))
+        missed = (it for it in asked if not it.met_by(logged.value(it.quantity)))
         quantity = next(missed, asked[-1]).quantity
-        score = span(quantity.spell(logged.scores[str(quantity)]), palette.muted)
+        score = span(quantity.spell(logged.value(quantity)), palette.muted)
         lines.append(spread([span(f"try {number} ", palette.muted), *stars(logged.stars, palette)], [score], width))
     return lines
+
+
+def listed(things: list[str], width: int, palette: Palette) -> list[Line]:
+    """As many to a line as fit."""
+    lines: list[str] = []
+    for thing in things:
+        fits = lines and len(lines[-1]) + len(thing) + 2 <= width
+        lines.append(f"{lines.pop()}  {thing}" if fits else thing)
+    return [[span(line, palette.muted)] for line in lines]
 
 
 def _row(name: str, value: str, width: int, palette: Palette) -> Line:
@@ -140,13 +150,13 @@ def offers(squad: Squad, width: int, palette: Palette) -> list[Line]:
         outcomes, cells = [outcome for _, outcome in named], []
         for depth in depths:
             ways = [(int(depth[leaves[it]]), model.reward[it]) for it in outcomes if depth[leaves[it]] >= 0]
-            worths = [
-                (each_step * sum(gamma**n for n in range(far)) + gamma**far * paid, far + 1) for far, paid in ways
-            ]
-            worth, steps = max(worths, default=(0, 0))
+            far, paid = min(ways, default=(0, 0))
+            worth, steps = each_step * sum(gamma**n for n in range(far)) + gamma**far * paid, far + 1
             cells.append("–" if not ways else fixed(worth, 5, 2) + f" in {steps:>2}" * (len(starts) <= 2))
         lines.append(_row(name, " ".join(f"{cell:>{11 if len(starts) <= 2 else 5}}" for cell in cells), width, palette))
     heading = "worth by the shortest way" if len(starts) == 1 else "shortest way, from each start"
+    if "$" in "".join(view.rows) or model.slippery:
+        heading = f"shortest way, without {'slips' if model.slippery else 'coins'}"
     return [[span(heading, palette.muted)], *lines] if len(lines) > 1 else []
 
 

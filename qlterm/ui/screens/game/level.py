@@ -73,7 +73,7 @@ class LevelScreen(Page):
 
     def _strip(self, width: int, height: int) -> list[Line]:
         own, said = self.above_the_words(width), [Said(f"! {self.trouble}", "alarm")] if self.trouble else self.said
-        lines = [line for part in said for line in self._lines(part, width - 1)][
+        lines = [line for part in said for line in self._lines(part, width - 2)][
             0 if self.trouble else self.first_line :
         ]
         room = max(1, height - len(own))
@@ -82,7 +82,7 @@ class LevelScreen(Page):
             lines = [*brief, *lines] if len(brief) + len(lines) <= room else lines
         self._next_line = self.first_line + room if len(lines) > room else 0
         if self._next_line:
-            lines = [*lines[: room - 1], [*lines[room - 1], span("…", self.palette.accent)]]
+            lines = [*lines[: room - 1], [*lines[room - 1], span(" …", self.palette.accent)]]
         return [*own, *lines]
 
     def _lines(self, said: Said, width: int) -> list[Line]:

@@ -46,6 +46,9 @@ class Quizzing(ByHand[Quiz]):
     def _answered(self, play: Quiz) -> bool:
         return len(play.answers) > self.number
 
+    def above_the_words(self, width: int) -> list[Line]:
+        return [self.goal()]
+
     def counts(self) -> str:
         play = self.play
         return f"question {self.number + 1} of {len(play.questions)} · {play.right} right" if play else ""

@@ -97,21 +97,24 @@ def learned(squads: list[Squad], verdict: Verdict | None, look: Look, cursor: in
     return rinks
 
 
-def worths(rinks: list[Rink], state: int) -> str:
-    """Of one tile, on each map."""
-    scenes = [rink.board.scene for rink in rinks]
-    values = [fixed(scene.q[state].max(), 4, 2) if scene.known[state] else "–" for scene in scenes]
-    return " ".join(values) if any(scene.known[state] for scene in scenes) else ""
+def at_the_cursor(rinks: list[Rink], state: int) -> list[str]:
+    """What that tile is, and whatever it has no room to show: its value on each map, or that of each move."""
+    names = dict.fromkeys(_name(rink, state) for rink in rinks)
+    scenes = [rink.board.scene for rink in rinks if rink.board.scene.known[state]]
+    said = [f"[{' / '.join(name or 'floor' for name in names)}]"] if any(names) else []
+    if scenes and rinks[0].board.overlay == "q":
+        moves = zip(rinks[0].board.view.actions, scenes[0].q[state].tolist(), strict=True)
+        return [" ".join(f"{action.glyph}{fixed(value, 5, 2)}" for action, value in moves), *said]
+    if scenes and len(rinks) > 1 and not rinks[0].chances:
+        values = [fixed(it.board.scene.q[state].max(), 4, 2) if it.board.scene.known[state] else "–" for it in rinks]
+        said.append(f"worth {' / '.join(values)}")
+    return said
 
 
-def ground_at(rinks: list[Rink], state: int) -> str:
-    """What is under the cursor, if that is the same on every map and is not plain floor."""
-    names = set()
-    for rink in rinks:
-        tile = rink.board.view.tile(*rink.board.view.spot(state), state)
-        own = tile.label if tile.label.isalpha() and tile.kind != "goal" else ""
-        names.add("wind" if tile.blows else own or GROUNDS.get(tile.sprite or tile.kind, tile.kind))
-    return names.pop() if len(names) == 1 else ""
+def _name(rink: Rink, state: int) -> str:
+    tile = rink.board.view.tile(*rink.board.view.spot(state), state)
+    own = tile.label if tile.label.isalpha() and tile.kind != "goal" else ""
+    return "wind" if tile.blows else own or GROUNDS.get(tile.sprite or tile.kind, tile.sprite or tile.kind)
 
 
 def walking(verdict: Verdict, time: float, cursor: int | None) -> list[Rink]:

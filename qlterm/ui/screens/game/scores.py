@@ -44,35 +44,36 @@ def _axis(quantity: Quantity, found: Spread, yours: int | None, width: int, pale
 
 
 def scores(
-    level: Level,
-    census: Census,
-    values: Mapping[Quantity, float],
-    starred: bool,
-    width: int,
-    height: int,
-    palette: Palette,
+    level: Level, census: Census, values: Mapping[Quantity, float], width: int, height: int, palette: Palette
 ) -> list[Line]:
-    """`values` are those of the latest try. Unless that is `starred`, it competes only in the level's aim."""
+    """`values` are those of the latest try. Unless that does the whole job, it has a place only in the level's aim."""
+    done = bool(values) and level.is_done(values.__getitem__)
     of = (
         f"all {census.answers:,} answers" if census.complete else f"{census.tried:,} drawn from {_many(census.answers)}"
     )
-    lines = wrap(f"{sum(census.by_stars[1:]):,} of {of} earn a star.", width, palette.muted)
+    counts = [
+        part
+        for number, count in enumerate(census.by_stars)
+        if number
+        for part in (span("★" * number, palette.gold), span(f" {count:,}  ", palette.text))
+    ]
+    lines = [*wrap(f"Of {of}:", width, palette.muted), counts]
     shown = [quantity for quantity in level.quantities if str(quantity) in census.spreads]
-    # Where room is short, the scores that compete stay.
-    shown = sorted(shown, key=lambda it: (it != level.aim, it != level.decider, it.measure.most == 1))
-    shown = shown[: max(1, (height - len(lines)) // 3)]
-    tall = max(1, min(3, (height - len(lines)) // max(1, len(shown)) - 2))
+    tall = max(1, min(3, (height - len(lines) - 1) // max(1, len(shown)) - 2))
     for quantity in shown:
-        found, value = census.spreads[str(quantity)], values.get(quantity) if starred or quantity == level.aim else None
+        found, value = census.spreads[str(quantity)], values.get(quantity) if done or quantity == level.aim else None
+        if quantity != level.aim and quantity == shown[1 if level.aim in shown else 0]:
+            lines.append([span("Of those that do the job:", palette.muted)])
         yours = None if value is None else found.bar_of(value)
         best = f"{'optimal' if census.complete else 'best known'} {quantity.figure(found.best)}"
-        standing = census.standing(quantity, value) if starred and value is not None else ""
+        standing = census.standing(quantity, value) if done and value is not None else ""
         title = [
             span(str(quantity), palette.bold),
             span("" if value is None else f" {quantity.figure(value)}", palette.gold),
         ]
         lines.append(spread(title, [span(standing, palette.good) if standing else span(best, palette.muted)], width))
-        lines += [*_histogram(found, yours, width, tall, palette), _axis(quantity, found, yours, width, palette)]
+        if any(found.counts):
+            lines += [*_histogram(found, yours, width, tall, palette), _axis(quantity, found, yours, width, palette)]
     return lines
 
 

@@ -123,10 +123,8 @@ class Theatre(LevelScreen):
             title = whose + TITLES[look.overlay] if verdict else ""
             title += ", before your change" if verdict and verdict.answer != squads[0].answer else ""
             title = "the exact chance of a win from each tile" if shown[0].chances else title
-            if len(shown) > 1 and cursor is not None and (worths := rinks.worths(shown, cursor)):
-                facts = [f"here {worths}", *facts]  # as small tiles have no room for it
-        if cursor is not None and (ground := rinks.ground_at(shown, cursor)):
-            facts = [f"[{ground}]", *facts]
+
+        facts = facts if cursor is None else [*rinks.at_the_cursor(shown, cursor), *facts]
         while facts and len(" · ".join(facts)) > self.arena.size.width - 4:
             facts = facts[:-1]
         self.arena.show_rinks(

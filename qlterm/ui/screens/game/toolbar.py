@@ -7,6 +7,7 @@ from qlterm.ui.screens.dialogs.form import spelled
 from qlterm.ui.screens.game.rules import knob_help, knob_name, piece_help
 
 PLENTY = 100  # pieces, which are not worth counting
+WORTH_SAYING = 45  # cells of a tool's help
 
 
 class Toolbar:
@@ -33,7 +34,8 @@ class Toolbar:
     def help(self) -> str:
         if self.piece:
             return piece_help(self.play.level, self.piece)
-        return knob_help(self.knob, self.play.answer.values[self.knob])
+        value, values = self.play.answer.values[self.knob], self.play.level.ladder(self.knob)
+        return f"{knob_help(self.knob, value)} It can be {', '.join(map(spelled, values))}."
 
     def lines(self, width: int, palette: Palette) -> list[Line]:
         """What the one in hand does follows, if there is room for it."""
@@ -47,6 +49,6 @@ class Toolbar:
             if length(lines[-1]) + length(tool) > width + 1:
                 lines.append([])
             lines[-1] += tool
-        if len(self) == 1 or length(lines[-1]) + len(self.help) <= width:
+        if len(self) == 1 or length(lines[-1]) + min(len(self.help), WORTH_SAYING) <= width:
             lines[-1] = clip([*lines[-1], span(self.help, palette.muted)], width)
         return lines

@@ -15,7 +15,7 @@ from qlterm.game.daily import share_line
 from qlterm.game.judging import Squad, Try
 from qlterm.game.kinds import KINDS
 from qlterm.game.logbook import Logged
-from qlterm.game.pieces import Answer
+from qlterm.game.pieces import PIECES, Answer
 from qlterm.game.verdict import Verdict
 from qlterm.game.workshop import Building
 from qlterm.ui.keys import ARROWS, Deed, Key, each, key
@@ -23,7 +23,7 @@ from qlterm.ui.lines import Line, wrap
 from qlterm.ui.screens.editor import step_cursor
 from qlterm.ui.screens.game import gauges
 from qlterm.ui.screens.game.level import Said, Visit
-from qlterm.ui.screens.game.rules import facts
+from qlterm.ui.screens.game.rules import facts, rewards
 from qlterm.ui.screens.game.scores import scores
 from qlterm.ui.screens.game.theatre import Theatre
 from qlterm.ui.screens.game.toolbar import Toolbar
@@ -82,7 +82,7 @@ class Workshop(Theatre):
 
     def redraw(self) -> None:
         self.set_class(self.scoring, "scoring")
-        self.show_board(self.squads, self.cursor, facts(self.level))
+        self.show_board(self.squads, self.cursor if self.tools.piece else None, facts(self.level))
         for panel in self.query(Panel).exclude("#grid"):
             panel.redraw()
 
@@ -105,7 +105,8 @@ class Workshop(Theatre):
     def _idea(self, width: int, height: int) -> list[Line]:
         lines = self.tallies(width, self.level.shows)
         offers = gauges.offers(self.squads[0], width, self.palette) if self.play.weighs_endings else []
-        lines += [*[[]] * (len(lines) + len(offers) < height), *offers] if offers else []
+        for part in filter(None, (offers, gauges.listed(rewards(self.level), width, self.palette))):
+            lines += [*[[]] * (len(lines) + len(part) < height - 2), *part]
         return [*lines, [], *gauges.latest_tries(self.play.logbook, width, height - len(lines) - 1, self.palette)]
 
     def _scores(self, width: int, height: int) -> list[Line]:
@@ -115,8 +116,7 @@ class Workshop(Theatre):
             )
         if self.level.tries and not self.play.finished:
             return wrap("They are shown once your tries are over.", width, self.palette.muted)
-        values, starred = (self.verdict.values, self.verdict.stars > 0) if self.verdict else ({}, False)
-        return scores(self.level, self.census, values, starred, width, height, self.palette)
+        return scores(self.level, self.census, self.verdict.values if self.verdict else {}, width, height, self.palette)
 
     # Keys
 
@@ -125,7 +125,7 @@ class Workshop(Theatre):
         next_, hint, *ways_out = self.level_keys()
         return [
             key("enter" if tools.pieces else "enter space", self._go, "Go"),
-            *(self._piece_keys() if tools.pieces else self._knob_keys()),
+            *(self._piece_keys(tools.piece) if tools.piece else self._knob_keys()),
             key(
                 "tab",
                 partial(self._choose, 1),
@@ -136,6 +136,7 @@ class Workshop(Theatre):
             each("123456789"[: len(tools)], lambda digit: self._choose(int(digit) - 1 - tools.chosen)),
             *([each("+=-", self._turn, "+/-", help="turn a knob")] if tools.knobs else []),
             next_,
+            hint,
             key("s", self._toggle_scores, "Goal" if self.scoring else "Scores", "shows how all answers score"),
             key("u ctrl+z", play.undo, "Undo", "undoes"),
             key("U ctrl+y", play.redo, help="redoes"),
@@ -146,7 +147,6 @@ class Workshop(Theatre):
                 else []
             ),
             *([key("p", self._par, "Par", "lays out the best answer")] if self.level.tries and play.finished else []),
-            hint,
             *self.show_keys(),
             each(
                 "[]",
@@ -159,15 +159,12 @@ class Workshop(Theatre):
             *ways_out,
         ]
 
-    def _piece_keys(self) -> list[Key]:
-        piece = self.tools.piece
+    def _piece_keys(self, piece: str) -> list[Key]:
+        there = self.play.answer.at(self.level.world.view.spot(self.cursor or 0))
+        mine = there is not None and there.name == piece
+        deed = "Turn" if piece == "arrow" or (mine and PIECES[piece].faces) else "Take" if mine else "Place"
         return [
-            key(
-                "space",
-                self._use,
-                "Place" if piece and piece != "arrow" else "Turn",
-                "places a piece, turns it, or picks it up",
-            ),
+            key("space", self._use, deed, "places a piece, turns it, or picks it up"),
             each(ARROWS, self._move, "←↓↑→", help="move the cursor"),
             key("x backspace delete", self._take, help="takes a piece back"),
         ]
@@ -175,6 +172,7 @@ class Workshop(Theatre):
     def _knob_keys(self) -> list[Key]:
         return [
             each(["left", "right"], self._turn, "←→", "Change"),
+            key("space", self._use),
             each(["up", "down"], lambda name: self._choose(1 if name == "down" else -1)),
         ]
 
@@ -206,8 +204,9 @@ class Workshop(Theatre):
     def _recall(self, logged: Logged) -> None:
         self.play.change(self.level.start.read(logged.answer))
         number, count = self.play.logbook.tries.index(logged) + 1, len(self.play.logbook.tries)
-        spelled = ", ".join(quantity.spell(logged.scores[str(quantity)]) for quantity in self.level.quantities)
-        self.say(Said(f"Try {number} of {count}: {spelled}. Enter plays it again.", stars=logged.stars))
+        spelled = ", ".join(quantity.spell(logged.value(quantity)) for quantity in self.level.quantities)
+        self.say(Said(f"Try {number} of {count}: {spelled}.", stars=logged.stars))
+        self._judge(self.play.answer, asked=False)
 
     def _par(self) -> None:
         assert self.census is not None
