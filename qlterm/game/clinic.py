@@ -1,15 +1,20 @@
 """The clinic: a penguin with one setting gone wrong, three probes to find which, and one cure."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta
 
 from qlterm.errors import QltermError
+from qlterm.game import stored
 from qlterm.game.goals import Demand, Measure, Star, quantity_of
 from qlterm.game.judging import Try
 from qlterm.game.lakes import rearranged, shuffled
 from qlterm.game.level import Level, Outcome, Play
+from qlterm.game.logbook import path_of
 from qlterm.game.measures import OF_WALKERS
 from qlterm.game.pieces import Answer
 from qlterm.game.verdict import Verdict
@@ -17,6 +22,7 @@ from qlterm.lab.draft import Draft
 
 PROBES = 3
 MOST_VALUES = 5  # of a knob
+UNREPEATED = 5  # patients, among whom no two have the same illness
 MOST_LAKES = 20  # that are tried for each cause
 # Shares of walkers that win:
 SICK = 0.4  # at most, for a patient
@@ -59,18 +65,29 @@ def _examined(level: Level, cause: str, value: Any) -> Patient | None:
     return Patient(level, settings, cause, landscape)
 
 
-def admit(level: Level, dice: random.Random) -> Patient:
-    """The cause is drawn first, so that none is more likely for being easier to bring about."""
+def admit(level: Level, dice: random.Random, seen: Sequence[Guess] = ()) -> Patient:
+    """The cause is drawn first, so that none is more likely for being easier to bring about.
+
+    An illness that was `seen` is dealt only if no other can be.
+    """
     team = level.teams[0]
     stars: list[Star] = [(Demand(WINS, HEALTHY),)]
     for cause in shuffled(list(level.knobs), dice):
         for world in islice(rearranged(team, dice), MOST_LAKES):
             ward = replace(level, teams=[team._replace(world=world, draft=Draft.of(world))], stars=stars, scores=[])
             if Try(ward, ward.start).stars:
-                for value in shuffled(level.knobs[cause][1:], dice):
+                for value in shuffled([it for it in level.knobs[cause][1:] if (cause, it) not in seen], dice):
                     if patient := _examined(ward, cause, value):
                         return patient
+    if seen:
+        return admit(level, dice)
     raise QltermError("No patient was found with just one cause. Try knobs whose values lie further apart.")
+
+
+class Rounds(stored.Stamp):
+    """Format 1 of what is kept of a clinic."""
+
+    points: Annotated[int, Meta(ge=0, le=10**9)]
 
 
 class Clinic(Play):
@@ -81,7 +98,9 @@ class Clinic(Play):
     def __init__(self, level: Level, seed: int | None = None) -> None:
         super().__init__(level)
         self.dice = random.Random(seed)
-        self.points = 0
+        self.seen: list[Guess] = []
+        self.path = path_of(level)
+        self.points = stored.read_to_change(self.path, Rounds(0, format=stored.VERSION)).points
         self.admit()
 
     @classmethod
@@ -91,7 +110,8 @@ class Clinic(Play):
             raise QltermError(f"A clinic needs two knobs or more, each of up to {MOST_VALUES} values.")
 
     def admit(self) -> None:
-        self.patient = admit(self.level, self.dice)
+        self.patient = admit(self.level, self.dice, self.seen[-UNREPEATED:])
+        self.seen.append((self.patient.cause, self.patient.settings.values[self.patient.cause]))
         self.probes: list[Guess] = []
         self.cure: Guess | None = None
 
@@ -111,3 +131,6 @@ class Clinic(Play):
         self.cure = guess
         self.points = self.points + 1 + PROBES - len(self.probes) if self.cured else 0
         return self.level.outcome(self.points)
+
+    def keep(self) -> None:
+        stored.write(self.path, Rounds(self.points, format=stored.VERSION))

@@ -57,7 +57,7 @@ THEMES = (
         measure="walk",
         gain=2,
         path=3,
-        lakes=12,
+        lakes=30,
     ),
     Theme(
         "Handrails",
@@ -136,13 +136,22 @@ def _lakes(date: datetime.date) -> Iterator[Level]:
                 yield level
 
 
-def _promise(level: Level, theme: Theme) -> tuple[float, int, int]:
-    """A lake is a good puzzle if walls seem able to do much, the best layouts need them all, and those are few."""
+def _promise(level: Level, theme: Theme) -> tuple[float, int, bool, int]:
+    """A lake is a good puzzle if walls seem able to do much, the best layouts need them all, and those are few.
+
+    It is better still if they are not found by placing one wall after another wherever it does most.
+    """
     layouts = list(answers.every(level))  # the bare lake is the first
     foreseen = foresee(level, layouts)
     scores = foreseen[theme.measure] * (foreseen["wins"] > 0.99 if theme.measure == "walk" else 1)
     best = [layouts[index] for index in np.flatnonzero(scores >= scores.max() - theme.gain / 2)]
-    return min(scores.max() - scores[0], 3 * theme.gain), min(len(layout.pieces) for layout in best), -len(best)
+    greedy = 0
+    for count in range(1, WALLS + 1):
+        placed = set(layouts[greedy].pieces)
+        more = [at for at, it in enumerate(layouts) if len(it.pieces) == count and placed < set(it.pieces)]
+        greedy = max(more, key=lambda at: round(float(scores[at]), 6))
+    gain = round(min(float(scores.max() - scores[0]), 3 * theme.gain), 6)
+    return gain, min(len(layout.pieces) for layout in best), layouts[greedy] not in best, -len(best)
 
 
 def _with_par(level: Level, theme: Theme) -> Daily | None:

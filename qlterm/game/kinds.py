@@ -4,12 +4,14 @@ from qlterm.game.blind import Blind
 from qlterm.game.clinic import Clinic
 from qlterm.game.level import Play
 from qlterm.game.predict import Quiz
+from qlterm.game.trail import Trail
 from qlterm.game.workshop import Building, Painting
 
 KINDS: dict[str, type[Play]] = {
     **dict.fromkeys(("build", "tune", "rewards"), Building),
     "paint": Painting,
     "blind": Blind,
+    "trail": Trail,
     "predict": Quiz,
     "clinic": Clinic,
 }

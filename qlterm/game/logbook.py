@@ -1,5 +1,6 @@
 """A player's tries at one board, and the pieces as they were left, kept from one day to the next."""
 
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -34,12 +35,17 @@ class Pages(stored.Stamp):
     edits: list[str]  # the last is what stood on the board
 
 
-class Logbook:
+def path_of(level: Level) -> Path:
     """One file for each board, so a level whose rules change starts a new one."""
+    return files.home() / FOLDER / f"{'-'.join(filter(None, (level.key[-50:], level.board)))}.json"
+
+
+class Logbook:
+    """That file, and what is in it."""
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        self.path = files.home() / FOLDER / f"{'-'.join(filter(None, (level.key[-100:], level.board)))}.json"
+        self.path = path_of(level)
         self.pages = Pages([], [], format=stored.VERSION)
 
     def open(self) -> None:

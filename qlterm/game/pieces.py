@@ -26,7 +26,7 @@ PIECES = {
     "ice": Piece("A move from it goes as meant {grip} of the time, or else to a side.", "~"),
     "hole": Piece("Whoever steps into it is out{cost}.", "H"),
     "slots": Piece("It {pays} on average, give or take {noise}, and ends the walk.", "M"),
-    "wind": Piece("It blows whoever enters on a tile, and so does any wind there.", GUSTS["right"], faces=True),
+    "wind": Piece("Whoever enters is blown to the next tile, and on if that is wind.", GUSTS["right"], faces=True),
     "sign": Piece("Until it has tried it, a penguin thinks that move {hope}.", faces=True),
     "arrow": Piece("The penguin tries to go where the arrow points.", faces=True),
 }

@@ -76,6 +76,11 @@ class Building(Play):
         counted = self.logbook.counted
         return len(counted) == self.level.tries or any(logged.stars == len(self.level.stars) for logged in counted)
 
+    def last_tried(self) -> Answer:
+        """The answer on the board if that was tried, else the latest that was, or else the level's own start."""
+        tried = [self.level.start.read(logged.answer) for logged in self.logbook.tries[-1:]]
+        return self.answer if self.logbook.has(self.answer) else [self.level.start, *tried][-1]
+
     def neighbour(self, by: int) -> Logged:
         """The try before or after the one on the board. From an answer that is yet to be tried, the latest."""
         return self._beside(self.logbook.tries, by)

@@ -8,7 +8,7 @@ from qlterm.game import answers
 from qlterm.game.blind import Blind
 from qlterm.game.clinic import CURED, PROBES, Clinic, admit
 from qlterm.game.judging import SEEDS, Try
-from qlterm.game.predict import Quiz
+from qlterm.game.trail import Trail
 
 TRIES = 30
 
@@ -71,10 +71,11 @@ def _crossing(level, dice):
     return play.outcome().stars == 3
 
 
-def _quiz(level, dice):
-    play = Quiz(level, dice.random())
-    play.answers = [dice.randrange(len(question.options)) for question in play.questions]
-    return play.outcome().stars == 3
+def _trail(level, dice):
+    play = Trail(level, dice.random())
+    for _ in range(play.par):
+        play.move(dice.randrange(4))
+    return play.over
 
 
 def _rounds(level, dice, patients):
@@ -99,5 +100,5 @@ def chance_by_hand(level, players=10):
     if level.kind == "clinic":
         patients = [admit(level, dice) for _ in range(TRIES)]
         return sum(_rounds(level, dice, patients) for _ in range(players)) / players
-    game = {"blind": _crossing, "predict": _quiz}[level.kind]
+    game = {"blind": _crossing, "trail": _trail}[level.kind]
     return sum(any(game(level, dice) for _ in range(TRIES)) for _ in range(players)) / players

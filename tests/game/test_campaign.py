@@ -22,7 +22,7 @@ CLAIMS = {
 }
 # A sentence that begins with one of these tells the player to do something, and states nothing.
 ORDERS = """Make Place Put Lay Get Send Find Turn Move Keep Build Dig Look Watch Try Count Compare Think Use Choose Say
-Bring Lead Stop Set Press Repaint Cure Probe Ask Follow Work Let Give Do Explore"""
+Bring Lead Stop Set Press Repaint Cure Probe Ask Follow Work Let Give Do Explore Go"""
 
 
 @pytest.mark.parametrize("name", BUILT)

@@ -2,19 +2,23 @@
 
 import datetime
 import random
+import tomllib
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from qlterm import QltermError
 from qlterm.game import answers, clinic
 from qlterm.game.blind import Blind
 from qlterm.game.daily import daily_lake, share_line
-from qlterm.game.files import find_level
+from qlterm.game.files import find_level, level_files, make_level
 from qlterm.game.judging import Try
 from qlterm.game.predict import Quiz
+from qlterm.game.trail import Trail, fewest_moves
 from qlterm.game.verdict import Verdict
 from qlterm.game.workshop import Building
+from tests.game.test_levels import RELEASED
 
 
 def test_three_days_of_dailies():
@@ -48,26 +52,48 @@ def test_a_patient_has_one_cause_three_probes_and_one_cure():
             play.probe(list(landscape)[3])
         assert play.prescribe(cure := (cause, level.start.values[cause]))[:2] == (streak, 1)
         assert play.patient.verdict(cure).outcome().score == landscape[cure]
+        play.keep()
         play.admit()
+    assert (clinic.Clinic(level).points, len(set(play.seen))) == (2, 3)
     assert play.prescribe((play.patient.cause, play.patient.settings.values[play.patient.cause]))[:2] == (0, 0)
 
 
-def test_whiteout_and_breadcrumbs_are_new_each_time_and_can_be_won():
-    whiteout, crumbs = find_level("whiteout"), find_level("breadcrumbs")
-    lakes, quizzes = [Blind(whiteout, seed) for seed in range(4)], [Quiz(crumbs, seed) for seed in range(4)]
-    assert (
-        len({play.world.view.rows for play in lakes})
-        == len({play.questions[-1].why + play.questions[0].move for play in quizzes})
-        == 4
-    )
-    for play in lakes:
-        way = answers.shortest_way(replace(whiteout, teams=[whiteout.teams[0]._replace(world=play.world)]))
+def test_whiteout_is_new_each_time_and_must_be_crossed_twice():
+    level = find_level("whiteout")
+    plays = [Blind(level, seed) for seed in range(4)]
+    assert len({play.world.view.rows for play in plays}) == 4
+    for play in plays:
+        way = answers.shortest_way(replace(level, teams=[level.teams[0]._replace(world=play.world)]))
         while not play.over:
             play.move(way[play.state])
-        assert play.outcome()[:2] == (5, 3)
+        assert (play.run.step, *play.outcome()[:2]) == (10, 5, 3)
+
+
+def test_breadcrumbs_is_new_each_time_and_its_par_can_be_made():
+    plays = [Trail(find_level("breadcrumbs"), seed) for seed in range(4)]
+    assert len({play.world.view.rows for play in plays}) == 4
+    for play in plays:
+        for action in fewest_moves(play.world.model):
+            assert not play.over
+            play.move(action)
+        assert (play.over, *play.outcome()[:2]) == (True, 0, 3)
+        play.undo()
+        assert not play.over
+
+
+def test_par_on_a_corridor():
+    """Four moves to the fish, three to its crumb, and then three for each of the two tiles that are left."""
+    data = tomllib.loads(level_files()["breadcrumbs"].read_text("utf-8")) | {"shuffle": False}
+    assert Trail(make_level("mine", data | {"world": {"map": "S...G"}})).par == 4 + 3 + 3 + 3
+
+
+def test_no_value_changes_between_a_quizs_questions():
+    quizzes = [Quiz(find_level(str(RELEASED / "02-breadcrumbs.toml")), seed) for seed in range(4)]
+    assert len({quiz.questions[-1].after.step for quiz in quizzes}) == 4
     for quiz in quizzes:
-        quiz.answers = [question.right for question in quiz.questions]
-        assert quiz.outcome().stars == 3 and all(len(question.options) == 4 for question in quiz.questions)
+        tables = [run.q for question in quiz.questions for run in (question.before, question.after)]
+        assert all(np.array_equal(left, met) for left, met in zip(tables[1::2], tables[2::2], strict=False))
+        assert not tables[0].any() and all(len(question.options) == 4 for question in quiz.questions)
 
 
 def test_a_wanderer_earns_no_more_than_it_walked():

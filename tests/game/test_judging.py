@@ -12,6 +12,7 @@ import qlterm
 from qlterm.game import answers, census
 from qlterm.game.files import make_level
 from qlterm.game.judging import PLAIN, Try
+from qlterm.game.offers import offers
 from qlterm.game.verdict import Verdict
 from qlterm.worlds.grid import GridEnv
 from tests.game.test_levels import LEVEL
@@ -101,3 +102,10 @@ def test_only_a_whole_census_proves_anything():
     assert [whole.standing(pieces, value) for value in (1, 2)] == ["optimal", ""]
     sample = census.summary(level, [census.played(level, level.start.read("wall 0,1"))])
     assert [sample.standing(pieces, value) for value in (0, 1, 2)] == ["a record", "best known", ""]
+
+
+def test_offers_go_by_the_shortest_way_even_where_dawdling_pays():
+    world = {"map": "AS.G\n...S", "step_reward": 2, "tiles": {"A": {"reward": 1, "ends": True, "label": "sweet"}}}
+    level = level_with(world=world, settings={"gamma": 0.5, "steps": 1})
+    found = offers(Try(level, level.start).squads[""])
+    assert found == {"fish": [(2, 2 + 0.5 * 3), (1, 3)], "sweet": [(1, 3), (4, 2 + 1 + 0.5 + 3 / 8)]}

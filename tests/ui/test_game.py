@@ -9,9 +9,10 @@ import pytest
 
 from qlterm.game import answers, files, progress
 from qlterm.game.files import find_level
+from qlterm.game.trail import fewest_moves
 from qlterm.ui.screens.game.campaign import Campaign
 from qlterm.ui.setup import Setup
-from tests.game.test_levels import LEVEL, mine
+from tests.game.test_levels import LEVEL, RELEASED, mine
 from tests.pilot import keys_to_build, running, storm
 from tests.terminal import QLTERM, Terminal
 
@@ -101,10 +102,13 @@ async def test_the_clinic():
 
 async def test_the_levels_by_hand():
     async with running() as app:
-        await app.press("g right enter", "question 1 of 10")
-        await app.press(
-            " enter ".join(str(it.right + 1) for it in app.app.screen.play.questions), "(?s)Q-table.*Perfect"
-        )
+        app.app.push_screen(Campaign(find_level(str(RELEASED / "02-breadcrumbs.toml"))))
+        await app.until("question 1 of 10")
+        rights = [str(question.right + 1) for question in app.app.screen.play.questions]
+        await app.press(" enter ".join(rights), "(?s)Q-table.*Perfect")
+        await app.press("escape escape g right enter", "move 0 · par")
+        moves = [("left", "down", "right", "up")[action] for action in fewest_moves(app.app.screen.play.world.model)]
+        await app.press(" ".join(["up", "u", *moves]), r"(?s)Q\(\d+,.\) = 0 \+ 0.5.*Perfect")
         await app.press("escape left enter", "move 0 of 100")
         await app.press(" ".join(["left", "up", "right", "down"] * 25), "The lake, as it was")
 

@@ -1,12 +1,13 @@
 """Whiteout, Breadcrumbs and the clinic, which are new at each replay. Their claims must hold for several."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
-from qlterm.game import clinic
+from qlterm.game import answers, clinic
 from qlterm.game.blind import Blind
-from qlterm.game.predict import Quiz
+from qlterm.game.trail import Trail
 
 
 def lakes(board):
@@ -21,27 +22,28 @@ def after_a_move(board):
 
 
 def updates(board):
-    """Each question on a new value: the table before, and the step."""
-    questions = [it for seed in range(3) for it in Quiz(board.level, seed).questions if it.after is not it.before]
-    return [(it.before.q, it.after.last, it.after.q) for it in questions]
+    """Of a long walk at random: the tiles that had a value, each step, and the tiles that had one after it."""
+    play, dice = Trail(board.level, 0), random.Random(0)
+    while not play.over:
+        play.move(dice.randrange(4))
+    valued = [set(np.flatnonzero(run.q.any(axis=1)).tolist()) for run in play.runs]
+    return list(zip(valued, (run.last for run in play.runs[1:]), valued[1:], strict=False))
 
 
-def by_the_formula(board):
+def crumbs_come_of_crumbs(board):
     return all(
-        np.isclose(new[step.state, step.action], (old[step.state, step.action] + target(old, step)) / 2)
-        for old, step, new in updates(board)
+        after == before | ({step.state} if step.reward or step.next_state in before else set())
+        for before, step, after in updates(board)
     )
 
 
-def target(table, step):
-    return step.reward + 0.8 * (0 if step.flags else table[step.next_state].max())
-
-
-def nothing_unasked(board):
-    questions = Quiz(board.level, 0).questions
-    tables = [table.q for it in questions for table in (it.before, it.after)]
-    unchanged = all(np.array_equal(left, met) for left, met in zip(tables[1::2], tables[2::2], strict=False))
-    return unchanged and not tables[0].any() and questions[-1].after.step > 7
+def order_matters(board):
+    """Par is well below that of walking the shortest way again and again."""
+    play = Trail(board.level, 0)
+    way = answers.shortest_way(replace(board.level, teams=[board.level.teams[0]._replace(world=play.world)]))
+    while not play.over:
+        play.move(way[play.run.state])
+    return play.outcome().stars == 1
 
 
 def one_cause(board):
@@ -58,6 +60,12 @@ def points(board, probes):
     return play.prescribe((play.patient.cause, board.level.start.values[play.patient.cause])).score
 
 
+def lost(board):
+    play = clinic.Clinic(board.level, 0)
+    play.points = 9
+    return play.prescribe(play.seen[-1]).score == 0
+
+
 CLAIMS = {
     "whiteout": {
         "be the penguin": lambda board: after_a_move(board)[0].run.last.driven,
@@ -69,25 +77,15 @@ CLAIMS = {
         ),
     },
     "breadcrumbs": {
-        "new = old + α": by_the_formula,
-        "α is 0.5 and γ is 0.8": by_the_formula,
-        "Steps that change nothing are skipped": nothing_unasked,
-        "belongs to the move just made": lambda board: all(
-            np.argwhere(old != new).tolist() == [[step.state, step.action]] for old, step, new in updates(board)
-        ),
-        "the largest in the row that it arrives in": by_the_formula,
-        "lies halfway": by_the_formula,
-        "Only the move onto the fish is paid": lambda board: all(
-            bool(step.reward) == bool(step.flags) for _, step, _ in updates(board)
-        ),
-        "borrows from the state that it reaches": lambda board: all(
-            step.reward or old[step.next_state].max() > 0 for old, step, _ in updates(board)
-        ),
+        "only if it reaches the fish or another crumb": crumbs_come_of_crumbs,
+        "walking towards another crumb": crumbs_come_of_crumbs,
+        "Value travels backwards": lambda board: crumbs_come_of_crumbs(board) and order_matters(board),
+        "Replaying the right ones first": order_matters,
     },
     "clinic": {
         "one hidden setting gone wrong": one_cause,
         "Probe up to three times": lambda board: (clinic.PROBES, clinic.CURED) == (3, 0.8),
-        "A cure scores a point": lambda board: [points(board, probes) for probes in (0, 3)] == [4, 1],
+        "A cure scores a point": lambda board: [points(board, probes) for probes in (0, 3)] == [4, 1] and lost(board),
         "has had one cause": one_cause,
     },
 }

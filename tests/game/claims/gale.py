@@ -7,7 +7,7 @@ from qlterm.game.answers import state_of
 from qlterm.worlds.grid import DIRECTIONS
 
 WINDS = ("North", "West", "East")
-WORLDS = ("Sweet", "Coin", "Flag")
+WORLDS = ("Sweet", "Coin", "Tour")
 WEST_COIN, SOUTH_WEST_COIN, SOUTH_COIN = (1, 0), (3, 0), (4, 3)
 SOUTHWARD = "wind down 2,1"
 
@@ -168,11 +168,11 @@ CLAIMS = {
             board.start("late", "Coin") == 1 and board.start("return", "Coin") > 2
         ),
         "past the turning for its flag": lambda board: (
-            board.start.passes(3, 2, "Flag") == 1 and board.start("flag", "Flag") == 0
+            board.start.passes(3, 2, "Tour") == 1 and board.start("flag", "Tour") == 0
         ),
         "A gust into a wall is a place to stand": lambda board: board.solved.passes(2, 2, "Coin") == 1,
         "A ride that ends where it began is a wall": lambda board: (
-            lands(board.solved, (3, 3), "left", "Flag") == (3, 3)
+            lands(board.solved, (3, 3), "left", "Tour") == (3, 3)
         ),
         "a lift past the sweet, a short cut to the fish, and a whirl back to the start": lambda board: (
             [lands(board.solved, (3, 3), "left", team) for team in WORLDS] == [(2, 3), (2, 2), (3, 3)]

@@ -46,7 +46,7 @@ class ByHand(LevelScreen, Generic[Played]):
                 self.call_later(self.redraw)
 
         self.play = None
-        self.said, self.first_line = self.brief, 0
+        self.say_the_brief()
         self.run_worker(work, thread=True)
 
     def _ready(self, play: Played) -> None:
@@ -58,5 +58,5 @@ class ByHand(LevelScreen, Generic[Played]):
         self.redraw()
 
     def conclude(self, outcome: Outcome) -> None:
-        scored = f"Your {self.level.aim.spell(outcome.score)}." if outcome.stars or not outcome.remark else ""
+        scored = f"Your score: {self.level.aim.spell(outcome.score)}." if outcome.stars or not outcome.remark else ""
         self.announce(outcome, scored, self.keep(outcome))

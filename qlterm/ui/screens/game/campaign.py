@@ -17,12 +17,15 @@ from qlterm.game.files import campaign
 from qlterm.game.kinds import KINDS
 from qlterm.game.level import Level, Play
 from qlterm.game.predict import Quiz
+from qlterm.game.trail import Trail
 from qlterm.game.workshop import Building
 from qlterm.ui.keys import ARROWS, STEPS, Key, each, key
 from qlterm.ui.lines import Line, pad, span, spread, wrap
 from qlterm.ui.screens.game.clinic import Ward
 from qlterm.ui.screens.game.crossing import Crossing
+from qlterm.ui.screens.game.daily import DailyWorkshop
 from qlterm.ui.screens.game.ending import Finale
+from qlterm.ui.screens.game.leading import Leading
 from qlterm.ui.screens.game.level import Visit, stars
 from qlterm.ui.screens.game.quiz import Quizzing
 from qlterm.ui.screens.game.workshop import Workshop
@@ -33,7 +36,13 @@ from qlterm.ui.widgets.thumbnail import thumbnail
 
 ACROSS = 5  # cards in a row
 WORDS = 3  # lines of a row beside its pictures: the chapter, and each board's name and stars
-SCREENS: dict[type[Play], Callable[[Visit], Page]] = {Building: Workshop, Blind: Crossing, Quiz: Quizzing, Clinic: Ward}
+SCREENS: dict[type[Play], Callable[[Visit], Page]] = {
+    Building: Workshop,
+    Blind: Crossing,
+    Trail: Leading,
+    Quiz: Quizzing,
+    Clinic: Ward,
+}
 
 
 class Card(NamedTuple):
@@ -236,10 +245,9 @@ class Campaign(Page):
     def open(self) -> None:
         card = self.cards[self.cursor]
         if card.level and self.app.screen is self:
+            visit = Visit(card.level, self._earned(card.key), self._onward, self.plays)
             screen = next(SCREENS[kind] for kind in KINDS[card.level.kind].__mro__ if kind in SCREENS)
-            self.app.push_screen(
-                screen(Visit(card.level, self._earned(card.key), self._onward, self.plays, card.census))
-            )
+            self.app.push_screen(DailyWorkshop(visit, card.census) if card.census else screen(visit))
         elif not card.level and not self._making:
             self.cards[self.cursor] = card._replace(about="Playing every answer to today's lake, to prove its par…")
             self._making = True

@@ -149,7 +149,7 @@ class Ward(Theatre):
 
         def welcome(play: Clinic) -> None:
             self.play = self.visit.plays[self.level.key] = play
-            self.said, self.first_line = self.brief, 0
+            self.say_the_brief()
             self._examine(None)
 
         self.busy = "admitting a patient"
@@ -184,3 +184,4 @@ class Ward(Theatre):
         debrief = [Said(self.level.debrief, "accent")] * (outcome.stars == len(self.level.stars))
         self.say(Said(words, "bold", outcome.stars), Said(legend, "muted"), *debrief)
         self._examine(self.guess)
+        play.keep()

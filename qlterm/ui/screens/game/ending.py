@@ -7,9 +7,11 @@ from textual.app import ComposeResult
 
 from qlterm.errors import QltermError
 from qlterm.game.judging import SEEDS
+from qlterm.game.kinds import KINDS
 from qlterm.game.level import Level
 from qlterm.game.logbook import Logbook
 from qlterm.game.progress import Record
+from qlterm.game.workshop import Building
 from qlterm.ui.canvas import Canvas, stamp
 from qlterm.ui.keys import Key, key
 from qlterm.ui.lines import Line, centre, span, wrap
@@ -33,7 +35,7 @@ class Finale(Page):
         super().__init__()
         self.stars = [records[level.key].stars if level.key in records else 0 for level in course]
         self.trained = 0
-        for level in course:
+        for level in filter(lambda level: issubclass(KINDS[level.kind], Building), course):
             logbook = Logbook(level)
             try:
                 logbook.open()

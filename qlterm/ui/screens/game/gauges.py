@@ -1,8 +1,6 @@
 """What stands beside a level's board: its demands, the walkers' fates, and the level's own idea in numbers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
@@ -10,31 +8,36 @@ from qlterm.game.goals import Quantity, stars_earned
 from qlterm.game.judging import Painted, Squad
 from qlterm.game.level import Level
 from qlterm.game.logbook import Logbook
+from qlterm.game.measures import bumps
+from qlterm.game.offers import offers
 from qlterm.game.verdict import Verdict
 from qlterm.game.walkers import FELL, WALKERS, WON, Crowd
+from qlterm.lab.draft import COIN
 from qlterm.ui.lines import Line, fixed, gauge, span, spread
 from qlterm.ui.palette import Palette
 from qlterm.ui.screens.game.level import stars
 from qlterm.ui.widgets.tile import WALKERS as GLYPHS
 from qlterm.words import figure
 
-MOST_STARTS = 4  # for which each ending's worth is given
-
 
 def demands(
-    level: Level, values: Mapping[Quantity, float], width: int, palette: Palette, stale: bool = False
+    level: Level, values: Mapping[Quantity, float], width: int, palette: Palette, placed: int | None
 ) -> list[Line]:
-    """Each star, what it asks for, and what the latest try made of that."""
+    """Each star, what it asks for, and what the latest try made of that.
+
+    If the board has been changed since, `placed` is the number of pieces on it, and the other scores are stale.
+    """
     earned, lines = stars_earned(level.stars, values.__getitem__) if values else 0, []
     for number, star in enumerate(level.stars):
         for place, demand in enumerate(star):
             mark = span(
-                "  " if place else "★ " if number < earned else "☆ ", palette.gold if number < earned else palette.muted
+                "& " if place else "★ " if number < earned else "☆ ", palette.gold if number < earned else palette.muted
             )
             got: Line = []
             if values:
-                met = demand.met_by(value := values[demand.quantity])
-                style = palette.muted if stale else palette.good if met else palette.alarm
+                counted = placed if demand.quantity.name in ("pieces", "turns") else None
+                met = demand.met_by(value := values[demand.quantity] if counted is None else counted)
+                style = palette.muted if placed != counted else palette.good if met else palette.alarm
                 got = [span(f"{demand.figure(value)} {'✓' if met else '✗'}", style)]
             each = " each" * (len(level.teams) > 1 and not demand.quantity.team and demand.quantity.measure.most == 1)
             lines.append(spread([mark, span(str(demand), palette.text), span(each, palette.muted)], got, width))
@@ -100,13 +103,13 @@ def falls(verdict: Verdict, time: float, width: int, palette: Palette) -> list[L
     def of_walkers(crowd: Crowd) -> str:
         return f"{crowd.times(crowd.squad.falling, time):>3}"
 
+    def in_training(crowd: Crowd) -> str:
+        return f"{crowd.squad.falls_in_training.mean():>3,.0f}"
+
     lines = [_each(verdict, "walkers' falls", of_walkers, width, palette)]
-    if not isinstance(verdict.squads[0], Painted):
-        in_training = _each(
-            verdict, "falls in training", lambda it: f"{it.squad.falls_in_training.mean():>3,.0f}", width, palette
-        )
-        lines.append(in_training)
-    return lines
+    if isinstance(verdict.squads[0], Painted):
+        return lines
+    return [*lines, _each(verdict, "falls in training", in_training, width, palette)]
 
 
 def payouts(verdict: Verdict, time: float, width: int, palette: Palette) -> list[Line]:
@@ -116,14 +119,11 @@ def payouts(verdict: Verdict, time: float, width: int, palette: Palette) -> list
         return fixed(crowd.squad.trained.arrays.q.max(axis=2).mean(axis=0) @ crowd.squad.model.start, 5, 2)
 
     def coins(crowd: Crowd) -> str:
-        view, model = crowd.view, crowd.squad.model
-        there = np.array([view.tile(*view.spot(state), state).kind == "prize" for state in range(model.shape[0])])
-        paid = there[model.next_state] & (model.reward != crowd.squad.draft.step_reward)
-        return f"{crowd.times(paid, time) / WALKERS:.1f}"
+        there = np.array(list("".join(crowd.view.rows))) == COIN
+        return f"{crowd.times(there[crowd.squad.model.next_state] & ~bumps(crowd.squad), time) / WALKERS:.1f}"
 
-    lines = [_each(verdict, "coins a walker", coins, width, palette)] * any(
-        "$" in "".join(crowd.view.rows) for crowd in verdict.crowds
-    )
+    has_coins = any(COIN in "".join(crowd.view.rows) for crowd in verdict.crowds)
+    lines = [_each(verdict, "coins a walker", coins, width, palette)] if has_coins else []
     if isinstance(verdict.squads[0], Painted):
         return lines
     return [
@@ -133,31 +133,21 @@ def payouts(verdict: Verdict, time: float, width: int, palette: Palette) -> list
     ]
 
 
-def offers(squad: Squad, width: int, palette: Palette) -> list[Line]:
-    """What each ending is worth from each start by the shortest way, if no move slips and nothing else is picked up."""
-    model, view = squad.model, squad.world.view
-    starts, gamma = np.flatnonzero(model.start), squad.untrained.settings.gamma
-    if len(starts) > MOST_STARTS or model.intended is None:
-        return []
-    meant = np.zeros(len(model.reward), bool)
-    meant[model.intended] = True
-    endings = np.flatnonzero(meant & model.terminated & model.possible & ~squad.falling)
-    names = [WON if model.won[it] else view.tile(*view.spot(int(model.next_state[it])), 0).label for it in endings]
-    leaves = model.by_outcome(np.arange(model.shape[0]))
-    depths = [replace(model, start=np.eye(model.shape[0])[start]).reach(meant & ~model.terminated) for start in starts]
-    each_step, lines = squad.draft.step_reward, []
-    for name, named in groupby(sorted(zip(names, endings.tolist(), strict=True)), key=lambda pair: pair[0]):
-        outcomes, cells = [outcome for _, outcome in named], []
-        for depth in depths:
-            ways = [(int(depth[leaves[it]]), model.reward[it]) for it in outcomes if depth[leaves[it]] >= 0]
-            far, paid = min(ways, default=(0, 0))
-            worth, steps = each_step * sum(gamma**n for n in range(far)) + gamma**far * paid, far + 1
-            cells.append("–" if not ways else fixed(worth, 5, 2) + f" in {steps:>2}" * (len(starts) <= 2))
-        lines.append(_row(name, " ".join(f"{cell:>{11 if len(starts) <= 2 else 5}}" for cell in cells), width, palette))
-    heading = "worth by the shortest way" if len(starts) == 1 else "shortest way, from each start"
-    if "$" in "".join(view.rows) or model.slippery:
-        heading = f"shortest way, without {'slips' if model.slippery else 'coins'}"
-    return [[span(heading, palette.muted)], *lines] if len(lines) > 1 else []
+def choices(squad: Squad, width: int, palette: Palette) -> list[Line]:
+    """Where there is more than one ending, what each offers. The starts come in reading order."""
+    found, lines = offers(squad), []
+    for name, its in found.items() if len(found) > 1 else ():
+        worths = [fixed(offer.worth, 5, 2) if offer else "–" for offer in its]
+        steps = [f" in {offer.steps:>2}" if offer else " " * 6 for offer in its] if len(its) <= 2 else [""] * len(its)
+        lines.append(
+            _row(name, " ".join(f"{worth:>5}{far}" for worth, far in zip(worths, steps, strict=True)), width, palette)
+        )
+    heading = (
+        "shortest way, from each start" if np.count_nonzero(squad.model.start) > 1 else "worth by the shortest way"
+    )
+    if squad.model.slippery or COIN in "".join(squad.world.view.rows):
+        heading = f"shortest way, without {'slips' if squad.model.slippery else 'coins'}"
+    return [[span(heading, palette.muted)], *lines] if lines else []
 
 
 def search(verdict: Verdict, time: float, width: int, palette: Palette) -> list[Line]:
@@ -177,11 +167,11 @@ def dreams(verdict: Verdict, time: float, width: int, palette: Palette) -> list[
     """How the budget was spent."""
     squad = verdict.squads[0]
     steps = float(squad.trained.steps.mean())
-    spent = [_row("real steps", f"{steps:,.0f}", width, palette)]
-    spent.append(
-        _row(f"dreams, at {figure(squad.level.dream_cost)} each", f"{steps * squad.dreams:,.0f}", width, palette)
-    )
-    return [*spent, *search(verdict, time, width, palette)]
+    return [
+        _row("real steps", f"{steps:,.0f}", width, palette),
+        _row(f"dreams, at {figure(squad.level.dream_cost)} each", f"{steps * squad.dreams:,.0f}", width, palette),
+        *search(verdict, time, width, palette),
+    ]
 
 
 Gauge = Callable[[Verdict, float, int, Palette], list[Line]]

@@ -7,7 +7,6 @@ from rich.style import Style
 
 from qlterm.errors import QltermError
 from qlterm.game import progress
-from qlterm.game.census import Census
 from qlterm.game.level import Level, Outcome, Play
 from qlterm.ui.keys import Key, key
 from qlterm.ui.lines import Line, span, spread, wrap
@@ -26,7 +25,6 @@ class Visit(NamedTuple):
     earned: int  # stars so far
     onward: Callable[[], object]  # opens whatever comes next
     plays: dict[str, Play]  # by level, so that one is found as it was left
-    census: Census | None = None  # if it came with the level
 
 
 class Said(NamedTuple):
@@ -105,6 +103,9 @@ class LevelScreen(Page):
     def say(self, *said: Said) -> None:
         self.said, self.first_line = list(said), 0
 
+    def say_the_brief(self) -> None:
+        self.said, self.first_line = self.brief, 0
+
     def level_keys(self) -> list[Key]:
         return [
             key("n", self._next, "Next" if self.earned else ""),
@@ -133,7 +134,7 @@ class LevelScreen(Page):
             keys = [f"{line.shown} {line.help}" for line in self.keys() if line.help]
             self.say(*map(Said, rules(self.level)), *([Said(f"Keys: {'; '.join(keys)}.")] if keys else []))
         else:
-            self.said, self.first_line = self.brief, 0
+            self.say_the_brief()
 
     def keep(self, outcome: Outcome) -> str:
         """Record it. Returns what to say of that."""

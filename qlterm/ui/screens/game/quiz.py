@@ -4,50 +4,27 @@ from dataclasses import replace
 from functools import partial
 
 from rich.segment import Segment
-from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from qlterm.game.predict import Quiz
-from qlterm.lab.frame import Portrait
 from qlterm.lab.learners import Trainee
 from qlterm.ui.keys import Key, each, key
 from qlterm.ui.lines import Line, pad, span, wrap
-from qlterm.ui.screens.game.by_hand import ByHand
-from qlterm.ui.screens.game.level import Visit
-from qlterm.ui.widgets.board import AGENT, Board
-from qlterm.ui.widgets.footer import Footer
-from qlterm.ui.widgets.panel import Panel
-from qlterm.ui.widgets.table import QTable
+from qlterm.ui.screens.game.beside_table import BesideTable
+from qlterm.ui.widgets.board import AGENT
 
 
-class Quizzing(ByHand[Quiz]):
+class Quizzing(BesideTable[Quiz]):
     """The lake and the table before a step, a question on it, and then both after."""
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
-
-        self.table = QTable(id="table", classes="frame")
-        self.number = 0  # of the question on screen
-        self.portrait = Portrait.of(visit.level.world)
+    PANEL = "Predict"
+    number = 0  # of the question on screen
 
     def begin(self) -> None:
         self.number = 0
         super().begin()
 
-    def parts(self) -> ComposeResult:
-        yield self.status
-        with Horizontal(id="middle"):
-            yield self.grid
-            yield self.table
-        yield Panel(self._question, "Predict", id="question", classes="frame")
-        yield self.strip
-        yield Footer(self.keys)
-
     def _answered(self, play: Quiz) -> bool:
         return len(play.answers) > self.number
-
-    def above_the_words(self, width: int) -> list[Line]:
-        return [self.goal()]
 
     def counts(self) -> str:
         play = self.play
@@ -71,19 +48,15 @@ class Quizzing(ByHand[Quiz]):
 
     def redraw(self) -> None:
         if play := self.play:
-            if self.portrait.view is not play.world.view:
-                self.portrait = Portrait.of(play.world)
-            question, world = play.questions[self.number], self.portrait
+            question = play.questions[self.number]
             run = question.after if self._answered(play) else question.before
             scene = Trainee(run).scene()
             if run is question.before:
                 scene = replace(scene, state=run.state, changed=frozenset(), passing=None, mood="calm")
-            self.table.caption("Q-table", [span("* best", self.palette.muted)])
-            self.table.show(world, scene, scene.state)
-            self.grid.show(Board(world.view, scene, prize=world.prize), "Lake", scene.state)
+            self.show(play.world, scene)
         super().redraw()
 
-    def _question(self, width: int, _: int) -> list[Line]:
+    def panel(self, width: int, height: int) -> list[Line]:
         play, palette = self.play, self.palette
         if play is None:
             return wrap(self.waiting, width, palette.muted)

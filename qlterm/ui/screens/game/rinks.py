@@ -29,7 +29,8 @@ def looks_at(squads: list[Squad]) -> list[Look]:
     if isinstance(squads[0], Painted):
         return [Look("arrows", 0)]
     teams = range(max(map(len, _by_map(squads))))
-    return [Look(overlay, team) for overlay in ("arrows", "visits", "q") for team in teams]
+    overlays = ("arrows", "visits", "q") if squads[0].level.pieces else ("arrows", "visits")  # q needs a cursor
+    return [Look(overlay, team) for overlay in overlays for team in teams]
 
 
 def _by_map(squads: list[Squad]) -> list[list[int]]:

@@ -41,7 +41,8 @@ def knob_help(name: str, value: Any = None) -> str:
     if name in OF_THE_WORLD:
         return OF_THE_WORLD[name][1]
     setting = known_settings()[name]
-    return METHODS[value].about if name == "algorithm" and value else f"{setting.label}: {setting.help}"
+    label = knob_name(name).capitalize() if name == "initial_q" else setting.label
+    return METHODS[value].about if name == "algorithm" and value else f"{label}: {setting.help}"
 
 
 def piece_help(level: Level, name: str) -> str:
@@ -113,7 +114,7 @@ def rules(level: Level) -> list[str]:
     """Paragraphs."""
     counted = {quantity.name: quantity.measure.about for quantity in level.quantities}
     said = [" ".join(f"{name.capitalize()}: {about}." for name, about in counted.items())]
-    if level.kind in ("blind", "predict"):
+    if level.kind in ("blind", "trail", "predict"):
         return said
     said.append(" ".join([*_penguins(level), f"The numbers: {', '.join([*rewards(level), *facts(level)])}."]))
     letters = {letter for team in level.teams for letter in "".join(team.draft.rows)}
@@ -123,7 +124,7 @@ def rules(level: Level) -> list[str]:
 
     things += ["To be blown back to where you stood is only a bump."] * ("wind" in pieces)
     things += ["Stones are floor on which nothing can be built."] * (STONES in letters)
-    return [*said, " ".join(things)] if things else said
+    return [" ".join(things), *said] if things else said
 
 
 def _penguins(level: Level) -> list[str]:

@@ -43,7 +43,7 @@ def _axis(quantity: Quantity, found: Spread, yours: int | None, width: int, pale
     return [span(before.ljust(at), palette.muted), mark, span(after.rjust(width - at - 1), palette.muted)]
 
 
-def scores(
+def histograms(
     level: Level, census: Census, values: Mapping[Quantity, float], width: int, height: int, palette: Palette
 ) -> list[Line]:
     """`values` are those of the latest try. Unless that does the whole job, it has a place only in the level's aim."""

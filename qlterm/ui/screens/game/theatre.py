@@ -121,7 +121,10 @@ class Theatre(LevelScreen):
         else:
             shown = rinks.learned(squads, verdict, look, cursor)
             title = whose + TITLES[look.overlay] if verdict else ""
-            title += ", before your change" if verdict and verdict.answer != squads[0].answer else ""
+            if verdict and verdict.answer != squads[0].answer:
+                title = f"{whose}before your change"
+            elif verdict and whose and not self.look:
+                title += f" (v: {squads[1].team.name})"
             title = "the exact chance of a win from each tile" if shown[0].chances else title
 
         facts = facts if cursor is None else [*rinks.at_the_cursor(shown, cursor), *facts]

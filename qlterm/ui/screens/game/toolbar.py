@@ -1,13 +1,12 @@
 """The line of pieces and knobs under a board."""
 
 from qlterm.game.workshop import Building
-from qlterm.ui.lines import Line, clip, length, span
+from qlterm.ui.lines import Line, length, span, wrap
 from qlterm.ui.palette import Palette
 from qlterm.ui.screens.dialogs.form import spelled
 from qlterm.ui.screens.game.rules import knob_help, knob_name, piece_help
 
 PLENTY = 100  # pieces, which are not worth counting
-WORTH_SAYING = 45  # cells of a tool's help
 
 
 class Toolbar:
@@ -37,8 +36,8 @@ class Toolbar:
         value, values = self.play.answer.values[self.knob], self.play.level.ladder(self.knob)
         return f"{knob_help(self.knob, value)} It can be {', '.join(map(spelled, values))}."
 
-    def lines(self, width: int, palette: Palette) -> list[Line]:
-        """What the one in hand does follows, if there is room for it."""
+    def lines(self, width: int, palette: Palette, explaining: bool) -> list[Line]:
+        """What the one in hand does follows, if there is room for it or one is `explaining`."""
         play = self.play
         texts = [name + f" ×{play.in_hand(name)}" * (play.level.pieces[name] < PLENTY) for name in self.pieces]
         texts += [f"{knob_name(name)} ◀ {spelled(play.answer.values[name])} ▶" for name in self.knobs]
@@ -49,6 +48,6 @@ class Toolbar:
             if length(lines[-1]) + length(tool) > width + 1:
                 lines.append([])
             lines[-1] += tool
-        if len(self) == 1 or length(lines[-1]) + min(len(self.help), WORTH_SAYING) <= width:
-            lines[-1] = clip([*lines[-1], span(self.help, palette.muted)], width)
-        return lines
+        if length(lines[-1]) + len(self.help) <= width:
+            return [*lines[:-1], [*lines[-1], span(self.help, palette.muted)]]
+        return [*lines, *wrap(self.help, width, palette.muted)[:2]] if explaining else lines

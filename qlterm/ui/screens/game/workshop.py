@@ -11,7 +11,6 @@ from textual.timer import Timer
 
 from qlterm.errors import QltermError
 from qlterm.game import census
-from qlterm.game.daily import share_line
 from qlterm.game.judging import Squad, Try
 from qlterm.game.kinds import KINDS
 from qlterm.game.logbook import Logged
@@ -24,7 +23,7 @@ from qlterm.ui.screens.editor import step_cursor
 from qlterm.ui.screens.game import gauges
 from qlterm.ui.screens.game.level import Said, Visit
 from qlterm.ui.screens.game.rules import facts, rewards
-from qlterm.ui.screens.game.scores import scores
+from qlterm.ui.screens.game.scores import histograms
 from qlterm.ui.screens.game.theatre import Theatre
 from qlterm.ui.screens.game.toolbar import Toolbar
 from qlterm.ui.widgets.footer import Footer
@@ -43,7 +42,7 @@ class Workshop(Theatre):
         self.play = cast(Building, visit.plays.setdefault(self.level.key, KINDS[self.level.kind](self.level)))
         self.tools = Toolbar(self.play)
         self.cursor = self.play.first_plot()
-        self.census = visit.census or census.shipped(self.level)
+        self.census = census.shipped(self.level)
         self.scoring = False  # the histograms have the side to themselves
         self._counting = False  # a census is being taken
         self._waiting: list[tuple[Answer, bool]] = []  # to be judged, each with whether the player asked for it
@@ -55,14 +54,14 @@ class Workshop(Theatre):
         goal = Panel(self._demands, "Goal", id="goal", classes="frame")
         goal.styles.height = 2 + sum(map(len, self.level.stars))
         idea = Panel(self._idea, "The walkers", id="idea", classes="frame")
-        side = Vertical(goal, idea, Panel(self._scores, "Scores", id="scores", classes="frame"), id="beside")
+        side = Vertical(goal, idea, Panel(self.scores, "Scores", id="scores", classes="frame"), id="beside")
         yield Horizontal(self.arena, side, id="middle")
         yield self.strip
         yield Footer(self.keys)
 
     def on_mount(self) -> None:
         self.do(self.play.resume)
-        self._judge(self.play.answer if self.play.logbook.has(self.play.answer) else self.level.start, asked=False)
+        self._judge(self.play.last_tried(), asked=False)
 
     def on_resize(self, event: events.Resize) -> None:
         self.call_later(self.redraw)
@@ -87,36 +86,30 @@ class Workshop(Theatre):
             panel.redraw()
 
     def counts(self) -> str:
-        made, allowed = len(self.play.logbook.tries), self.level.tries
-        if self.busy:
-            return f"{self.busy}…"
-        if allowed:
-            return f"tries left: {allowed - made}" if made < allowed else "practice"
-        return f"try {made}" if made else ""
+        made = len(self.play.logbook.tries)
+        return f"{self.busy}…" if self.busy else f"try {made}" if made else ""
 
     def above_the_words(self, width: int) -> list[Line]:
-        return self.tools.lines(width, self.palette)
+        return self.tools.lines(width, self.palette, explaining=self.said is self.brief)
 
     def _demands(self, width: int, _: int) -> list[Line]:
         verdict = self.verdict
-        stale = bool(verdict and verdict.answer != self.play.answer)
-        return gauges.demands(self.level, verdict.values if verdict else {}, width, self.palette, stale)
+        placed = len(self.play.answer.pieces) if verdict and verdict.answer != self.play.answer else None
+        return gauges.demands(self.level, verdict.values if verdict else {}, width, self.palette, placed)
 
     def _idea(self, width: int, height: int) -> list[Line]:
         lines = self.tallies(width, self.level.shows)
-        offers = gauges.offers(self.squads[0], width, self.palette) if self.play.weighs_endings else []
-        for part in filter(None, (offers, gauges.listed(rewards(self.level), width, self.palette))):
+        choices = gauges.choices(self.squads[0], width, self.palette) if self.play.weighs_endings else []
+        for part in filter(None, (choices, gauges.listed(rewards(self.level), width, self.palette))):
             lines += [*[[]] * (len(lines) + len(part) < height - 2), *part]
         return [*lines, [], *gauges.latest_tries(self.play.logbook, width, height - len(lines) - 1, self.palette)]
 
-    def _scores(self, width: int, height: int) -> list[Line]:
+    def scores(self, width: int, height: int) -> list[Line]:
         if self.census is None:
-            return wrap(
-                "Playing a sample of answers…" if self._counting else "Press s for them.", width, self.palette.muted
-            )
-        if self.level.tries and not self.play.finished:
-            return wrap("They are shown once your tries are over.", width, self.palette.muted)
-        return scores(self.level, self.census, self.verdict.values if self.verdict else {}, width, height, self.palette)
+            words = "Playing a sample of answers…" if self._counting else "Press s for them."
+            return wrap(words, width, self.palette.muted)
+        values = self.verdict.values if self.verdict else {}
+        return histograms(self.level, self.census, values, width, height, self.palette)
 
     # Keys
 
@@ -126,37 +119,29 @@ class Workshop(Theatre):
         return [
             key("enter" if tools.pieces else "enter space", self._go, "Go"),
             *(self._piece_keys(tools.piece) if tools.piece else self._knob_keys()),
-            key(
-                "tab",
-                partial(self._choose, 1),
-                "Tool" * (len(tools) > 1),
-                "takes the next piece or knob" * (len(tools) > 1),
-            ),
-            key("shift+tab", partial(self._choose, -1)),
-            each("123456789"[: len(tools)], lambda digit: self._choose(int(digit) - 1 - tools.chosen)),
-            *([each("+=-", self._turn, "+/-", help="turn a knob")] if tools.knobs else []),
+            *self._tool_keys(),
             next_,
             hint,
             key("s", self._toggle_scores, "Goal" if self.scoring else "Scores", "shows how all answers score"),
             key("u ctrl+z", play.undo, "Undo", "undoes"),
             key("U ctrl+y", play.redo, help="redoes"),
             key("r", lambda: play.change(self.level.start), help="starts afresh"),
-            *(
-                [key("c", self._copy, "Copy", "copies the line to share")]
-                if self.app.souvenir and self.level.tries
-                else []
-            ),
-            *([key("p", self._par, "Par", "lays out the best answer")] if self.level.tries and play.finished else []),
             *self.show_keys(),
-            each(
-                "[]",
-                lambda name: self._recall(play.neighbour(-1 if name == "[" else 1)),
-                "[ ]",
-                "Tries",
-                "go through your tries",
-            ),
+            each("[]", self._leaf, "[ ]", "Tries", "go through your tries"),
             key("b", lambda: self._recall(play.next_best()), "Best", "goes through your best ones"),
             *ways_out,
+        ]
+
+    def _tool_keys(self) -> list[Key]:
+        tools = self.tools
+        keys = [each("+=-", self._turn, "+/-", help="turn a knob")] if tools.knobs else []
+        if len(tools) == 1:
+            return keys
+        return [
+            key("tab", partial(self._choose, 1), "Tool", "takes the next piece or knob"),
+            key("shift+tab", partial(self._choose, -1)),
+            each("123456789"[: len(tools)], lambda digit: self._choose(int(digit) - 1 - tools.chosen)),
+            *keys,
         ]
 
     def _piece_keys(self, piece: str) -> list[Key]:
@@ -181,8 +166,7 @@ class Workshop(Theatre):
 
     def _choose(self, by: int) -> None:
         self.tools.chosen = (self.tools.chosen + by) % len(self.tools)
-        if len(self.tools) > 1:
-            self.say(Said(self.tools.help))
+        self.say_the_brief()
 
     def _use(self) -> None:
         if piece := self.tools.piece:
@@ -201,23 +185,15 @@ class Workshop(Theatre):
             self.cursor = event.state
             self.do(self._use)
 
+    def _leaf(self, name: str) -> None:
+        self._recall(self.play.neighbour(-1 if name == "[" else 1))
+
     def _recall(self, logged: Logged) -> None:
         self.play.change(self.level.start.read(logged.answer))
         number, count = self.play.logbook.tries.index(logged) + 1, len(self.play.logbook.tries)
         spelled = ", ".join(quantity.spell(logged.value(quantity)) for quantity in self.level.quantities)
         self.say(Said(f"Try {number} of {count}: {spelled}.", stars=logged.stars))
         self._judge(self.play.answer, asked=False)
-
-    def _par(self) -> None:
-        assert self.census is not None
-        self.play.change(self.level.start.read(self.census.best))
-
-    def _copy(self) -> None:
-        self.app.copy_to_clipboard(self.app.souvenir)
-        self.say(
-            Said("If your terminal allows it, this is on the clipboard. It is printed when you quit, too."),
-            Said(self.app.souvenir, "bold"),
-        )
 
     def _toggle_scores(self) -> None:
         self.scoring = not self.scoring
@@ -268,26 +244,21 @@ class Workshop(Theatre):
         else:
             self.verdict = verdict
         if asked:
-            self._tell(verdict)
-        if self.level.tries and (line := share_line(self.play.logbook)):
-            self.app.souvenir = line
+            self.tell(verdict, self._log(verdict))
         if self._waiting:
             self._judge_next()
         else:
             self.busy = ""
 
-    def _tell(self, verdict: Verdict) -> None:
-        outcome, news = verdict.outcome(), []
+    def _log(self, verdict: Verdict) -> str:
+        """Returns what went wrong, if anything did."""
         try:
             self.play.keep(verdict.logged)
         except QltermError as error:
-            news.append(f"This try could not be kept. {error}")
-        counted = any(logged.answer == str(verdict.answer) for logged in self.play.logbook.counted)
-        news.append(self.keep(outcome) if counted or not self.level.tries else "That was practice.")
-        if verdict.missed:
-            news.append(f"{'The next' if verdict.stars else 'A'} star needs {' and '.join(map(str, verdict.missed))}.")
-        earned = self.earned
-        self.announce(outcome, *news)
-        self.earned = self.earned if counted else earned
-        if self.level.tries and self.play.finished:
-            self.said.append(Said(share_line(self.play.logbook), "bold"))
+            return f"This try could not be kept. {error}"
+        return ""
+
+    def tell(self, verdict: Verdict, trouble: str) -> None:
+        outcome, needs = verdict.outcome(), " and ".join(map(str, verdict.missed))
+        next_star = f"{'The next' if verdict.stars else 'A'} star needs {needs}." if needs else ""
+        self.announce(outcome, trouble, self.keep(outcome), next_star)
