@@ -16,7 +16,8 @@ MOST_TILES = 16  # on which the agent can stand, as the search for par goes thro
 
 def fewest_moves(model: Model) -> list[int]:
     """That give the start a value. It is a breadth-first search over where one stands, and which tiles have a value."""
-    start, ends, wins = model.likeliest_start, model.as_meant(model.terminated), model.as_meant(model.won)
+    start = model.likeliest_start
+    ends, wins = model.as_meant(model.terminated), model.as_meant(model.won)
     ways: dict[tuple[int, frozenset[int]], list[int]] = {(start, frozenset()): []}
     queue = deque(ways)
     while True:

@@ -10,6 +10,7 @@ import pytest
 from qlterm.game import answers, files, progress
 from qlterm.game.files import find_level
 from qlterm.game.trail import fewest_moves
+from qlterm.ui.screens.game import workshop
 from qlterm.ui.screens.game.campaign import Campaign
 from qlterm.ui.setup import Setup
 from tests.game.test_levels import LEVEL, RELEASED, mine
@@ -33,7 +34,7 @@ async def test_a_level_from_brief_to_stars_and_back_after_a_restart():
         assert level.debrief[:30] not in app.text()
         await app.press(keys_to_build(level, level.solution), "Perfect")
         assert progress.read()["two-gifts"].stars == 3 and level.debrief[:30] in app.text()
-        await app.press("s", r"(?s)of all [\d,]+ answers.*pieces \d +optimal")
+        await app.press("s", r"(?s)Of all [\d,]+ answers.*pieces \d +optimal")
         await app.press("u n", find_level("4").brief[:30])
     async with running() as app:
         screen = await opened(app, level)
@@ -64,11 +65,12 @@ async def test_every_board_is_whole_at_80x24_without_colour():
             app.app.pop_screen()
 
 
-async def test_a_level_of_ones_own_takes_its_census():
+async def test_a_level_of_ones_own_takes_its_census(monkeypatch):
+    monkeypatch.setattr(workshop, "CENSUS_SECONDS", 1000)
     async with running() as app:
         await opened(app, mine(LEVEL.replace(", step_reward = [0, -1], success_rate = [1, 0.5]", "")))
         await app.press("left left space", "plain floor")
-        await app.press("right space enter s", r"(?s)of all 246 answers")
+        await app.press("right space enter s", r"(?s)Of all 246 answers.*pieces 1 +optimal")
         await app.press("escape", "yours")
 
 

@@ -97,7 +97,8 @@ class RinkTiles(Tiles):
 
     def _ground(self, face: Face, reward: str | None, piece: Placed | None) -> Face:
         """A word or a sign on its top line says what it is, unless its picture does."""
-        tile, palette, large = face.scenery.tile, self.palette, self.pictured and self.window.height >= SEAMED
+        tile, palette = face.scenery.tile, self.palette
+        large = self.pictured and self.window.height >= SEAMED
         style, picture = palette.bold if palette.flat else None, FLOOR
         if piece and piece.name == "sign":
             text = ("✗" if self.rink.warnings else "!") + COMPASS[DIRECTIONS.index(piece.facing)].glyph
