@@ -1,11 +1,14 @@
 """Chapter 3: chance and expected value."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from qlterm.analysis.scoring import Walks
 from qlterm.game import answers
 
 LEFT, DOWN, RIGHT, UP = range(4)
-BACKS = "arrow left 2,0; arrow down 3,1"  # The Thaw, as if there were no summer
+ALL_BACK = "arrow up 1,1"  # in Second Chance
 NO_GRIP = "success_rate 0"
 
 
@@ -38,6 +41,18 @@ def is_an_average(seen, spot, move):
 def lake_value(seen):
     """In Cold Feet, of setting out across the lake."""
     return seen.q(3, 0)[RIGHT]
+
+
+def race(seen, spot, first, second):
+    """The chance that a walker who sets out from a tile gets to the first of two others before the second."""
+    squad, (origin, *ends) = seen.squad(), (answers.state_of(seen.level, it) for it in (spot, first, second))
+    model = replace(
+        squad.model,
+        start=np.eye(squad.model.shape[0])[origin],
+        won=squad.model.next_state == ends[0],
+        terminated=squad.model.terminated | np.isin(squad.model.next_state, ends),
+    )
+    return round(float(Walks(model, squad.policies, 1.0, 400).until(400)["success"].mean()), 3)
 
 
 def spread(seen, spot, team):
@@ -89,22 +104,32 @@ CLAIMS = {
         ),
         "a long, sure road can beat a short one": lambda b: b.solved.q(3, 0)[UP] > lake_value(b.solved),
     },
-    "the-thaw": {
-        "must last all year": lambda b: (b.solved.squad("Winter").policies == b.solved.squad("Summer").policies).all(),
-        "in summer every step goes as meant": lambda b: (
-            ice_share(b.start, "Winter") > 0.5 and ice_share(b.start, "Summer") == 0
+    "second-chance": {
+        "No holes today, and everyone gets the fish": lambda b: (
+            "H" not in "".join(b.level.world.view.rows) and b.start("wins") > 0.999
         ),
-        "holds a walker for ever": lambda b: b.at(BACKS)("late", "Summer") == 1,
-        "must lead on, and be safe in winter too": lambda b: (
-            b.solved.bumping("Summer") == 0 and b.solved.without((0, 1)).stars < 3
+        "nobody sees the flag, which stands in a dead end": lambda b: (
+            b.start("flag") == 0
+            and {end for move in range(4) for end in lands(b.start, (0, 0), move)} == {(0, 0), (0, 1)}
         ),
-        "turn its back on a hole and still lead somewhere": lambda b: (
-            b.solved.passes(0, 1, "Summer") == 1 and b.solved("splash", "Winter") == 0
+        "cannot tell who has been there": lambda b: (
+            race(b.solved, (0, 0), (0, 2), (2, 0)) == 1
+            and race(b.solved, (0, 0), (0, 0), (2, 0)) == race(b.solved, (1, 1), (0, 0), (2, 0))
         ),
-        "can be useless in the next": lambda b: (
-            b.at(BACKS)("wins", "Winter") > 0.99 and b.at(BACKS)("wins", "Summer") == 0
+        "Only a slip can part": lambda b: (
+            [spot for spot in answers.plots(b.level) if any(len(lands(b.solved, spot, move)) > 1 for move in range(4))]
+            == [(0, 1), (1, 3), (2, 1)]
         ),
-        "Yours is robust": lambda b: b.solved("wins", "Summer") == 1 and b.solved("wins", "Winter") > 0.95,
+        "Send them all back, and nobody is fed": lambda b: (
+            b.at(ALL_BACK)("flag") > 0.99 and b.at(ALL_BACK)("wins") == 0
+        ),
+        "needs another go": lambda b: race(b.solved, (1, 1), (0, 0), (0, 2)) < 0.6 < b.solved("flag"),
+        "already sends half of them back": lambda b: race(b.start, (2, 1), (1, 1), (2, 0)) == 0.5,
+        "Start them north": lambda b: b.solved.passes(0, 1) > 0.999 and b.solved.without((1, 1))("flag") == 0,
+        "Each go at the flag is an even chance": lambda b: race(b.solved, (0, 1), (0, 0), (0, 2)) == 0.5,
+        "three misses in four get another go": lambda b: race(b.solved, (0, 2), (0, 1), (2, 0)) == 0.75,
+        "four in five": lambda b: abs(b.solved("flag") - 0.8) < 0.005,
+        "worked out from itself": lambda b: abs(b.solved("flag") - (1 / 2 + 3 / 8 * b.solved("flag"))) < 0.005,
     },
     "sidestep": {
         "the floor never quite holds": lambda b: b.start("wins") < 0.2 and is_icy(b.at("success_rate 0.8"), (1, 2)),
