@@ -42,8 +42,21 @@ def arrow(seen, row, column):
     return seen.q(row, column).argmax()
 
 
-def only_left(seen):
-    return tries(seen)[..., LEFT].any() and not tries(seen)[..., DOWN:].any()
+def in_order(seen):
+    """In the corner of Stuck Left: left and down are each tried once, right ever after, and up never."""
+    corner = tries(seen)[:, 3, 1]
+    return (corner[:, [LEFT, DOWN, UP]] == [1, 1, 0]).all() and (corner[:, RIGHT] > 1).all()
+
+
+def stuck(seen):
+    """At the wall below the flag."""
+    there = tries(seen)[:, 2, 1]
+    return (there[:, LEFT] > 100).all() and not there[:, DOWN:].any() and not last_values(seen)[:, 2, 1].any()
+
+
+def turned_by_a_fall(seen):
+    """Beside the northern hole."""
+    return (tries(seen)[:, 0, 3, LEFT] == 1).all() and seen.q(0, 3)[LEFT] < 0 and arrow(seen, 0, 3) == DOWN
 
 
 def beside_sweets(board):
@@ -95,17 +108,21 @@ def untried_are_unchanged(seen):
 CLAIMS = {
     "stuck-left": {
         "every move looks as good as the next": lambda b: not first_values(b.start).any(),
-        "by going left, and so they never learn better": lambda b: (
-            only_left(b.start) and not last_values(b.start).any()
+        "in one order: left, down, right, up": lambda b: stuck(b.start) and in_order(b.solved),
+        "turns a penguin for one step": lambda b: (arrow(b.solved, 3, 3), arrow(b.solved, 2, 3)) == (UP, LEFT),
+        "also turn where there is no sign": lambda b: not b.start.answer.pieces and arrow(b.start, 0, 3) == DOWN,
+        "A bump teaches them nothing, but a fall breaks the tie": lambda b: (
+            stuck(b.start) and turned_by_a_fall(b.start)
         ),
-        "turns a penguin for one step": lambda b: arrow(b.solved, 1, 4) == UP and b.solved.passes(1, 4) == 0.5,
-        "it goes left again": lambda b: not tries(b.solved)[:, 0, 4, DOWN:].any() and b.solved.passes(0, 3) == 1,
-        "takes it down two rows, with no sign at all": lambda b: b.start.passes(2, 2) > 0.49 and only_left(b.start),
-        "up, away from the fish": lambda b: arrow(b.solved, 1, 4) == UP and "G" in b.level.world.view.rows[3],
-        "one more sign will do for both": lambda b: b.solved.without((2, 2))("wins") == 0 and b.solved("wins") > 0.99,
-        "tries one move for ever": lambda b: only_left(b.start),
-        "whatever makes it try another": lambda b: tries(b.solved)[..., DOWN:].any(),
-        "it takes the first of a tie": lambda b: np.argmax(b.start.q(0, 6)) == LEFT and np.ptp(b.start.q(0, 6)) == 0,
+        "from the flag to the fish, by the corner between two holes": lambda b: (
+            at(b, "sign down 2,1")("wins") > 0.999 and in_order(at(b, "sign down 2,1"))
+        ),
+        "lead the southern penguins up and round": lambda b: (
+            b.solved("flag") > 0.999 and all(b.solved.without(it)("flag") < 0.4 for it in [(2, 2), (3, 3)])
+        ),
+        "tries one move for ever": lambda b: stuck(b.start),
+        "a hope, or a bad fall": lambda b: tries(b.solved)[:, 2, 1, DOWN].all() and turned_by_a_fall(b.start),
+        "it takes the first of a tie": lambda b: np.argmax(b.start.q(2, 1)) == LEFT and np.ptp(b.start.q(2, 1)) == 0,
     },
     "hearsay": {
         "wakes up beside a sweet, and hardly ever looks further": lambda b: (
