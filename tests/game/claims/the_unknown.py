@@ -59,29 +59,35 @@ def turned_by_a_fall(seen):
     return (tries(seen)[:, 0, 3, LEFT] == 1).all() and seen.q(0, 3)[LEFT] < 0 and arrow(seen, 0, 3) == DOWN
 
 
-def beside_sweets(board):
-    rows = board.level.world.view.rows
-    starts, sweets = (np.argwhere([[it == letter for it in row] for row in rows]) for letter in "SA")
-    return all(abs(sweets - start).sum(axis=1).min() == 1 for start in starts)
+def trips(seen):
+    """To the fish of Hearsay, as the mean of the seeds."""
+    return tries(seen)[:, 2, [1, 3], [RIGHT, LEFT]].sum(axis=1).mean()
 
 
-def worn_off(board):
-    """The first sign hoped for 5, and has come down to what the fish is really worth from there."""
-    return first_values(board.solved)[1, 3, DOWN] == 5 and abs(board.solved.q(1, 3)[DOWN] - 5 * 0.9**3) < 0.1
+def news(seen):
+    """How many tiles of the road to that fish have a value."""
+    return sum(seen.q(2, column).max() > 0 for column in range(3, 8))
 
 
-def leaked(seen):
-    """The learners that come to value the move onto the second sign's tile before they have found any fish."""
-    seeds, hopeful = Seeds(seen.squad().untrained, range(20)), np.zeros(20, bool)
-    for _ in range(400):
-        seeds.advance(10)
-        hungry = by_tile(seen, seeds.arrays.visits)[:, 3, [0, 2], [RIGHT, LEFT]].sum(axis=1) == 0
-        hopeful |= hungry & (by_tile(seen, seeds.arrays.q)[:, 2, 3, DOWN] > 0.3)
-    return hopeful.sum()
+def after_one_trip(seen):
+    """The first seed's values, by row, column and move."""
+    seeds = Seeds(seen.squad().untrained, range(1))
+    while not (seeds.done or by_tile(seen, seeds.arrays.visits)[0, 2, 3, LEFT]):
+        seeds.advance(1)
+    return by_tile(seen, seeds.arrays.q)[0]
 
 
-def leaks(board):
-    return leaked(board.start) == 0 and leaked(board.solved) >= 5
+def vouched(board):
+    """The early sign keeps its hope through a trip only if it points at another."""
+    return after_one_trip(board.solved)[1, 6, DOWN] == 0.9 and not after_one_trip(one_sign(board))[1, 6, DOWN]
+
+
+def one_sign(board):
+    return at(board, "sign down 1,6")
+
+
+def two_signs(board):
+    return at(board, "sign down 1,6; sign left 2,6")
 
 
 def doors(board, row, column):
@@ -125,31 +131,36 @@ CLAIMS = {
         "it takes the first of a tie": lambda b: np.argmax(b.start.q(2, 1)) == LEFT and np.ptp(b.start.q(2, 1)) == 0,
     },
     "hearsay": {
-        "wakes up beside a sweet, and hardly ever looks further": lambda b: (
-            beside_sweets(b) and b.start("sweet") == 1 and time_spent(b.start)[2:].sum() < 0.05 * 4000
+        "settles ties in the same order, and makes do with a sweet": lambda b: (
+            (tries(b.start)[:, 0, 6, LEFT] == 1).all() and arrow(b.start, 0, 6) == DOWN and b.start("sweet") == 1
         ),
-        "well worth the walk": lambda b: b.solved.q(0, 3).max() > 3 * b.start.q(0, 3).max(),
-        "beside the fish is read too seldom to matter": lambda b: (
-            np.median(tries(at(b, "sign left 3,2"))[:, 3, 2, LEFT]) <= 2 and at(b, "sign left 3,2")("wins") <= 0.1
+        "worth only what the next tile promises": vouched,
+        "comes back one step with each trip": lambda b: (
+            [(trips(it), news(it)) for it in (one_sign(b), two_signs(b))] == [(1, 1), (2, 2)]
         ),
-        "often stray one step, and seldom three": lambda b: (
-            time_spent(b.start)[1, 3] > 200 and time_spent(b.start)[3, 3] < 10
+        "no news is never believed again": lambda b: (
+            (tries(one_sign(b))[:, 1, 6, DOWN] == 1).all() and one_sign(b)("sweet") == 1
         ),
-        "Whoever strays onto a sign follows it": lambda b: (
-            first_values(b.solved)[1, 3].argmax() == DOWN
-            and time_spent(at(b, "sign down 1,3"))[2, 3] > 2 * time_spent(b.start)[2, 3]
+        "has still bought one trip": lambda b: trips(one_sign(b)) == 1 and one_sign(b).q(1, 6)[DOWN] == 0,
+        "a later one is true by the time that it is read": lambda b: (
+            at(b, "sign down 1,3; sign down 1,6")("flag") == 1 and at(b, "sign down 1,3")("wins") == 0
         ),
-        "its hope leaks back": leaks,
-        "wears off before it has done the job": lambda b: (
-            at(b, "sign down 1,3")("wins") < 0.2 and np.median(last_values(at(b, "sign down 1,3"))[:, 1, 3, DOWN]) < 1
+        "The pole needs two trips": lambda b: (
+            at(b, "sign down 1,4; sign down 1,6")("wins") == 0 and trips(two_signs(b)) == 2 and b.solved("pole") == 1
         ),
-        "the first will bring them to read it": lambda b: (
-            b.solved("wins") > 0.95 and b.solved.without((1, 3))("wins") < 0.3
+        "only one early turning": lambda b: (
+            {it for column in (5, 6, 7) for it in doors(b, 2, column) if it[0] == 1} & set(answers.plots(b.level))
+            == {(1, 6)}
         ),
-        "even false hope spreads": leaks,
-        "have worn off by the end": worn_off,
+        "points at another sign is believed twice": lambda b: (tries(two_signs(b))[:, 1, 6, DOWN] == 2).all(),
+        "learned from other values, true or not": lambda b: (
+            vouched(b) and np.isclose(b.solved.q(1, 4)[DOWN], 0.9 * b.solved.q(2, 4).max())
+        ),
+        "One rumour vouched for another, and both wore off": lambda b: (
+            vouched(b) and b.solved.q(1, 6)[DOWN] == b.solved.q(2, 6)[LEFT] == 0
+        ),
         "until the news of the fish came back": lambda b: (
-            b.solved("wins") > 0.95 and abs(b.solved.q(0, 3)[DOWN] - 5 * 0.9**4) < 0.1
+            (tries(b.solved)[:, 1, 6, DOWN] == 2).all() and news(two_signs(b)) == 2 and b.solved("wins") == 1
         ),
     },
     "the-optimist": {
