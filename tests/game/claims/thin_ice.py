@@ -9,6 +9,7 @@ from qlterm.game import answers
 
 LEFT, DOWN, RIGHT, UP = range(4)
 ALL_BACK = "arrow up 1,1"  # in Second Chance
+DOOR = (3, 7)  # of the southern fish, in Jitters
 NO_GRIP = "success_rate 0"
 
 
@@ -55,19 +56,23 @@ def race(seen, spot, first, second):
     return round(float(Walks(model, squad.policies, 1.0, 400).until(400)["success"].mean()), 3)
 
 
-def spread(seen, spot, team):
-    """Of the values learned there, from seed to seed."""
-    return seen.squad(team).trained.arrays.q[:, answers.state_of(seen.level, spot)].std(axis=0).mean()
+def learned(seen, spot, move, team):
+    """By seed."""
+    return seen.squad(team).trained.arrays.q[:, answers.state_of(seen.level, spot), move]
 
 
-def rates(seen):
-    return [seen.squad(team).untrained.settings.alpha for team in ("Jumpy", "Steady")]
+def rate(seen, team):
+    return seen.squad(team).untrained.settings.alpha
 
 
-def is_the_last_try(seen):
-    """Beside the fish, Jumpy's step up from the ice is worth 1 if it last went as meant, and else 0 or γ × a value."""
-    values = seen.squad("Jumpy").trained.arrays.q[:, answers.state_of(seen.level, (1, 4)), UP]
-    return values.max() == 1 and values.min() == 0
+def last_tries(seen, team):
+    """At Jitters' icy door, the share of seeds whose step to the fish is worth just what one try brings."""
+    return np.isclose(learned(seen, DOOR, RIGHT, team)[:, None], [1, 0.8**2]).any(axis=1).mean()
+
+
+def is_near_the_mean(seen, team):
+    """That step wins at once one time in three, and else two steps later."""
+    return abs(learned(seen, DOOR, RIGHT, team) - (1 + 2 * 0.8**2) / 3).max() < 0.1
 
 
 CLAIMS = {
@@ -152,21 +157,42 @@ CLAIMS = {
         ),
     },
     "jitters": {
-        "Steady takes an average": lambda b: spread(b.start, (1, 4), "Steady") < 0.6 * spread(b.start, (1, 4), "Jumpy"),
-        "believes whatever happened last": lambda b: is_the_last_try(b.start) and b.start("splash", "Jumpy") > 0.2,
-        "Neither will change": lambda b: not b.level.knobs,
-        "a value is the very last try": lambda b: rates(b.start)[0] == 1 and is_the_last_try(b.start),
-        "would be a short cut with luck": lambda b: all(
-            b.solved.without(piece.spot)("wins", "Jumpy") < 0.7 for piece in b.solved.answer.pieces
+        "Steady has a small α, and averages": lambda b: (
+            rate(b.start, "Steady") < 0.1 and last_tries(b.solved, "Steady") == 0
         ),
-        "can stay open": lambda b: (1, 2) in lands(b.solved, (0, 2), DOWN, "Jumpy") and b.solved("wins", "Jumpy") == 1,
-        "a neck that one wall will close": lambda b: (
-            b.solved.passes(1, 0, "Jumpy") == 1 and len(b.solved.answer.pieces) == 2
+        "α = 1, and believes whatever happened last": lambda b: (
+            rate(b.start, "Jumpy") == 1 and last_tries(b.solved, "Jumpy") > 0.7
+        ),
+        "Both go to the hut": lambda b: b.start("hut", "Jumpy") == b.start("hut", "Steady") == 1,
+        "as near as either fish and pays 1.3": lambda b: (
+            np.isclose(b.start("return", "Jumpy"), 1.3)
+            and b.start("walk", "Jumpy")
+            == b.at("ice 1,2")("walk", "Jumpy")
+            == b.at("ice 2,0; ice 3,6")("walk", "Jumpy")
+        ),
+        "until it goes badly, and then stays away": lambda b: (
+            b.solved.passes(1, 2, "Jumpy") < 0.2 and b.solved.passes(1, 2, "Steady") > 0.9
+        ),
+        "judges ice by bad luck, and Steady by the average": lambda b: (
+            np.median(learned(b.solved, DOOR, RIGHT, "Jumpy")) < 0.65 and is_near_the_mean(b.solved, "Steady")
+        ),
+        "turns both, so the fish need ice too": lambda b: (
+            min(b.at("ice 2,0")("wins", team) for team in ("Jumpy", "Steady")) > 0.9
+            and b.at("ice 2,0; ice 2,3")("hut", "Steady") < 0.1
+            and b.at("ice 2,0; ice 2,3; ice 0,3")("hut", "Steady") > 0.9
+        ),
+        "one slip can follow another": lambda b: lands(b.at("ice 2,3"), (2, 3), RIGHT, "Jumpy")[2, 3] == 0.67,
+        "go a long way round to avoid that": lambda b: b.at("ice 1,2; ice 2,3").passes(4, 3, "Jumpy") > 0.9,
+        "even a slip leaves firm ground": lambda b: (
+            lands(b.solved, DOOR, RIGHT, "Jumpy").keys() == {(2, 7), (3, 8), (4, 7)}
+            and b.solved.passes(*DOOR, "Jumpy") > 0.8
         ),
         "how much of the past a value forgets": lambda b: (
-            spread(b.start, (1, 4), "Jumpy") > spread(b.start, (1, 4), "Steady")
+            learned(b.solved, DOOR, RIGHT, "Jumpy").std() > 3 * learned(b.solved, DOOR, RIGHT, "Steady").std()
         ),
-        "small enough to average": lambda b: b.start("wins", "Steady") > b.start("wins", "Jumpy") + 0.25,
-        "α = 1 does no harm": lambda b: b.solved("wins", "Jumpy") == 1 and b.solved("walk", "Jumpy") == 13,
+        "so the bad sticks": lambda b: (
+            (learned(b.solved, (2, 2), UP, "Jumpy") < learned(b.solved, (2, 2), UP, "Steady").min()).mean() > 0.75
+        ),
+        "enough to find the expected value": lambda b: is_near_the_mean(b.solved, "Steady"),
     },
 }
