@@ -7,6 +7,7 @@ from qlterm.game import answers
 
 LEFT, DOWN, RIGHT, UP = range(4)
 ONE_HOLE = "hole 1,2"  # in Parting Ways: beside the way of the northern walkers
+BY_THE_WEST_DOOR = "slots 1,3; wall 2,4"  # in Casino: it fools Q alone, and misses the bar
 
 
 def near(value, expected, within=0.02):
@@ -56,9 +57,20 @@ def hoped(seen, team, row, column):
     return seen.squad(team).trained.arrays.q[:, answers.state_of(seen.level, (row, column))].max(axis=1).mean()
 
 
+def spreads(seen, row, column):
+    """By move: how far Q's guesses there differ from seed to seed."""
+    return seen.squad("Q").trained.arrays.q[:, answers.state_of(seen.level, (row, column))].std(axis=0)
+
+
+def steps_to_the_machine(seen):
+    model = seen.squad("Q").model
+    machine = next(piece for piece in seen.answer.pieces if piece.name == "slots")
+    return model.steps_to(model.next_state == answers.state_of(seen.level, machine.spot))
+
+
 def gambles_in_earnest(seen):
     """Q's walkers get to a machine, and do not stand pushing at a wall. On ice some slips are bumps."""
-    return seen("slots", "Q") > 0.85 and seen("late", "Q") < 0.05 and seen.bumping("Q") < 0.15
+    return seen("slots", "Q") > 0.85 and seen("late", "Q") < 0.1 and seen.bumping("Q") < 0.15
 
 
 CLAIMS = {
@@ -167,27 +179,41 @@ CLAIMS = {
         ),
     },
     "casino": {
-        "two wings, polished floors and no customers": lambda b: (
-            letters(b).count("S") == 2 and "~" in letters(b) and b.start("wins", "Q") == b.start("wins", "Double") == 1
+        "polished floors, a bar and no customers": lambda b: (
+            "~" in letters(b) and b.start("bar", "Q") == 0 and b.start("wins", "Q") == b.start("wins", "Double") == 1
         ),
-        "whoever plays a machine loses": lambda b: b.solved("return", "Q") < -0.5,
-        "Q comes in to gamble": lambda b: gambles_in_earnest(b.solved),
-        "gets a noisy guess of its own": lambda b: np.all(
-            b.solved.squad("Q").trained.arrays.q[:, answers.state_of(b.level, (2, 1)), [LEFT, DOWN, UP]].std(axis=0) > 2
+        "pays wildly, and on average the player loses": lambda b: (
+            spreads(b.solved, 2, 1)[DOWN] > 10 and b.solved("return", "Q") < -0.5
         ),
-        "Q believes the luckiest": lambda b: hoped(b.solved, "Q", 2, 1) > perfect(b.solved, "Q", 2, 1) + 3,
-        "on the doorstep tempts Double too": lambda b: b.at("slots 3,2; slots 3,6")("slots", "Double") > 0.3,
-        "leaves Q dithering": lambda b: b.at("slots 3,2; slots 3,6")("late", "Q") > 0.5,
-        "tempts nobody": lambda b: all(b.at("slots 0,0; slots 0,8")("slots", team) < 0.01 for team in ("Q", "Double")),
-        "three different moves may slip into the same machine": lambda b: (
-            guesses(b.solved, 2, 0)[answers.state_of(b.level, (2, 1))] == 3
+        "have Q call at the bar on its way in": lambda b: (
+            gambles_in_earnest(b.solved) and b.solved("bar", "Q") > 0.9 and b.at(BY_THE_WEST_DOOR).stars == 2
         ),
-        "with ice on two sides or more": lambda b: all(
-            (guesses(b.solved, *piece.spot) == 3).sum() >= 2 for piece in b.solved.answer.pieces
+        "gets a noisy guess": lambda b: np.all(spreads(b.solved, 2, 1)[[LEFT, DOWN, RIGHT]] > 10),
+        "Q believes the luckiest": lambda b: hoped(b.solved, "Q", 2, 1) > b.solved.q(2, 1, "Q").max() + 10,
+        "three moves may slip into it": lambda b: guesses(b.solved, 3, 1)[answers.state_of(b.level, (2, 1))] == 3,
+        "Four steps from the start, the machine tempts Double too": lambda b: all(
+            steps_to_the_machine(seen) == 4 and seen("wins", "Double") < 0.7
+            for seen in map(b.at, ("slots 3,1", "slots 1,3", "slots 1,5", "slots 2,2"))
         ),
-        "is too large": lambda b: hoped(b.solved, "Q", 4, 2) > 1.5 * perfect(b.solved, "Q", 4, 2),
-        "luck in one is seldom believed": lambda b: (
-            b.solved("slots", "Double") < 0.15 and hoped(b.solved, "Double", 4, 2) < hoped(b.solved, "Q", 4, 2) / 1.5
+        "At six, only Q's hopes get back to the street": lambda b: all(
+            steps_to_the_machine(seen) == 6 and seen("slots", "Q") > 0.85 and seen("wins", "Double") > 0.95
+            for seen in (b.solved, b.at(BY_THE_WEST_DOOR))
+        ),
+        "two doors, and the bar is in only one": lambda b: (
+            b.at(BY_THE_WEST_DOOR).passes(4, 2, "Q") > 0.9
+            and b.at(BY_THE_WEST_DOOR)("bar", "Q") == 0
+            and b.solved("bar", "Q") > 0.9
+            and b.census.by_stars[3] == 1
+        ),
+        "is too large": lambda b: hoped(b.solved, "Q", 2, 1) > perfect(b.solved, "Q", 2, 1) + 10,
+        "hands it back from tile to tile": lambda b: (
+            hoped(b.solved, "Q", 2, 2)
+            > hoped(b.solved, "Q", 2, 4)
+            > hoped(b.solved, "Q", 4, 4)
+            > 1.5 * perfect(b.solved, "Q", 4, 4)
+        ),
+        "luck fades on a long way": lambda b: (
+            hoped(b.solved, "Double", 2, 1) > 5 and hoped(b.solved, "Double", 4, 4) < perfect(b.solved, "Double", 4, 4)
         ),
     },
 }
