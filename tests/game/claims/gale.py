@@ -10,6 +10,7 @@ WINDS = ("North", "West", "East")
 WORLDS = ("Sweet", "Coin", "Tour")
 WEST_COIN, SOUTH_WEST_COIN, SOUTH_COIN = (1, 0), (3, 0), (4, 3)
 SOUTHWARD = "wind down 2,1"
+CROSSWIND = "wind up 2,1"
 
 
 def lands(seen, spot, way, team=""):
@@ -29,8 +30,8 @@ def steps_to(seen, spot, team=""):
 
 
 def race(seen):
-    """On Tailwind: the steps to the sweet, and to the fish."""
-    return steps_to(seen, (0, 2)), steps_to(seen, (0, 6))
+    """On Crosswind: the steps to the sweet, and to the fish."""
+    return steps_to(seen, (3, 3)), steps_to(seen, (0, 6))
 
 
 def tours(seen, team):
@@ -48,8 +49,8 @@ def calm(seen, west, east, team=""):
 
 
 def the_fish_may_be_one_step_further(board):
-    two, one = board.at("wind right 2,3; wind right 0,5"), board.at("wind right 2,3; wind up 1,4; wind right 0,5")
-    return (race(two), two("wins"), race(one), one("wins")) == ((3, 5), 0, (3, 4), 1)
+    two, one = board.at(CROSSWIND), board.at(f"{CROSSWIND}; wind right 0,5")
+    return (race(two), two("wins"), race(one), one("wins")) == ((5, 7), 0, (5, 6), 1)
 
 
 def the_ring_lacks_two_gusts(board):
@@ -78,22 +79,31 @@ def each_takes_its_own_way(board):
 
 
 CLAIMS = {
-    "tailwind": {
+    "crosswind": {
         "The wind is getting up": lambda board: set(board.level.pieces) == {"wind"},
-        "The sweet is three steps away and the fish is seven": lambda board: race(board.start) == (3, 7),
+        "The sweet is four steps away and the fish is eight": lambda board: race(board.start) == (4, 8),
         "the penguin takes the sweet": lambda board: board.start("sweet") == 1,
-        "blown across costs no step": lambda board: race(board.at("wind right 2,3")) == (3, 6),
+        "by way of the flag, and then do it in seven steps": lambda board: (
+            tours(board.solved, "") and board.solved("walk") == approx(7) and board.census.by_stars[3] == 1
+        ),
         "at most one step further than the sweet": the_fish_may_be_one_step_further,
+        "blown across costs no step": lambda board: race(board.at("wind right 0,5")) == (4, 7),
         "A gust in the face is as good as a wall": lambda board: (
-            lands(board.at("wind down 1,2"), (2, 2), "up") == (2, 2)
+            lands(board.at("wind left 2,2"), (2, 1), "right") == (2, 1)
         ),
-        "Nobody can turn off while being blown past": lambda board: (
-            not can_stand(board.solved, (2, 2)) and not can_stand(board.solved, (1, 2))
+        "bars the road too, and gives a free ride round the corner": lambda board: (
+            lands(board.at(CROSSWIND), (2, 0), "right") == (1, 1) and race(board.at(CROSSWIND)) == (5, 7)
         ),
-        "a step nearer, and put the sweet two steps further off": lambda board: (
-            race(board.solved) == (5, 6) and board.census.by_stars[3] == 1
+        "on the short cut that misses the flag, and on the back way to the sweet": lambda board: (
+            board.at(CROSSWIND).passes(1, 2) == board.at(CROSSWIND)("sweet") == 1
+            and board.at("wind up 2,2").passes(1, 2) == board.at("wind up 2,2")("wins") == 1
+            and board.at("wind up 2,2")("flag") < 0.9
         ),
-        "The discount counts decisions": lambda board: board.solved.q(2, 1).max() == approx(0.8**5, abs=0.005),
+        "Neither gust blows east, and neither wins the fish alone": lambda board: all(
+            gust.facing != "right" and board.at(str(gust))("wins") == 0 for gust in board.solved.answer.pieces
+        ),
+        "a step nearer, and put the sweet five steps further off": lambda board: race(board.solved) == (9, 7),
+        "The discount counts decisions": lambda board: board.solved.q(2, 0).max() == approx(0.8**6, abs=0.005),
     },
     "windbreak": {
         "the wind lets nobody near": lambda board: steps_to(board.start, (0, 6)) is None,
