@@ -136,7 +136,7 @@ def _lakes(date: datetime.date) -> Iterator[Level]:
                 yield level
 
 
-def _promise(level: Level, theme: Theme) -> tuple[float, int, bool, int]:
+def _promise(level: Level, theme: Theme) -> tuple[bool, float, bool, int]:
     """A lake is a good puzzle if walls seem able to do much, the best layouts need them all, and those are few.
 
     It is better still if they are not found by placing one wall after another wherever it does most.
@@ -151,7 +151,8 @@ def _promise(level: Level, theme: Theme) -> tuple[float, int, bool, int]:
         more = [at for at, it in enumerate(layouts) if len(it.pieces) == count and placed < set(it.pieces)]
         greedy = max(more, key=lambda at: round(float(scores[at]), 6))
     gain = round(min(float(scores.max() - scores[0]), 3 * theme.gain), 6)
-    return gain, min(len(layout.pieces) for layout in best), layouts[greedy] not in best, -len(best)
+    needs_all = gain >= 2 * theme.gain and min(len(layout.pieces) for layout in best) == WALLS
+    return needs_all, gain, layouts[greedy] not in best, -len(best)
 
 
 def _with_par(level: Level, theme: Theme) -> Daily | None:

@@ -8,7 +8,7 @@ from qlterm.game.judging import WORLD_KNOBS
 from qlterm.game.level import Level, Play, model_of
 from qlterm.game.logbook import Logbook, Logged
 from qlterm.game.pieces import Answer
-from qlterm.worlds.views import MapView
+from qlterm.worlds.views import FLOOR, MapView
 from qlterm.worlds.world import World
 
 MOST_UNDONE = 200
@@ -117,7 +117,7 @@ class Building(Play):
     def place(self, name: str, spot: Spot) -> None:
         """Put that piece there. If it is there already, turn it, and after its last turn pick it up."""
         if spot not in answers.plots(self.level):
-            raise QltermError(self.no_place())
+            raise QltermError(self.no_place(spot))
         forms, there = answers.forms(self.level, name, spot), self.answer.at(spot)
         if there == forms[-1]:
             self.change(self.answer.without(spot))
@@ -128,9 +128,13 @@ class Building(Play):
         else:
             raise QltermError(f"You have no {name} left. Take one back first, with x.")
 
-    def no_place(self) -> str:
-        several = len({team.draft.rows for team in self.level.teams}) > 1
-        return f"Pieces go on plain floor{' in every map' if several else ''}: not on a start, stones or anything else."
+    def no_place(self, spot: Spot) -> str:
+        tiles = [team.world.view.tile(*spot, 0) for team in self.level.teams]
+        tile = next(tile for tile in tiles if tile != FLOOR)
+        if tile.sprite == "stones":
+            return "These are stones: penguins walk on them, but pieces go on plain floor."
+        name = f"the {tile.label}" if tile.label.isalpha() else "a start" if tile.kind == "start" else "taken"
+        return f"Pieces go on plain floor, and {'in one map ' * (len(set(tiles)) > 1)}this is {name}."
 
     def turn(self, name: str, by: int, around: bool = False) -> None:
         """Choices go round, and numbers stop at their ends unless they go `around` too."""
@@ -154,5 +158,5 @@ class Painting(Building):
 
     weighs_endings = False
 
-    def no_place(self) -> str:
+    def no_place(self, spot: Spot) -> str:
         return "The penguin never moves from here."

@@ -124,8 +124,14 @@ def _landmark(brush: Brush, face: Face, palette: Palette) -> None:
         for row in range(brush.height):
             brush.put(row, "^", TEXTURES[kind] * (brush.width - gap))
     if not face.agent and (symbol := SYMBOLS.get(kind)):
-        texts = (f"{symbol} {label}", symbol if label == kind else label, symbol)
-        brush.put(None, "^", next(text for text in texts if len(text) < brush.width or text == symbol), strong=True)
+        signed = [symbol + label] if label.startswith(("+", "-")) else []
+        texts = (f"{symbol} {label}", *signed, symbol if label == kind else label, symbol)
+        brush.put(
+            None,
+            "^",
+            next(text for text in texts if len(text) < brush.width + (text in signed) or text == symbol),
+            strong=True,
+        )
 
 
 def _wind(brush: Brush, face: Face) -> None:

@@ -24,6 +24,11 @@ from qlterm.ui.widgets.panel import Panel
 
 NAME = 11  # cells for a knob's name
 CELL = 6  # and for each of its values
+MARKS = "abc"  # of the probes; a digit would run into the share beside it
+
+
+def _name(knob: str) -> str:
+    return "step pay" if knob == "step_reward" else knob_name(knob)
 
 
 class Ward(Theatre):
@@ -76,32 +81,34 @@ class Ward(Theatre):
         return [self.goal()]
 
     def _spelled(self, guess: Guess) -> str:
-        return f"{knob_name(guess[0])} {spelled(guess[1])}"
+        return f"{_name(guess[0])} {spelled(guess[1])}"
 
     def _chart(self, width: int, height: int) -> list[Line]:
         palette, lines = self.palette, []
         for name, values in self.ladders.items():
             cause = bool(self.play and self.play.cure and self.play.patient.cause == name)
-            heads = [span(f"{knob_name(name):<{NAME}}"[:NAME], palette.bold if name == self.guess[0] else palette.text)]
+            heads = [span(f"{_name(name):<{NAME}}"[:NAME], palette.bold if name == self.guess[0] else palette.text)]
             results = [span(f"{'the cause' * cause:<{NAME}}", palette.alarm)]
             for value in values:
                 own = bool(self.play and self.play.cure and self.play.patient.settings.values[name] == value)
                 text = short(spelled(value))[: CELL - 1]
                 style = palette.cursor if (name, value) == self.guess else palette.bold if own else palette.muted
-                heads.append(span(f"{f'[{text}]' if own else text:^{CELL}}"[:CELL], style))
+                text = f"[{text}]" if own else f"▶{text}" if (name, value) == self.guess else text
+                heads.append(span(f"{text:^{CELL}}"[:CELL], style))
                 results += self._result((name, value))
             lines += [heads, results]
         return lines
 
     def _result(self, guess: Guess) -> Line:
-        """A probe is marked with its number, and the cure with a plus."""
+        """A probe is marked with its letter, and the cure with a plus."""
         play, palette = self.play, self.palette
         if not play or not (play.cure or guess in play.probes):
             return [span(f"{'?':^{CELL}}", palette.track)]
         wins = play.patient.landscape[guess]
-        mark = "+" if guess == play.cure else str(play.probes.index(guess) + 1) if guess in play.probes else ""
+        mark = "+" if guess == play.cure else MARKS[play.probes.index(guess)] if guess in play.probes else ""
         paper = lettering(palette.warmth(round(wins * WARMEST)), wins >= CURED)
-        return [span(mark or " ", palette.team(0) if mark else paper), span(f"{int(100 * wins):>3}% ", paper)]
+        share = f"{int(100 * wins)}% "
+        return [span(" " * (CELL - len(mark + share)), paper), span(mark, palette.team(0)), span(share, paper)]
 
     def _symptoms(self, width: int, height: int) -> list[Line]:
         if not self.verdict:
@@ -129,13 +136,13 @@ class Ward(Theatre):
             own = [
                 move,
                 key("enter space", partial(self._probe, play), "Probe"),
-                key("c", partial(self._cure, play), "Cure"),
+                key("c", partial(self._cure, play), f"Cure with {self._spelled(self.guess)}"),
             ]
         return [*own, *self.show_keys(), back, next_.labelled(""), *others]
 
     def _move(self, name: str) -> None:
         down, right = STEPS[name]
-        self.row = (self.row + down) % len(self.ladders)
+        self.row = max(0, min(self.row + down, len(self.ladders) - 1))
         self.column = max(0, min(self.column + right, len(self.ladders[self.guess[0]]) - 1))
         if down:
             self.say(Said(knob_help(self.guess[0])))
@@ -149,6 +156,7 @@ class Ward(Theatre):
 
         def welcome(play: Clinic) -> None:
             self.play = self.visit.plays[self.level.key] = play
+            self.row = self.column = 0
             self.say_the_brief()
             self._examine(None)
 
@@ -169,7 +177,6 @@ class Ward(Theatre):
 
     def _probe(self, play: Clinic) -> None:
         play.probe(self.guess)
-
         self.say(Said(f"{self._effect(play)} As it came, {int(100 * play.patient.wins)}% did."))
         self._examine(self.guess)
 
@@ -178,9 +185,8 @@ class Ward(Theatre):
         news = self.keep(outcome)
         self.earned = max(self.earned, outcome.stars)
         cause = self._spelled((patient.cause, patient.settings.values[patient.cause]))
-
         words = f"{'Cured.' if play.cured else 'Not cured.'} {self._effect(play)} The cause was {cause}. {news}"
-        legend = "The chart now has every cure. Its own settings are in brackets, your probes 1 to 3, and your cure +."
+        legend = "The chart now has every cure. Its own settings are in brackets, your probes a to c, and your cure +."
         debrief = [Said(self.level.debrief, "accent")] * (outcome.stars == len(self.level.stars))
         self.say(Said(words, "bold", outcome.stars), Said(legend, "muted"), *debrief)
         self._examine(self.guess)

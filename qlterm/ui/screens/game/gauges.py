@@ -39,6 +39,8 @@ def demands(
                 met = demand.met_by(value := values[demand.quantity] if counted is None else counted)
                 style = palette.muted if placed != counted else palette.good if met else palette.alarm
                 got = [span(f"{demand.figure(value)} {'✓' if met else '✗'}", style)]
+                if met and number > earned:  # it counts only once the stars before it are earned
+                    got = [span(f"{demand.figure(value)}  ", palette.muted)]
             each = " each" * (len(level.teams) > 1 and not demand.quantity.team and demand.quantity.measure.most == 1)
             lines.append(spread([mark, span(str(demand), palette.text), span(each, palette.muted)], got, width))
     return lines
@@ -129,7 +131,7 @@ def payouts(verdict: Verdict, time: float, width: int, palette: Palette) -> list
     return [
         *lines,
         _each(verdict, "it expects", believed, width, palette),
-        _each(verdict, "it really gets", lambda crowd: fixed(crowd.squad.discounted, 5, 2), width, palette),
+        _each(verdict, "at its γ it gets", lambda crowd: fixed(crowd.squad.discounted, 5, 2), width, palette),
     ]
 
 

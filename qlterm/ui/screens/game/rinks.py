@@ -102,13 +102,13 @@ def at_the_cursor(rinks: list[Rink], state: int) -> list[str]:
     """What that tile is, and whatever it has no room to show: its value on each map, or that of each move."""
     names = dict.fromkeys(_name(rink, state) for rink in rinks)
     scenes = [rink.board.scene for rink in rinks if rink.board.scene.known[state]]
-    said = [f"[{' / '.join(name or 'floor' for name in names)}]"] if any(names) else []
+    said = [f"on {' / '.join(name or 'floor' for name in names)}"] if any(names) else []
     if scenes and rinks[0].board.overlay == "q":
         moves = zip(rinks[0].board.view.actions, scenes[0].q[state].tolist(), strict=True)
         return [" ".join(f"{action.glyph}{fixed(value, 5, 2)}" for action, value in moves), *said]
     if scenes and len(rinks) > 1 and not rinks[0].chances:
         values = [fixed(it.board.scene.q[state].max(), 4, 2) if it.board.scene.known[state] else "–" for it in rinks]
-        said.append(f"worth {' / '.join(values)}")
+        said.append(f"values here {' / '.join(values)}")
     return said
 
 

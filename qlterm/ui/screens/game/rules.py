@@ -77,6 +77,12 @@ def rewards(level: Level) -> list[str]:
     ]
 
 
+def step_rewards(level: Level) -> list[str]:
+    """What every step pays, unless that is nothing or a knob."""
+    reward = level.teams[0].draft.step_reward
+    return [f"step {reward:+g}"] if reward and "step_reward" not in level.knobs else []
+
+
 def _settings(level: Level, team: Team) -> dict[str, Any]:
     """Those that are no knobs."""
     usual = {name: TUTORIALS[PLAIN["preset"]][name] for name in SYMBOLS}
@@ -121,7 +127,6 @@ def rules(level: Level) -> list[str]:
     letters |= {PIECES["wind"].letter} if letters & set("<>^V") else set()
     pieces = [name for name, piece in PIECES.items() if name in level.pieces or piece.letter in letters - set("#H")]
     things = [f"{name.capitalize()}: {piece_help(level, name)}" for name in pieces]
-
     things += ["To be blown back to where you stood is only a bump."] * ("wind" in pieces)
     things += ["Stones are floor on which nothing can be built."] * (STONES in letters)
     return [" ".join(things), *said] if things else said

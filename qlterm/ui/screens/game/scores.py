@@ -54,8 +54,7 @@ def histograms(
     counts = [
         part
         for number, count in enumerate(census.by_stars)
-        if number
-        for part in (span("★" * number, palette.gold), span(f" {count:,}  ", palette.text))
+        for part in (span("★" * number or "☆", palette.gold), span(f"{count:,} ", palette.text))
     ]
     lines = [*wrap(f"Of {of}:", width, palette.muted), counts]
     shown = [quantity for quantity in level.quantities if str(quantity) in census.spreads]

@@ -36,8 +36,18 @@ class Toolbar:
         value, values = self.play.answer.values[self.knob], self.play.level.ladder(self.knob)
         return f"{knob_help(self.knob, value)} It can be {', '.join(map(spelled, values))}."
 
+    def explains_itself(self, width: int, palette: Palette) -> bool:
+        """Whether there is room beside the tools for what the one in hand does."""
+        return length(self._tools(width, palette)[-1]) + len(self.help) <= width
+
     def lines(self, width: int, palette: Palette, explaining: bool) -> list[Line]:
-        """What the one in hand does follows, if there is room for it or one is `explaining`."""
+        """Where there is not, that follows on lines of its own if one is `explaining`."""
+        lines = self._tools(width, palette)
+        if self.explains_itself(width, palette):
+            return [*lines[:-1], [*lines[-1], span(self.help, palette.muted)]]
+        return [*lines, *wrap(self.help, width, palette.muted)[:2]] if explaining else lines
+
+    def _tools(self, width: int, palette: Palette) -> list[Line]:
         play = self.play
         texts = [name + f" ×{play.in_hand(name)}" * (play.level.pieces[name] < PLENTY) for name in self.pieces]
         texts += [f"{knob_name(name)} ◀ {spelled(play.answer.values[name])} ▶" for name in self.knobs]
@@ -48,6 +58,4 @@ class Toolbar:
             if length(lines[-1]) + length(tool) > width + 1:
                 lines.append([])
             lines[-1] += tool
-        if length(lines[-1]) + len(self.help) <= width:
-            return [*lines[:-1], [*lines[-1], span(self.help, palette.muted)]]
-        return [*lines, *wrap(self.help, width, palette.muted)[:2]] if explaining else lines
+        return lines

@@ -22,7 +22,7 @@ from qlterm.ui.lines import Line, wrap
 from qlterm.ui.screens.editor import step_cursor
 from qlterm.ui.screens.game import gauges
 from qlterm.ui.screens.game.level import Said, Visit
-from qlterm.ui.screens.game.rules import facts, rewards
+from qlterm.ui.screens.game.rules import facts, rewards, step_rewards
 from qlterm.ui.screens.game.scores import histograms
 from qlterm.ui.screens.game.theatre import Theatre
 from qlterm.ui.screens.game.toolbar import Toolbar
@@ -53,7 +53,7 @@ class Workshop(Theatre):
         yield self.status
         goal = Panel(self._demands, "Goal", id="goal", classes="frame")
         goal.styles.height = 2 + sum(map(len, self.level.stars))
-        idea = Panel(self._idea, "The walkers", id="idea", classes="frame")
+        idea = Panel(self._idea, "The walkers, a sample", id="idea", classes="frame")
         side = Vertical(goal, idea, Panel(self.scores, "Scores", id="scores", classes="frame"), id="beside")
         yield Horizontal(self.arena, side, id="middle")
         yield self.strip
@@ -100,7 +100,8 @@ class Workshop(Theatre):
     def _idea(self, width: int, height: int) -> list[Line]:
         lines = self.tallies(width, self.level.shows)
         choices = gauges.choices(self.squads[0], width, self.palette) if self.play.weighs_endings else []
-        for part in filter(None, (choices, gauges.listed(rewards(self.level), width, self.palette))):
+        paid = [*step_rewards(self.level), *rewards(self.level)]
+        for part in filter(None, (choices, gauges.listed(paid, width, self.palette))):
             lines += [*[[]] * (len(lines) + len(part) < height - 2), *part]
         return [*lines, [], *gauges.latest_tries(self.play.logbook, width, height - len(lines) - 1, self.palette)]
 
@@ -151,7 +152,7 @@ class Workshop(Theatre):
         return [
             key("space", self._use, deed, "places a piece, turns it, or picks it up"),
             each(ARROWS, self._move, "←↓↑→", help="move the cursor"),
-            key("x backspace delete", self._take, help="takes a piece back"),
+            key("x backspace delete", self._take, "Take" if there and deed != "Take" else "", "takes a piece back"),
         ]
 
     def _knob_keys(self) -> list[Key]:
@@ -166,7 +167,10 @@ class Workshop(Theatre):
 
     def _choose(self, by: int) -> None:
         self.tools.chosen = (self.tools.chosen + by) % len(self.tools)
-        self.say_the_brief()
+        if self.tools.explains_itself(self.strip.size.width, self.palette):
+            self.say_the_brief()
+        else:  # the brief would be cut short
+            self.say(Said(self.tools.help, "muted"))
 
     def _use(self) -> None:
         if piece := self.tools.piece:
