@@ -6,6 +6,7 @@ from qlterm.analysis.exact import solve
 from qlterm.game import answers
 
 LEFT, DOWN, RIGHT, UP = range(4)
+EVENLY_SPACED = "wall 3,3; wall 3,5; wall 3,7"  # on The Cliff: enough for Q, but not for SARSA
 ONE_HOLE = "hole 1,2"  # in Parting Ways: beside the way of the northern walkers
 BY_THE_WEST_DOOR = "slots 1,3; wall 2,4"  # in Casino: it fools Q alone, and misses the bar
 
@@ -79,24 +80,33 @@ CLAIMS = {
             b.start.squad(team).policies.min() > 0.05 for team in ("Q", "SARSA")
         ),
         "Q takes the edge and pours over it": lambda b: (
-            b.start.passes(3, 4, "Q") > 0.8 and b.start("splash", "Q") > 0.5
+            b.start.passes(3, 5, "Q") > 0.8 and b.start("splash", "Q") > 0.5
+        ),
+        "a fall is called a splash": lambda b: near(
+            b.start("splash", "Q"), b.start.squad("Q").share(b.start.squad("Q").model.reward < -400)
         ),
         "Expected SARSA takes the high road": lambda b: (
-            b.start.squad("SARSA").settings["algorithm"] == "expected-sarsa" and b.start.passes(0, 3, "SARSA") > 0.8
+            b.start.squad("SARSA").settings["algorithm"] == "expected-sarsa" and b.start.passes(0, 3, "SARSA") > 0.9
         ),
-        "too few walls to fence the cliff": lambda b: b.level.pieces["wall"] < letters(b).count("C"),
-        "so it takes the shortest way": lambda b: (
-            is_perfect(b.start, "Q", 4, 0) and b.start.q(3, 4, "Q").argmax() == RIGHT
+        "as if it would never stumble": lambda b: is_perfect(b.start, "Q", 4, 0),
+        "goes straight back to the edge": lambda b: (
+            (seen := b.at("wall 3,4")).passes(2, 4, "Q") > 0.9 and seen.passes(3, 6, "Q") > 0.8
         ),
-        "can join the rock to the coast": lambda b: (
-            b.solved.passes(0, 3, "Q") > 0.99 and len(b.solved.answer.pieces) == 2
+        "two stumbles from a splash": lambda b: all(
+            seen.stars == 2 and seen.passes(0, 3, "SARSA") > 0.9 and seen.passes(2, 3, "Q") > 0.9
+            for seen in (b.solved.without((3, 4)), b.at(EVENLY_SPACED))
         ),
-        "on the side nearer the fish": lambda b: b.solved.stars > b.at("wall 2,1; wall 3,2").stars,
-        "a walker who never stumbles": lambda b: is_perfect(b.solved, "Q", 4, 0),
-        "counts its own stumbles": lambda b: near(learned(b.start, "SARSA", 4, 0), b.start("return", "SARSA"), 2),
-        "Q is no wiser now": lambda b: learned(b.solved, "Q", 4, 0) > b.solved("return", "Q") + 10,
-        "the safe way has become the short one": lambda b: (
-            is_perfect(b.solved, "Q", 4, 0) and b.solved("splash", "Q") < 0.05
+        "A wall can be a railing": lambda b: (
+            b.solved.q(2, 2, "SARSA").argmax() == b.solved.q(2, 3, "SARSA").argmax() == RIGHT
+            and b.solved.without((3, 4)).q(2, 2, "SARSA").argmax() == UP
+        ),
+        "plans for a walker who never stumbles": lambda b: (
+            is_perfect(b.solved, "Q", 4, 0) and learned(b.solved, "Q", 4, 0) > b.solved("return", "Q") + 10
+        ),
+        "to Q a wall is only in the way": lambda b: learned(b.solved, "Q", 4, 0) < learned(b.start, "Q", 4, 0) - 1,
+        "counts its own stumbles": lambda b: near(learned(b.solved, "SARSA", 4, 0), b.solved("return", "SARSA"), 2),
+        "a wall can open a short cut": lambda b: (
+            b.solved("walk", "SARSA") < b.solved.without((3, 4))("walk", "SARSA") - 2
         ),
     },
     "parting-ways": {
