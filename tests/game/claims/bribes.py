@@ -62,10 +62,40 @@ def wages(board):
     return harsh("splash") == HALF and fair("wins") == ALL and lavish("late") == ALL
 
 
-def three_are_too_few(board):
-    """From the east it is eleven steps to the fish, and two to a hole."""
-    three = board.solved.without((2, 0))
-    return three.q(2, 6)[DOWN] < three.q(2, 6)[UP] and board.solved.q(2, 6).argmax() == DOWN
+def sets_out(seen, row, column):
+    """From that start, beside a hole, the penguin does not jump."""
+    return seen.q(row, column).argmax() != {(0, 3): LEFT, (3, 0): UP}[row, column]
+
+
+def needs(board, start, *spots):
+    """Those coins on its shortest way keep a penguin from jumping, and one fewer do not."""
+    return sets_out(coins(board, *spots), *start) and not sets_out(coins(board, *spots[1:]), *start)
+
+
+def shared_tiles(board):
+    """The floor that is on a shortest way to the fish both from the top and from the west."""
+    model = board.start.squad().model
+
+    def steps(start, end):
+        here, there = (answers.state_of(board.level, spot) for spot in (start, end))
+        reached, taken = {here}, 0
+        while there not in reached:
+            reached, taken = {to for at in reached if model.live[at] for to in model.meant[at]}, taken + 1
+        return taken
+
+    fish = (3, 7)
+    return [
+        spot
+        for spot in answers.plots(board.level)
+        if all(steps(start, spot) + steps(spot, fish) == steps(start, fish) for start in [(0, 3), (3, 0)])
+    ]
+
+
+def goes_the_long_way(board):
+    """With four coins the northern penguins keep to their own road, which is two steps shorter."""
+    direct = coins(board, (2, 4), (3, 6), (4, 2), (4, 4))
+    further = board.solved("walk") - direct("walk")
+    return direct.stars == 2 and board.solved.passes(4, 3) == ALL and further == approx(2 * 2 / 3)
 
 
 def round_trips_lose(board):
@@ -128,15 +158,19 @@ CLAIMS = {
         "to jump, to walk or to stay": wages,
     },
     "coin-loop": {
-        "not worth the walk": lambda board: board.at("")("splash") == ALL and board.start("pieces") > 0,
+        "not worth the walk": lambda board: board.at("")("splash") == ALL and board.start("pieces") == 2,
         "the penguins are rich": lambda board: farms(board.start),
-        "costs 0.2": lambda board: 2 * board.level.teams[0].draft.step_reward == approx(-0.2),
-        "the better bargain": lambda board: board.solved.without((2, 0))("splash") > 0.6,
-        "needs four coins": three_are_too_few,
-        "the long way round": lambda board: board.solved.passes(4, 4) == ALL and board.solved.passes(1, 2) == NONE,
+        "on again is a loss": round_trips_lose,
+        "two side by side pay for ever": lambda board: farms(coins(board, (4, 3), (4, 4))),
+        "needs three coins": lambda board: needs(board, (3, 0), (4, 2), (4, 4), (3, 6)),
+        "the top one needs two": lambda board: needs(board, (0, 3), (2, 4), (3, 6)),
+        "share only two tiles": lambda board: shared_tiles(board) == [(3, 5), (3, 6)],
+        "will walk two steps further": lambda board: (
+            goes_the_long_way(board) and not sets_out(board.solved.without((4, 3)), 0, 3)
+        ),
         "what is paid, not what was meant": lambda board: board.start("return") > board.solved("return"),
-        "If a loop makes a profit": lambda board: board.at(f"{board.level.solution}; coin 0.25")("late") == ALL,
-        "it jumps": lambda board: board.at(f"{board.level.solution}; coin 0.08")("splash") > 0.6,
+        "If a loop makes a profit": lambda board: farms(coins(board, (4, 3), (4, 5), (3, 6), (4, 4))),
+        "it goes the long way": lambda board: only_answer(board) and goes_the_long_way(board),
         "every round trip a loss": round_trips_lose,
     },
     "gravy-train": {
