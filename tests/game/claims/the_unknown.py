@@ -98,12 +98,22 @@ def doors(board, row, column):
 
 
 def dreaming(board, dreams):
-    return at(board, f"sign down 1,4; sign left 2,2; planning_steps {dreams}")
+    return at(board, f"sign down 0,7; sign down 1,5; coin 2,5; planning_steps {dreams}")
 
 
-def found_the_fish(seen):
-    """The share of the learners."""
-    return (tries(seen)[:, 0, 5, RIGHT] > 0).mean()
+def battery(seen):
+    """The real steps of a training."""
+    return time_spent(seen).sum().round()
+
+
+def coin_by_the_sign(board):
+    """With no dreams, and three falls on the way."""
+    return at(board, "sign down 0,7; coin 1,7")
+
+
+def late_sign(board):
+    """The second sign is after the coin, and before a fall."""
+    return at(board, "sign down 0,7; coin 1,7; sign down 1,5; planning_steps 40")
 
 
 def untried_are_unchanged(seen):
@@ -214,28 +224,38 @@ CLAIMS = {
         "given optimism": lambda b: b.start("walk") < b.solved("walk") and b.start("wins") > 0.999,
     },
     "dreamer": {
+        "Ties go left, down, right, up": lambda b: (
+            b.start("sweet") == 1
+            and b.start.squad().untrained.settings.ties == "first"
+            and arrow(b.solved, 2, 5) == DOWN
+        ),
+        "signs wear off": lambda b: (tries(dreaming(b, 0))[:, 0, 7, DOWN] == 1).all() and dreaming(b, 0)("sweet") == 1,
         "can replay old moves": lambda b: b.solved.squad().untrained.method.title == "Dyna-Q",
-        "Ten dreams use as much battery as one real step": lambda b: (
-            time_spent(dreaming(b, 0)).sum().round() == 2 * time_spent(dreaming(b, 10)).sum().round()
+        "lasts 140 steps, and ten dreams cost as much as one": lambda b: all(
+            battery(dreaming(b, dreams)) == 1400 // (10 + dreams) for dreams in b.level.knobs["planning_steps"]
         ),
-        "warnings again": lambda b: list(first_values(b.solved)[2, 2]) == [0, 1, 1, 1],
-        "the news of the fish travels too slowly": lambda b: (
-            found_the_fish(dreaming(b, 0)) > 0.7 and dreaming(b, 0)("wins") == 0
+        "A fall turns it for good, but ends the trip": lambda b: (
+            (tries(b.solved)[:, 2, 5, :2] == [1, 2]).all() and (tries(b.solved)[:, 0, 8, LEFT] == 3).all()
         ),
-        "no battery left to find it": lambda b: found_the_fish(dreaming(b, 100)) <= 0.25,
-        "get halfway, and then turn round": lambda b: (
-            (tries(at(b, "planning_steps 10"))[:, 2, 3, LEFT] > 0).mean() > 0.5
+        "points at a coin never wears off": lambda b: (
+            coin_by_the_sign(b).q(0, 7)[DOWN] >= 0.1 and coin_by_the_sign(b).stars == 2
         ),
-        "Point the warnings back the way that it came": lambda b: (
-            b.solved.stars == 3 and (arrow(b.solved, 2, 2), arrow(b.solved, 1, 4)) == (RIGHT, UP)
+        "back to every sign before it, in time for the next trip": lambda b: (
+            (tries(b.solved)[:, [0, 1], [7, 5], DOWN] == 3).all() and dreaming(b, 0).q(0, 7)[DOWN] == 0
         ),
-        "shuts off everything behind it": lambda b: (
-            not tries(b.solved)[:, 2, 2, LEFT].any() and not tries(b.solved)[:, 1, 4, DOWN].any()
+        "nothing for a sign after it": lambda b: (
+            (tries(late_sign(b))[:, 1, 5, DOWN] == 1).all() and late_sign(b).q(1, 5)[DOWN] == 0
         ),
-        "news spreads without walking": lambda b: (
-            # Walking alone takes a trip for each of the seven steps, and these have made three at most.
-            (last_values(b.solved)[tries(b.solved)[:, 0, 5, RIGHT] <= 3, 2, 1].max(axis=1) > 2).any()
+        "takes 28 steps to learn": lambda b: (
+            battery(b.solved) == 28 and (tries(b.solved)[:, 3, 1, :2] == 1).all() and dreaming(b, 100)("wins") == 0
         ),
-        "can dream only of moves that it has tried": lambda b: untried_are_unchanged(b.solved),
+        "replays the moves that it has tried, so news spreads without walking": lambda b: (
+            # The first trip is all that these have finished, and the coin is three moves beyond the sign.
+            (tries(dreaming(b, 100))[:, 1, 5, DOWN] == 2).all() and untried_are_unchanged(b.solved)
+        ),
+        "Dreams are not free": lambda b: battery(dreaming(b, 100)) < battery(b.solved) < battery(dreaming(b, 0)),
+        "only real steps can find a hole": lambda b: (
+            dreaming(b, 100).q(3, 1)[LEFT] == 0 and dreaming(b, 100)("splash") == 1 and b.solved.q(3, 1)[LEFT] == -1
+        ),
     },
 }
