@@ -9,6 +9,7 @@ from qlterm.game import answers
 
 LEFT, DOWN, RIGHT, UP = range(4)
 ALL_BACK = "arrow up 1,1"  # in Second Chance
+CORNER = "ice 1,3"  # between two holes, in Cold Feet
 DOOR = (3, 7)  # of the southern fish, in Jitters
 NO_GRIP = "success_rate 0"
 
@@ -39,9 +40,21 @@ def is_an_average(seen, spot, move):
     return abs(chances[spot] - sum(chances[end] / 3 for end in lands(seen, spot, move))) < 0.01
 
 
-def lake_value(seen):
-    """In Cold Feet, of setting out across the lake."""
-    return seen.q(3, 0)[RIGHT]
+def risks_a_hole(seen, spot, move):
+    return any(seen.level.world.view.rows[row][column] == "H" for row, column in lands(seen, spot, move))
+
+
+def only_the_corner_deters(board):
+    """In Cold Feet, ice elsewhere on the short way slows the walkers, and does not turn them."""
+    tries = [board.at(f"ice {spot}") for spot in ("3,2", "2,3", "1,4")]
+    return board.at(CORNER)("flag") == 1 and all(
+        seen("flag") < 0.5 and seen("splash") == 0 and seen("walk") > board.start("walk") + 1 for seen in tries
+    )
+
+
+def the_crossroads_tempts(board):
+    seen = board.at(f"{CORNER}; ice 3,3")
+    return seen.passes(2, 3) > 0.4 and seen.passes(1, 3) > 0.4 and seen("splash") > 0.2
 
 
 def race(seen, spot, first, second):
@@ -89,25 +102,30 @@ CLAIMS = {
         "turn their back on danger": lambda b: b.solved("splash") == 0 and b.solved.answer.at((0, 1)).facing == "up",
     },
     "cold-feet": {
-        "the lake is four steps shorter": lambda b: (
-            b.start("flag") == 0 and abs(b.solved("walk") - b.start("walk") - 4) < 0.5
+        "takes the short way to the fish, and sees neither": lambda b: (
+            b.start("wins") == 1 and b.start("flag") == b.start("pole") == 0 and b.start("walk") < b.at(CORNER)("walk")
         ),
-        "The lake has two lanes": lambda b: b.start.passes(2, 4) + b.start.passes(4, 4) == 1,
-        "the penguin takes the other": lambda b: b.at("ice 2,4").passes(4, 4) > 0.9,
-        "needs no hole to be a nuisance": lambda b: lake_value(b.solved) < 0.75 * lake_value(b.start),
-        "Each slip wastes time": lambda b: b.at("ice 3,7")("walk") > b.start("walk") + 1.9,
-        "ice costs more there than between walls": lambda b: (
-            lake_value(b.at("ice 3,6")) < lake_value(b.at("ice 3,7")) - 0.02
+        "as many as you can to the pole": lambda b: abs(b.solved("pole") - 0.75) < 0.01 and b.census.by_stars[3] == 1,
+        "Ice alone only wastes time": only_the_corner_deters,
+        "on purpose, but a slip can drop a walker on the south shore": lambda b: (
+            b.at(CORNER)("pole") == 0 and abs(b.solved.without((3, 1))("pole") - 0.5) < 0.01
         ),
-        "Nobody had to be in danger": lambda b: (
-            not any(
-                b.level.world.view.rows[row][column] == "H"
-                for piece in b.solved.answer.pieces
-                for move in range(4)
-                for row, column in lands(b.solved, piece.spot, move)
-            )
+        "drops them on the short way, and there they gamble": the_crossroads_tempts,
+        "two chances to slip south": lambda b: (
+            (4, 1) in lands(b.solved, (3, 1), RIGHT) and b.solved.passes(4, 1) > 0.45
         ),
-        "a long, sure road can beat a short one": lambda b: b.solved.q(3, 0)[UP] > lake_value(b.solved),
+        "nobody steps on it, and the others because walkers do": lambda b: (
+            b.solved.passes(1, 3) == 0
+            and b.solved.without((1, 3))("flag") < 0.5
+            and b.solved.passes(3, 1) > 0.99
+            and b.solved.without((3, 1), (3, 2))("pole") == 0
+        ),
+        "shuns a slip that may end in a hole": lambda b: (
+            all(risks_a_hole(b.solved, (1, 3), move) for move in range(4))
+            and b.solved.q(3, 3)[RIGHT] > b.solved.q(3, 3)[UP]
+            and b.solved("splash") == 0
+            and b.solved("walk") > b.at(CORNER)("walk") + 2
+        ),
     },
     "second-chance": {
         "No holes today, and everyone gets the fish": lambda b: (
