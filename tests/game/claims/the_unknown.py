@@ -6,6 +6,7 @@ import numpy as np
 
 from qlterm.game import answers
 from qlterm.learning.batch import Seeds
+from qlterm.worlds.grid import DIRECTIONS
 
 LEFT, DOWN, RIGHT, UP = range(4)
 HALL = np.s_[2:, :]  # of The Optimist
@@ -95,6 +96,22 @@ def doors(board, row, column):
     model, state = board.start.squad().model, answers.state_of(board.level, (row, column))
     sources = np.flatnonzero((model.meant == state).any(axis=1) & model.live)
     return {board.level.world.view.spot(it) for it in sources.tolist() if it != state}
+
+
+def warned(board, text):
+    """With the northern short cut dealt with."""
+    return at(board, f"sign right 1,3; {text}")
+
+
+def found_out(board, way, row, column):
+    """Every learner tries the move in the end, and the southern walkers go on missing the flag."""
+    seen = warned(board, f"sign {DIRECTIONS[way]} {row},{column}")
+    return tries(seen)[:, row, column, way].all() and seen("flag") < 0.7
+
+
+def never_tried(seen):
+    """The southern warning of Keep Out."""
+    return not tries(seen)[:, 3, 5, UP].any() and seen.q(3, 5)[UP] == 5.5
 
 
 def dreaming(board, dreams):
@@ -202,26 +219,37 @@ CLAIMS = {
         ),
     },
     "keep-out": {
-        "each takes hope away": lambda b: list(first_values(b.solved)[2, 5]) == [0.5, 1, 1, 1],
-        "all find the fish, but none of them passes the flag": lambda b: (
-            b.start("wins") > 0.999 and b.start("flag") == 0
+        "Each step costs these hopeful penguins 1, and your signs are warnings": lambda b: (
+            np.isclose(b.start("return"), 10 - b.start("walk"))
+            and list(first_values(b.solved)[3, 5]) == [10, 10, 10, 5.5]
         ),
-        "only advice": lambda b: arrow(at(b, "sign down 1,6"), 1, 6) == DOWN,
-        "will try the move, and find you out": lambda b: np.isclose(at(b, "sign down 1,6").q(1, 6)[DOWN], 0.9**4),
-        "three doors besides the flag's, and you have two signs": lambda b: (
-            len(doors(b, 2, 2) - {(3, 2)}) == 3 and b.level.pieces == {"sign": 2}
+        "worse than a walk of four steps to the fish, but better than one of five": lambda b: (
+            b.solved.q(1, 3)[UP] == 10 - 4 > b.solved.q(1, 3)[RIGHT] > b.solved.q(1, 2).max() == 10 - 5
         ),
-        "too early is simply walked round": lambda b: (
-            arrow(at(b, "sign left 2,6"), 2, 6) == DOWN and at(b, "sign left 2,6")("flag") == 0
+        "Nobody passes the flag": lambda b: b.start("flag") == 0,
+        "only advice": lambda b: arrow(warned(b, "sign right 4,3"), 4, 3) == RIGHT,
+        "no other way of four steps or fewer will try the move": lambda b: (
+            found_out(b, RIGHT, 4, 3)
+            and never_tried(b.solved)
+            and np.median(last_values(b.solved)[:, 3, 5, RIGHT]) == 10 - 4
         ),
-        "the last fork that still leads to the flag": lambda b: (
-            at(b, "sign left 2,5")("flag") > 0.6 and at(b, "sign left 2,4")("flag") < 0.4
+        "No warning can shut the southern road": lambda b: (
+            all(found_out(b, *move) for move in [(DOWN, 3, 2), (RIGHT, 4, 2), (RIGHT, 4, 3)])
+            and (2, 5) not in answers.plots(b.level)
         ),
-        "Too much hope cures itself": lambda b: np.isclose(b.start.q(0, 6)[DOWN], 0.9**5),
-        "Too little can last for ever": lambda b: (
-            not tries(b.solved)[:, 2, 5, LEFT].any() and b.solved.q(2, 5)[LEFT] == 0.5 < b.start.q(2, 5)[LEFT]
+        "just as long as the way by the flag": lambda b: (
+            b.solved.without((3, 5)).passes(4, 3) > 0.3
+            and np.isclose(b.solved.without((3, 5))("walk"), b.solved("walk"))
         ),
-        "given optimism": lambda b: b.start("walk") < b.solved("walk") and b.start("wins") > 0.999,
+        "easy to walk round": lambda b: arrow(b.solved, 3, 5) == RIGHT and b.solved.stars == 3,
+        "Two more steps are enough": lambda b: (
+            b.start.q(3, 5).max() - np.median(last_values(b.solved)[:, 3, 5, RIGHT]) == 2 and b.solved.passes(4, 3) == 0
+        ),
+        "lasts only while there is something better to do": lambda b: (
+            never_tried(b.solved) and found_out(b, DOWN, 3, 2)
+        ),
+        "Too much hope cures itself": lambda b: first_values(b.start)[1, 1, RIGHT] > b.start.q(1, 1)[RIGHT] == 10 - 4,
+        "Too little can last for ever": lambda b: never_tried(b.solved) and b.start.q(3, 5)[UP] == 10 - 2,
     },
     "dreamer": {
         "Ties go left, down, right, up": lambda b: (
