@@ -8,7 +8,8 @@ from qlterm.worlds.grid import DIRECTIONS
 
 WINDS = ("North", "West", "East")
 WORLDS = ("Sweet", "Coin", "Tour")
-WEST_COIN, SOUTH_WEST_COIN, SOUTH_COIN = (1, 0), (3, 0), (4, 3)
+WEST_COIN, MIDDLE_COIN, EAST_COIN, NORTH_COIN = (2, 2), (1, 3), (2, 4), (0, 4)
+PLAIN_RING = "wind down 1,4"
 SOUTHWARD = "wind down 2,1"
 CROSSWIND = "wind up 2,1"
 
@@ -53,13 +54,10 @@ def the_fish_may_be_one_step_further(board):
     return (race(two), two("wins"), race(one), one("wins")) == ((5, 7), 0, (5, 6), 1)
 
 
-def the_ring_lacks_two_gusts(board):
-    first, second = (WEST_COIN, "down"), (SOUTH_WEST_COIN, "down")
-    return (
-        lands(board.start, SOUTH_COIN, "up") == WEST_COIN
-        and lands(board.start, *first) != SOUTH_WEST_COIN == lands(board.at("wind down 2,0"), *first)
-        and lands(board.start, *second) != SOUTH_COIN == lands(board.at("wind right 4,2"), *second)
-    )
+def the_plain_ring_leads_to_the_fish(board):
+    seen = board.at(PLAIN_RING)
+    ring = lands(seen, MIDDLE_COIN, "right") == EAST_COIN and lands(seen, EAST_COIN, "left") == MIDDLE_COIN
+    return ring and seen("wins") == 1 and seen.q(0, 5).max() == approx(1.3)
 
 
 def the_southern_gust_has_three_jobs(board):
@@ -134,21 +132,34 @@ CLAIMS = {
         ),
     },
     "trade-winds": {
-        "picks up a few coins, eats its fish": lambda board: (
-            board.start("wins") == 1 and board.start("return") == approx(1.3)
+        "picks up three coins and eats its fish": lambda board: (
+            board.start("wins") == 1 and board.start("return") == approx(0.3 + 1.3)
         ),
         "It has thirty steps": lambda board: board.solved("walk") == approx(30) and board.solved("late") == 1,
-        "pays only every second step": lambda board: board.at("wind left 0,1; wind up 2,0")("return") == approx(1.5),
-        "A ride costs one step, however long it is": lambda board: lands(board.start, SOUTH_COIN, "up") == WEST_COIN,
-        "One of its three rides is there already": the_ring_lacks_two_gusts,
-        "A coin at every step, and the fish is forgotten": lambda board: (
-            board.solved("return") == approx(2.9) and board.solved("wins") == 0 and board.census.by_stars[3] == 1
+        "not one step go unpaid": lambda board: board.solved("return") == approx(3) and board.census.by_stars[3] == 1,
+        "a coin at every step, and that is worth 1": lambda board: (
+            board.solved.q(*WEST_COIN).max() == approx(1, abs=0.005)
         ),
-        "Nobody told the penguin about the ring": lambda board: (
+        "a ring too near it is only a road to the fish": the_plain_ring_leads_to_the_fish,
+        "The northern coin lures the penguin off the ring": lambda board: (
+            all(
+                seen.passes(*NORTH_COIN) == seen("wins") == 1
+                for seen in (board.at(PLAIN_RING), board.solved.without((0, 5)))
+            )
+            and board.at(f"{PLAIN_RING}; wind left 0,5").stars == 2
+        ),
+        "The same ride can bring the penguin back": lambda board: (
+            lands(board.solved, (0, 1), "down") == lands(board.solved, MIDDLE_COIN, "left") == WEST_COIN
+            and lands(board.solved, WEST_COIN, "right") == MIDDLE_COIN
+        ),
+        "still there for the taking, but the ring is worth more": lambda board: (
+            steps_to(board.solved, (0, 6)) is not None and board.solved("wins") == 0
+        ),
+        "Nobody told the penguin about it": lambda board: (
             np.ptp(board.solved.squad().untrained.q[0]) == 0
-            and all(board.solved.passes(*coin) == 1 for coin in (WEST_COIN, SOUTH_WEST_COIN, SOUTH_COIN))
+            and board.solved.passes(*WEST_COIN) == board.solved.passes(*MIDDLE_COIN) == 1
         ),
-        "Finding the loophole": lambda board: board.solved("return") > 2 * board.start("return"),
+        "Finding the loophole": lambda board: board.solved("return") > 1.5 * board.start("return"),
     },
     "forecast": {
         "the wind will be in the north, the west or the east": lambda board: (
