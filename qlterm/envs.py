@@ -3,9 +3,9 @@
 import gymnasium
 
 from qlterm.worlds.files import read_recipe
-from qlterm.worlds.names import DATA
+from qlterm.worlds.names import FILES
 
-for _path in sorted(DATA.glob("*.toml")):
+for _path in FILES.values():
     _recipe = read_recipe(_path)
     gymnasium.register(
         f"qlterm/{_path.stem.title().replace('-', '')}-v0",

@@ -13,6 +13,10 @@ from qlterm.api.training import prepare
 from qlterm.game.answers import forms
 from qlterm.lab.lab import Lab
 from qlterm.ui.app import Qlterm
+from qlterm.worlds.names import FOREMOST
+
+# With one of each further kind of picture. The benchmark `endurance` has every world.
+PICTURED = (*FOREMOST, "bandit", "gridworld-5x5", "random-walk-19", "car-rental")
 
 
 class Driver:
@@ -84,7 +88,7 @@ def keys_to_build(level, text):
 
 
 KEYS = [
-    *"nefprvxdbuyaiwtcmgsloz?+-=h$12340.[]U",
+    *"nefprvxdbBuyaiwtcmgksloz?+-=h$12340.[]U",
     *["space", "enter", "enter", "enter", "escape", "escape", "escape", "tab", "backspace", "delete"],
 ]
 KEYS += [*["up", "down", "left", "right"] * 3, *["pageup", "pagedown", "home", "end", "ctrl+p", "ctrl+l"]]

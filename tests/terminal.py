@@ -25,6 +25,8 @@ KEYS = {
     "down": "\x1b[B",
     "right": "\x1b[C",
     "left": "\x1b[D",
+    "home": "\x1b[H",
+    "end": "\x1b[F",
 }
 UNWANTED = ("COLUMNS", "LINES", "NO_COLOR", "LC_ALL", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "TMUX")
 # Keyboard-protocol and mode queries, which pyte would print as text.

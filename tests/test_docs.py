@@ -36,7 +36,7 @@ def test_the_lesson_key_by_key():
         terminal.until("PAUSED")
         for keys, words in rows:
             for key in keys.split():
-                terminal.type("\x1b[H") if key == "home" else terminal.key(key)
+                terminal.key(key)
                 terminal.wait(0.25 if key == "escape" else 0)  # or it reads as alt with the next key
             terminal.until(r"[\s│]+".join(map(re.escape, words.split())))
 
@@ -49,7 +49,7 @@ def test_the_key_table():
 def test_commands():
     path = f"{Path(QLTERM).parent}{os.pathsep}{os.environ['PATH']}"
     subprocess.run(
-        ["sh", "-ec", "\n".join([*blocks("commands", "sh"), *blocks("continuous", "sh")])],
+        ["sh", "-ec", "\n".join([*blocks("commands", "sh"), *blocks("continuous", "sh"), *blocks("textbook", "sh")])],
         check=True,
         env=os.environ | {"PATH": path},
     )

@@ -3,28 +3,31 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlterm.analysis.readings import Readout, with_gauge
 from qlterm.analysis.sampled import sample
-from qlterm.analysis.scoring import Walks
+from qlterm.analysis.scoring import WALK, Walks
 from qlterm.errors import QltermError
-from qlterm.learning.batch import GoOn, train_alone, train_batch
+from qlterm.learning.batch import Batch, GoOn, train_alone, train_batch
 from qlterm.learning.policies import greedy, greedy_actions, taken
 from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
+from qlterm.worlds.dynamics import Arms
 from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
 
 BATCH_BYTES = 32 << 20
-FEW = 100  # variants; with more, there are batches enough for all cores even if each is larger
+FEW = 8  # variants; with more, there are batches enough for all cores even if each is larger
 TEST_EPISODES = 10  # of each run's greedy policy, in a simulated world
 LATE = 100  # the last episodes that count as final, unless they are over a fifth
-SUMMARY = ("overall_return", "final_return", "final_steps", "greedy_return", "greedy_success")
+SUMMARY: tuple[str, ...] = ("overall_return", "final_return", "final_steps", "greedy_return", "greedy_success")
+SUMMARY += ("overall_error", "final_error", "final_optimal", "final_earnings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,8 @@ class Variant:
     summaries: Moments  # in the order of SUMMARY
     table_sum: Floats
     kept: tuple[Kept, ...] = ()  # if every run is to be kept
+    reading: Readout | None = None
+    readings: Moments | None = None
 
     def __repr__(self) -> str:
         return f"<Variant: {self.label}, {self.runs:,} runs, final return {self.summary('final_return')[0]:.4g}>"
@@ -112,6 +117,24 @@ class Variant:
     @property
     def mean_steps(self) -> Floats:
         return self.curves.mean[LENGTHS]  # type: ignore[no-any-return]
+
+    @property
+    def mean_error(self) -> Floats | None:
+        """Under a fixed policy: the root mean square distance from its true values, as each point's episode ends."""
+        return self._read("error")
+
+    @property
+    def share_optimal(self) -> Floats | None:
+        """Where one choice decides an episode, as with a bandit: the runs that made a best one, in each point's."""
+        return self._read("optimal")
+
+    @property
+    def cumulative_reward(self) -> Floats | None:
+        """In a world that changes: all rewards so far, at each of the steps in `reading.at`."""
+        return self._read("earnings")
+
+    def _read(self, name: str) -> Floats | None:
+        return self.readings.mean if self.reading and self.readings and self.reading.name == name else None
 
     @property
     def mean_q(self) -> Floats:
@@ -153,9 +176,11 @@ def race(
     """Yield the results so far whenever every variant has had another batch of seeds. `tell` hears of each batch."""
     import joblib
 
+    grids = [_grid(entrant.run, go_on) for entrant in entrants]
+    runs_of, readings = zip(*map(with_gauge, (entrant.run for entrant in entrants), grids), strict=True)
+    entrants = [replace(entrant, run=run) for entrant, run in zip(entrants, runs_of, strict=True)]
     for run in {entrant.run.build: entrant.run for entrant in entrants}.values():
         run.warm_up()
-    grids = [_grid(entrant.run, go_on) for entrant in entrants]
     # Batches depend on the job alone and are summed in order, so rounding is the same for any workers.
     size = max(
         1,
@@ -167,9 +192,9 @@ def race(
         ),
     )
     batches = (
-        joblib.delayed(_batch)(entrant, grid, range(first, min(first + size, runs)), go_on)
+        joblib.delayed(_batch)(entrant, grid, reading, range(first, min(first + size, runs)), go_on)
         for first in range(0, runs, size)
-        for entrant, grid in zip(entrants, grids, strict=True)
+        for entrant, grid, reading in zip(entrants, grids, readings, strict=True)
     )
     # The compiled loop lets go of the interpreter; a real environment's Python does not.
     threads = go_on is not None or all(entrant.run.world.dynamics.compiled for entrant in entrants)
@@ -200,7 +225,7 @@ def _grid(template: Run, go_on: GoOn | None) -> Ints:
     return np.minimum(np.arange(width, settings.episodes + width, width), settings.episodes)
 
 
-def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> Variant:
+def _batch(entrant: Entrant, grid: Ints, reading: Readout | None, indices: range, go_on: GoOn | None) -> Variant:
     template = entrant.run
     model = entrant.run.world.model
     count = len(indices)
@@ -215,9 +240,15 @@ def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> 
     overall = means[:, :, -3]
     final = means[:, :, -1]
     found = {"overall_return": overall[:, RETURNS], "final_return": final[:, RETURNS], "final_steps": final[:, LENGTHS]}
-    if model:
-        limit = template.world.max_steps
-        walks = Walks(model, greedy(batch.q), 0.0, limit).until(limit)
+    readings = reading.of(batch) if reading else None
+    if reading and readings is not None:
+        found |= _summaries(reading, readings)
+    if isinstance(template.world.dynamics.compiled, Arms):  # each run has its own
+        found |= {"greedy_return": taken(batch.paths[:, 0], greedy_actions(batch.q[:, 0]))}
+    elif template.predicts:  # it has no greedy policy
+        pass
+    elif model:
+        walks = _greedy_walks(template.world, batch)
         found |= {"greedy_return": walks["gain"]} | ({"greedy_success": walks["success"]} if model.has_wins else {})
     elif template.world.dynamics.compiled:
         world = template.world.twin()
@@ -225,11 +256,30 @@ def _batch(entrant: Entrant, grid: Ints, indices: range, go_on: GoOn | None) -> 
         found |= {"greedy_return": np.array([test.mean_reward for test in tests])}
         found |= {"greedy_success": np.array([test.success for test in tests], float)}
     summaries = np.column_stack([found.get(name, np.full(count, np.nan)) for name in SUMMARY])
-    tables = batch.q.sum(axis=0)
+    with np.errstate(all="ignore"):  # too large a step size can make a table overflow
+        tables = batch.q.sum(axis=0)
     return Variant(
         entrant.label, entrant.varied, template.world, template.settings, count, grid,
         Moments.of(curves), Moments.of(summaries), tables, (Kept(curves.copy(), batch.q),) * entrant.keep,
+        reading, None if readings is None else Moments.of(readings),
     )  # fmt: skip
+
+
+def _greedy_walks(world: World, batch: Batch) -> Any:
+    """Each in the world as it was when its run ended."""
+    phases, walks = np.searchsorted(world.changes, batch.steps[:, 0], "right"), np.zeros(len(batch.q), WALK)
+    for phase in np.unique(phases):
+        model, these = world.at((0, *world.changes)[phase]).model, phases == phase
+        assert model is not None
+        walks[these] = Walks(model, greedy(batch.q[these]), 0.0, world.max_steps).until(world.max_steps)
+    return walks
+
+
+def _summaries(reading: Readout, readings: Floats) -> dict[str, Floats]:
+    """By run. A share is that of the late episodes, and the others are the last reading."""
+    late = reading.at > reading.at[-1] - min(LATE, -(-reading.at[-1] // 5))
+    final = readings[:, late].mean(axis=1) if reading.name == "optimal" else readings[:, -1]
+    return {f"overall_{reading.name}": readings.mean(axis=1), f"final_{reading.name}": final}
 
 
 def _means(totals: Floats, episodes: Ints, shifts: Ints, edges: Ints) -> Floats:
@@ -248,8 +298,6 @@ def _means(totals: Floats, episodes: Ints, shifts: Ints, edges: Ints) -> Floats:
 
 
 def _merged(first: Variant, second: Variant) -> Variant:
-    return Variant(
-        first.label, first.varied, first.world, first.settings, first.runs + second.runs, first.episodes,
-        first.curves + second.curves, first.summaries + second.summaries, first.table_sum + second.table_sum,
-        first.kept + second.kept,
-    )  # fmt: skip
+    sums = ("runs", "curves", "summaries", "table_sum", "kept", *["readings"] * bool(first.readings))
+    with np.errstate(all="ignore"):
+        return replace(first, **{name: getattr(first, name) + getattr(second, name) for name in sums})

@@ -12,6 +12,7 @@ from qlterm.analysis.evidence import NEAR, Evidence, is_near
 from qlterm.analysis.exact import solve
 from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, blame, offer, train_on
+from qlterm.analysis.prediction import judge_prediction
 from qlterm.analysis.scoring import score
 from qlterm.learning.method import Aim
 from qlterm.learning.policies import at_random, greedy
@@ -31,6 +32,8 @@ def diagnose(run: Run, *, may_try: bool = True) -> Finding | None:
     if (audit := run.world.audit) and audit.fault:
         why = "One of the two has a bug. qlterm learns from step, and has no exact scores until they agree."
         return Finding("p-disagrees", "alarm", audit.fault, why)
+    if run.predicts:
+        return judge_prediction(run)
     if run.world.model is None:
         return (diagnose_binned(run, may_try) if run.world.numbering.ranges else None) or _without_a_model(run)
     evidence = Evidence(run, run.world.model, may_try)

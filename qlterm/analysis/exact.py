@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from qlterm.analysis.scoring import Score, score
 from qlterm.analysis.solver import MOST_ROUNDS, Round, backup, iterate, sweep
 from qlterm.learning.policies import chances, greedy
-from qlterm.worlds.model import Bools, Floats, Ints, Model
+from qlterm.worlds.model import Bools, Floats, Model
 
 LARGE = 1e9  # outcomes times steps: about a second
 
@@ -73,9 +74,9 @@ class Exact:
         return own >= best - share * abs(best) and wins_enough
 
 
-def exact(model: Model, policy: Ints, gamma: float, limit: int) -> Exact:
-    """`policy` is an action for each state."""
-    own = score(model, chances(policy, model.shape[1]), gamma, limit)
+def exact(model: Model, policy: Any, gamma: float, limit: int) -> Exact:
+    """`policy` is an action for each state, or the chance of each."""
+    own = score(model, policy if policy.ndim == 2 else chances(policy, model.shape[1]), gamma, limit)
     return Exact.of(own, solve(model, gamma, limit), model.has_wins)
 
 

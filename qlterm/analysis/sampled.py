@@ -39,21 +39,26 @@ class Sample:
 
 
 def walk(
-    world: World, policy: Ints | None, seed: int, q: Floats | None = None, env: Env | None = None
+    world: World, policy: Ints | Floats | None, seed: int, q: Floats | None = None, env: Env | None = None
 ) -> Iterator[Stride]:
-    """Episodes without end of a policy, which is an action for each state; with none, of random moves.
+    """Episodes without end of a policy, which is an action or a row of chances for each state; or of random moves.
 
     Where a mask rules the policy's action out, `q` chooses among the rest. `env` is one that is seeded already.
     """
     env = env or world.seeded(world.env, seed)
     numbering, mask_of = world.numbering, world.mask_reader(env)
     dice, model = np.random.default_rng([seed, 1]), world.model
-    choices = None if policy is None else policy.tolist()
+    choices = policy.tolist() if policy is not None and policy.ndim == 1 else None
+    sums = policy.cumsum(axis=1) if policy is not None and policy.ndim == 2 else None
 
     def choose(state: int, info: Any) -> int:
         mask = mask_of(info)
         if choices is not None and (mask is None or mask[choices[state]]):
             return int(choices[state])
+        if sums is not None:
+            drawn = int(sums[state].searchsorted(dice.random() * sums[state, -1], "right"))
+            if mask is None or mask[drawn]:
+                return drawn
         if mask is None:
             mask = model.allowed[state] if model else np.ones(numbering.actions, bool)
         allowed = np.flatnonzero(mask)
@@ -82,7 +87,7 @@ def walk(
 
 
 def sample(
-    world: World, policy: Ints, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000,
+    world: World, policy: Ints | Floats, episodes: int | None = None, seed: int = 0, most_steps: int = 100_000,
     q: Floats | None = None,
 ) -> Sample:  # fmt: skip
     """By default 100 episodes, or 20,000 where they are brief or there is no model; fewer beyond `most_steps`."""

@@ -1,8 +1,9 @@
-"""Curves as a figure, which takes the `plot` extra."""
+"""Curves as a figure. matplotlib is slow to import, so it loads only when one is drawn."""
 
 import io
-from importlib.util import find_spec
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from qlterm.analysis.axes import value_range
 
@@ -23,10 +24,7 @@ class Plot(NamedTuple):
     x: str
     y: str
     dotted: bool = False  # each has few points, which are marked
-
-
-def can_draw() -> bool:
-    return find_spec("matplotlib") is not None
+    limits: tuple[float, float] | None = None  # of y
 
 
 def figure_of(plot: Plot, title: str, kind: str, size: tuple[float, float] = (8, 4.5)) -> bytes:
@@ -38,8 +36,9 @@ def figure_of(plot: Plot, title: str, kind: str, size: tuple[float, float] = (8,
     for index, (label, x, mean, band) in enumerate(plot.lines):
         stroke = ["-", "--", ":"][index // 10 % 3]
         (line,) = axes.plot(x, mean, stroke, marker="o" if plot.dotted else "", label=label.replace("$", r"\$"))
-        axes.fill_between(x, mean - band, mean + band, color=line.get_color(), alpha=0.2, lw=0)
-    low, high = value_range([line.mean for line in plot.lines])
+        shown = mean <= (plot.limits or (0, np.inf))[1]  # the band of a run that has blown up would fill the figure
+        axes.fill_between(x, mean - band, mean + band, shown, color=line.get_color(), alpha=0.2, lw=0)
+    low, high = plot.limits or value_range([line.mean for line in plot.lines])
     margin = (high - low) / 20
     axes.set(xlabel=plot.x, ylabel=plot.y, ylim=(low - margin, high + margin))
     axes.set_title(title, parse_math=False)

@@ -22,12 +22,12 @@ from qlterm.storage.tables import Table, parse_table
 from qlterm.worlds.catalog import Source, renamed
 from qlterm.worlds.families import known_class
 from qlterm.worlds.ids import registered_id
-from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.names import FOREMOST
 from qlterm.worlds.options import WorldOptions, adjust, check_names
 from qlterm.worlds.text import read_bytes
 from qlterm.worlds.world import GRID, Recipe, World, build
 
-CANDIDATES = [*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalkingSlippery-v1"]
+CANDIDATES = [*FOREMOST, "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalkingSlippery-v1"]
 
 
 class WhichWorldError(QltermError):

@@ -17,6 +17,7 @@ from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.evidence import Evidence
 from qlterm.analysis.exact import Exact, exact
 from qlterm.analysis.finding import Finding, headline
+from qlterm.analysis.prediction import Premises, true_values
 from qlterm.analysis.sampled import sample
 from qlterm.analysis.scoring import score
 from qlterm.api.progress import progress_line
@@ -80,6 +81,11 @@ class Policy:
         return self.run.q
 
     @property
+    def v(self) -> Floats:
+        """Each state's value: that of its best action, or under a fixed policy its own."""
+        return np.asarray(self.run.q.max(axis=1))
+
+    @property
     def world(self) -> World:
         return self.run.world
 
@@ -104,14 +110,18 @@ class Policy:
     def exact(self) -> Exact | None:
         """The greedy policy's exact scores; None for a world without a model."""
         model = self.world.model
-        return exact(model, self.run.policy, self.settings.gamma, self.world.max_steps) if model else None
+        return exact(model, self.run.played, self.settings.gamma, self.world.max_steps) if model else None
 
     @property
     def value_error(self) -> float | None:
         """The largest distance from the optimal values, over the states that the agent can act in.
 
-        None without a model, for a policy or preferences, and where the optimal values are unbounded.
+        Under a fixed policy, it is from that one's true values. None without a model, for a policy or preferences,
+        and where the values are unbounded.
         """
+        if self.run.predicts:
+            truth = true_values(Premises.of(self.run))
+            return None if truth is None else float(np.nanmax(np.abs(self.v - truth)))
         return Evidence(self.run, self.world.model, may_try=False).value_error if self.world.model else None
 
     def act(self, observation: Any, action_mask: Any = None) -> int:
@@ -119,9 +129,9 @@ class Policy:
 
         Masks that were met in training are kept to. Pass `action_mask` for a state that it may never have met.
         """
-        numbering = self.world.numbering
+        numbering, table = self.world.numbering, self.run.chances() if self.run.predicts else self.q
         allowed = np.arange(numbering.actions) if action_mask is None else np.flatnonzero(action_mask)
-        return int(allowed[greedy_actions(self.q[numbering.state(observation), allowed])]) + numbering.first_action
+        return int(allowed[greedy_actions(table[numbering.state(observation), allowed])]) + numbering.first_action
 
     def diagnose(self) -> Finding | None:
         """Why learning stalled or how good the policy is, where there is something to say.
@@ -219,8 +229,8 @@ def evaluate(
         raise QltermError("episodes must be 1 or more, not 0.")
     if not isinstance(policy, Policy):
         raise QltermError("evaluate takes a Policy: qlterm.evaluate(qlterm.load(path)) scores a file.")
-    policy = moved(policy, place := placed(policy, world, options), gamma)
+    policy = moved(policy, placed(policy, world, options), gamma)
     with progress_line("evaluating", progress):
-        found = sample(place, policy.run.policy, counts.get("episodes"), counts.get("seed", 0), q=policy.q)
+        found = sample(policy.world, policy.run.played, counts.get("episodes"), counts.get("seed", 0), q=policy.q)
     scores = policy.exact, policy.settings.gamma, policy.value_error
-    return Evaluation(place.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)
+    return Evaluation(policy.world.title, found.episodes, found.mean_reward, found.std_reward, found.success, *scores)

@@ -9,6 +9,7 @@ from qlterm.marks import Function
 WORLD_OPTIONS = {
     "slippery": "Whether moves can go astray.",
     "success_rate": "The chance that a move goes as meant.",
+    "step_reward": "What every step pays, in a lake or a grid.",
     "max_steps": "Cut an episode off after this many steps.",
     "env_args": "A dict of arguments for gymnasium.make, or for your own class.",
     "tiles": "What a map file's own symbols mean, as a dict or as text such as 0=.,1=#.",

@@ -1,27 +1,23 @@
 """Work a world's values out from its model, and make a world an environment to code against."""
 
-import os
 from typing import Any, Unpack
 
 import gymnasium
-import numpy as np
 
 from qlterm.analysis.answers import Solved, answer
 from qlterm.analysis.audit import open_audited
-from qlterm.analysis.reading import is_policy
+from qlterm.api.fixed import chances_of
 from qlterm.api.policy import File, Policy
 from qlterm.api.progress import progress_line
 from qlterm.api.signatures import with_world_options
 from qlterm.errors import QltermError
 from qlterm.learning.options import checked
-from qlterm.learning.policies import at_random, chances
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.schema import check_range
 from qlterm.worlds.catalog import Source, open_world
-from qlterm.worlds.matrices import numbers
 from qlterm.worlds.mdp import MDP
-from qlterm.worlds.model import Floats, Model
 from qlterm.worlds.options import WorldOptions
+from qlterm.worlds.world import GRID
 from qlterm.worlds.wrapping import Env
 
 MOST_SWEEPS = 10_000_000
@@ -59,37 +55,9 @@ def solve(
         check_range("sweeps", sweeps, 0, MOST_SWEEPS)
         if sweeps % 1:
             raise QltermError(f"sweeps must be a whole number, not {sweeps}.")
-    given = None if policy is None else _chances_of(policy, world, model)
+    given = None if policy is None else chances_of(policy, world, model.allowed)
     with progress_line("solving", progress):
         return answer(model, gamma, tolerance, given, None if sweeps is None else int(sweeps))
-
-
-def _chances_of(policy: Any, world: Source, model: Model) -> Floats:
-    if isinstance(policy, str) and policy.strip().lower() == "random":
-        return at_random(model.allowed)
-    if isinstance(policy, str | os.PathLike):
-        from qlterm.api.loading import load
-
-        policy = load(policy, world, gamma=USUAL_GAMMA)
-    if isinstance(policy, Policy):
-        run = policy.run
-        stated = np.maximum(run.q, 0)
-        sure = ~stated.any(axis=1, keepdims=True) | (not (run.imported and run.holds == "policy" and is_policy(stated)))
-        table = np.where(sure, run.chances(), stated / stated.sum(axis=1, keepdims=True).clip(1e-300))
-    else:
-        table = numbers(policy.policy if isinstance(policy, Solved) else policy, "policy")
-    if table.shape == model.shape[:1] and np.isin(table, range(model.shape[1])).all():
-        table = chances(table.astype(int), model.shape[1])
-    if table.shape != model.shape or not (table.min() >= 0 and np.allclose(table.sum(axis=1), 1, atol=1e-5)):
-        raise QltermError(
-            f"A policy here is an action from 0 to {model.shape[1] - 1} for each of {model.shape[0]:,} states, or a "
-            "row of chances for each, which sums to 1."
-        )
-    if (barred := (table > 0) & ~model.allowed).any():
-        raise QltermError(
-            "The policy takes action {1} in state {0}, which is ruled out.".format(*np.argwhere(barred)[0])
-        )
-    return np.asarray(table / table.sum(axis=1, keepdims=True), np.float64)
 
 
 @with_world_options
@@ -99,4 +67,6 @@ def make(world: Source, **options: Unpack[WorldOptions]) -> Env:
         if options.get(name) is not None:
             raise QltermError(f"{name} is for qlterm's own learners; the environment that make gives is as it comes.")
     made = open_world(world, **options)
+    if made.changes:  # where no run counts the steps, it must do so itself
+        made = open_world(gymnasium.make(GRID, **made.recipe.args), max_steps=made.max_steps)
     return gymnasium.wrappers.TimeLimit(made.env, made.max_steps)

@@ -6,6 +6,7 @@ from typing import Any
 
 from qlterm.analysis.audit import open_audited
 from qlterm.api.autosave import Autosave
+from qlterm.api.fixed import as_option
 from qlterm.api.policy import File, Policy
 from qlterm.api.progress import progress_line
 from qlterm.api.rules import with_rules
@@ -33,14 +34,16 @@ def prepare(
     world: Source | None = None, resume: Resume | None = None, actions: Names | None = None, **options: Any
 ) -> Policy:
     """A policy that is ready to train, and has not yet."""
+    fixed = options.pop("policy", None)
     for_world, learning = split_options(options)
     if actions is not None and (resume is None or isinstance(resume, Policy)):
         raise QltermError("actions names the columns of a table of your own, to resume from.")
     if resume is None:
-        return Policy(Run(open_audited(DEFAULT if world is None else world, **for_world), learning))
+        place = open_audited(DEFAULT if world is None else world, **for_world)
+        return Policy(Run(place, learning | as_option(fixed, place)))
     from qlterm.api.resuming import resumed  # the readers of tables would hold up a fresh start
 
-    return resumed(resume, world, actions, for_world, learning)
+    return resumed(resume, world, actions, for_world, learning, fixed)
 
 
 def slices(policy: Policy) -> Iterator[None]:

@@ -8,7 +8,8 @@ from typing import Any
 from rich.segment import Segments
 
 from qlterm.analysis.comparison import SUMMARY, Variant
-from qlterm.api.comparing import Comparison, check_format, plan
+from qlterm.api.comparing import plan
+from qlterm.api.results import READ_AS, Comparison, check_format
 from qlterm.api.rules import with_rules
 from qlterm.cli.output import console, emit, progress_bar, say, warn, write_out
 from qlterm.errors import QltermError
@@ -16,7 +17,7 @@ from qlterm.learning.catalog import summary
 from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.storage.files import check_writable
 from qlterm.ui.palette import FLAT
-from qlterm.ui.widgets.races import MARKS, badges, race_chart, race_table
+from qlterm.ui.widgets.races import MARKS, badges, race_chart, race_table, race_title
 from qlterm.words import literals
 
 LEADERS = 10  # that are printed, of more variants than there are letters
@@ -57,6 +58,7 @@ def _document(variant: Variant) -> dict[str, Any]:
         "mean_steps": variant.mean_steps.tolist(),
         "return_band": variant.curves.band[RETURNS].tolist(),
         "steps_band": variant.curves.band[LENGTHS].tolist(),
+        **_readings(variant),
         "summary": {
             name: dict(zip(("mean", "band"), variant.summary(name), strict=True))
             for name in SUMMARY
@@ -65,16 +67,26 @@ def _document(variant: Variant) -> dict[str, Any]:
     }
 
 
+def _readings(variant: Variant) -> dict[str, Any]:
+    if not (variant.reading and variant.readings):
+        return {}
+    name, at, _ = variant.reading
+    curve = {READ_AS[name]: variant.readings.mean.tolist(), f"{name}_band": variant.readings.band.tolist()}
+    return curve | ({"at_steps": at.tolist()} if name == "earnings" else {})
+
+
 def _report(result: Comparison) -> None:
     seed, width = result.variants[0].settings.seed, min(console.width, 110)
     say(f"{result.world}: {result.runs:,} runs of each, on seeds {seed} to {seed + result.runs - 1}", "bold")
-    if len(result.variants) > len(MARKS):
+    if len(result.standings) < len(result.variants):
+        say(f"The table has the best of each line. --out or --json gives all {len(result.variants):,}.", "dim")
+    elif len(result.variants) > len(MARKS):
         say(
             f"The best {LEADERS} of {len(result.variants):,} variants, by late return. --out or --json gives all.",
             "dim",
         )
         result = result.leaders(LEADERS)
-    say(f"Mean {result.plot().y}, with 95% bands", "dim")
+    say(race_title(result), "dim")
     for line in [*race_chart(result, width, 14, FLAT), [], *race_table(result, width, FLAT)]:
         console.print(Segments([*line]), end="")
         say()
@@ -82,5 +94,5 @@ def _report(result: Comparison) -> None:
         say(
             "\nThe preset suits its settings to each variant; give them, or --preset gentle, to hold them equal.", "dim"
         )
-        for variant, (mark, _) in zip(result.variants, badges(result, FLAT), strict=True):
+        for variant, (mark, _) in zip(result.standings, badges(result, FLAT), strict=True):
             say(f"{mark} {summary(variant.settings)}", "dim")

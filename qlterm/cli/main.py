@@ -14,7 +14,7 @@ from qlterm import __version__
 from qlterm.cli import options as shared
 from qlterm.errors import QltermError, printable
 from qlterm.ui.glyphs import to_ascii
-from qlterm.worlds.names import BUILT_IN
+from qlterm.worlds.names import BUILT_IN, FOREMOST
 
 
 class Commands(click.Group):
@@ -41,8 +41,8 @@ class Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     help=f"""Watch, steer and understand Q-learning. Without a command, this opens the app.
 
-    WORLD is one of {", ".join(BUILT_IN)}; a Gymnasium id; random:SIZE[:SEED]; a map or world file; or
-    FILE.py:NAME, for your own environment or MDP.""",
+    WORLD is {", ".join(FOREMOST)}, or another that `qlterm worlds` lists; a Gymnasium id;
+    random:SIZE[:SEED]; a map or world file; or FILE.py:NAME, for your own environment or MDP.""",
 )
 @click.version_option(__version__, prog_name="qlterm", message="%(prog)s %(version)s")
 def commands() -> None:
@@ -202,8 +202,8 @@ def export(**options: Any) -> None:
 @click.option(
     "--vary", multiple=True, metavar="NAME=A,B", callback=shared.assignments, help="An option and its values."
 )
-@click.option("--runs", type=int, metavar="N", help="Seeds for each variant: 20, or 200 in an experiment.")
-@click.option("--experiment", metavar="NAME", help="From the textbook: cliff, cliff-step-size, windy or maze.")
+@click.option("--runs", type=int, metavar="N", help="Seeds for each variant: 20, or an experiment's own number.")
+@click.option("--experiment", metavar="NAME", help="From the textbook, such as cliff; `qlterm book --list` has all.")
 @click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Cores to use; all by default.")
 @click.option("--out", type=shared.FILE, metavar="FILE", help="Write the curves as .csv, .png or .svg.")
 @shared.force_option
@@ -224,6 +224,23 @@ def worlds(as_json: bool) -> None:
     from qlterm.cli.policies import list_worlds
 
     list_worlds(as_json)
+
+
+@commands.command()
+@click.argument("figure", required=False)
+@click.option("--list", "listing", is_flag=True, help="List the figures, by chapter.")
+@shared.json_option
+@shared.screen_options
+def book(listing: bool, as_json: bool, **options: Any) -> None:
+    """Open Sutton and Barto's figures, live. FIGURE is a number, such as 8.2, or a name from the list."""
+    if listing or as_json:
+        from qlterm.cli.figures import list_figures
+
+        list_figures(options["figure"], listing, as_json)
+        return
+    from qlterm.cli.screens import open_book
+
+    open_book(**options)
 
 
 @commands.command()

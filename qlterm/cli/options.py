@@ -9,7 +9,7 @@ import click
 
 from qlterm.errors import QltermError
 from qlterm.learning.catalog import known_settings
-from qlterm.learning.settings import Setting
+from qlterm.learning.settings import Setting, spelled_option
 from qlterm.words import literal
 
 Decorator = Callable[[Any], Any]
@@ -66,6 +66,7 @@ def _rule(_: click.Context, __: click.Parameter, name: str | None) -> str | None
 world_options = _all(
     click.option("--slippery/--no-slippery", default=None, help="Whether moves can go astray."),
     click.option("--success-rate", type=float, metavar="P", help="The chance that a move goes as meant."),
+    click.option("--step-reward", type=float, metavar="X", help="What every step pays, in a lake or a grid."),
     click.option("--max-steps", type=int, metavar="N", help="Cut an episode off after this many steps."),
     click.option(
         "--env-arg", "env_args", multiple=True, metavar="NAME=VALUE", callback=_env_args,
@@ -92,7 +93,9 @@ def _learning_option(name: str, setting: Setting) -> Decorator:
         metavar, help = "N" if setting.kind is int else "X", setting.help
     if name == "algorithm":
         return click.option("--algorithm", metavar=metavar, help=f"{help} Or FILE.py:NAME, your own.", callback=_rule)
-    return click.option(f"--{name.replace('_', '-')}", metavar=metavar, help=help, hidden=len(setting.choices) == 1)
+    if name == "policy":
+        return click.option("--policy", metavar="random|FILE", help=setting.help)
+    return click.option(f"--{spelled_option(name)}", name, metavar=metavar, help=help, hidden=len(setting.choices) == 1)
 
 
 learning_options = _all(*(_learning_option(name, setting) for name, setting in known_settings().items()))

@@ -74,6 +74,7 @@ def _document(policy: Policy, may_try: bool) -> dict[str, Any]:
         | {"gamma": settings.gamma, "max_steps": policy.world.max_steps, "episodes": policy.episodes}
         | {"steps": policy.steps, "seconds": policy.seconds, "exact": exact and asdict(exact)}
         | {"settings": asdict(settings), "settled": policy.run.settled, "finding": finding and asdict(finding)}
+        | ({"v": policy.v.tolist(), "value_error": policy.value_error} if policy.run.predicts else {})
     )
 
 
@@ -154,7 +155,7 @@ def list_worlds(as_json: bool) -> None:
         emit({"worlds": rows})
         return
     for row in rows:
-        say(f"{row['name']:<15}{row['states']:>6}x{row['actions']}  {row['about']}")
+        say(f"{row['name']:<15}{row['states']:>6}x{row['actions']:<3} {row['about']}")
     say(
         "\nAlso: a Gymnasium id, random:SIZE[:SEED], a map or world file, or FILE.py:NAME. Add --slippery for ice.",
         "dim",

@@ -9,20 +9,23 @@ import numpy as np
 
 from qlterm.analysis.exact import Exact
 from qlterm.analysis.finding import Finding
+from qlterm.analysis.prediction import Premises, true_values
 from qlterm.api.policy import Policy, evaluate
 from qlterm.cli.output import console, say
 from qlterm.errors import printable
 from qlterm.learning.catalog import summary
 from qlterm.learning.policies import prefers
+from qlterm.learning.settings import spelled_option
 from qlterm.worlds.bins import spelled_cut
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.layouts import AxesView, BinnedView, GraphView
 from qlterm.worlds.model import Bools, Ints
 from qlterm.worlds.names import BUILT_IN
 from qlterm.worlds.options import WorldOptions
-from qlterm.worlds.views import View
+from qlterm.worlds.views import ArmsView, LineView, LotsView, View
 from qlterm.worlds.world import World
 
+LISTED = 25  # states
 MOST_LAYERS = 4  # that are all printed
 TONES = {"good": "green", "calm": "", "alarm": "yellow"}
 MARKS = {"hole": "H", "goal": "G", "lure": "$", "wall": "#", "cliff": "C", "void": " "}
@@ -34,6 +37,9 @@ def show_training(policy: Policy) -> None:
     say(summary(settings), "dim")
     ending = "the table stopped changing" if run.ending == "tolerance" else "the budget was spent"
     say(f"{policy.episodes:,} episodes, {policy.steps:,} steps, {policy.seconds:.2f} s: {ending}.")
+    if run.predicts:
+        show_estimates(policy)
+        return
     show_arrows(policy)
     if exact := policy.exact:
         show_exact(exact, policy)
@@ -46,11 +52,44 @@ def show_training(policy: Policy) -> None:
         )
 
 
+def show_estimates(policy: Policy) -> None:
+    """A fixed policy's values, beside the true ones."""
+    world, truth = policy.world, true_values(Premises.of(policy.run))
+    states = np.flatnonzero(policy.run.known if truth is None else ~np.isnan(truth)).tolist()
+    say(f"\n  {'state':>12}{'value':>12}{'' if truth is None else 'true':>12}".rstrip(), "dim")
+    for state in states[:LISTED]:
+        true = "" if truth is None else decimals(round(truth[state], 9))
+        say(f"  {world.label(state):>12}{decimals(policy.v[state]):>12}{true:>12}".rstrip())
+    if len(states) > LISTED:
+        say(f"  … and {len(states) - LISTED:,} more: --out values.csv gives them all.", "dim")
+
+
+def _show_choices(policy: Policy) -> None:
+    """Of a world that has too many actions for a sign each."""
+    view, choices = policy.world.view, policy.run.policy
+    if isinstance(view, ArmsView):
+        say(f"  {'arm':>4}{'pulls':>12}{'value':>10}{'true':>10}", "dim")
+        for arm, mean in enumerate(view.means):
+            say(f"  {arm:>4}{policy.run.visits[0, arm]:>12,}{policy.q[0, arm]:>10.3f}{mean:>10.3f}")
+    else:
+        signs = [view.actions[choices[at]].glyph if policy.run.known[at] else "·" for at in view.page(0).ravel()]
+        width = view.shape[1] if isinstance(view, LotsView) else 20
+        for at in range(0, len(signs), width):
+            say(
+                f"  {policy.world.label(view.page(0).ravel()[at]):>5} │"
+                + "".join(f"{sign:>3}" for sign in signs[at : at + width])
+            )
+    say()
+
+
 def show_arrows(policy: Policy) -> None:
     view = policy.world.view
     known = policy.run.known & prefers(policy.q)
     choices = policy.run.policy
     say()
+    if isinstance(view, ArmsView | LotsView) or (isinstance(view, LineView) and len(view.actions) > 2):
+        _show_choices(policy)
+        return
     if isinstance(view, GraphView):
         for at in np.flatnonzero(known).tolist():
             say(f"  {view.labels[at]:>{max(map(len, view.labels))}}  {view.actions[choices[at]].name}")
@@ -143,7 +182,7 @@ def flags(options: dict[str, Any]) -> list[str]:
     """Options as they would be typed."""
     words = []
     for name, value in options.items():
-        spelled = name.replace("_", "-")
+        spelled = spelled_option(name)
         if name in ("env_args", "reset_options"):
             words += [f"--{spelled[:-1]}={key}={item}" for key, item in (value or {}).items()]
         elif isinstance(value, bool):

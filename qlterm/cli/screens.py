@@ -94,6 +94,17 @@ def open_game(level: str | None, speed: float | None, **screen: Any) -> None:
     launch(Lab(prepare().run, speed), screen, lambda main: main.app.push_screen(Campaign(first)))
 
 
+def open_book(figure: str | None, speed: float | None, **screen: Any) -> None:
+    from qlterm.lab.book import OpenFigure, find_figure
+    from qlterm.lab.workspace import Workspace
+
+    lab = Lab(prepare().run, speed)
+    if figure is None:
+        launch(lab, screen, lambda main: main.open_book())
+    OpenFigure(find_figure(figure), lab.run.settings.seed).prepare(Workspace())(lab)
+    launch(lab, screen)
+
+
 def run_server(host: str, port: int, authorized_keys: Path | None, keys_only: bool, **limits: Any) -> None:
     if sys.platform == "win32":
         raise QltermError("`qlterm serve` needs Linux or macOS. On Windows, run it in WSL.")

@@ -81,9 +81,10 @@ def _report(world: World, found: Solved, policy: str | None, sweeps: int | None)
 
 def _show_grid(world: World, found: Solved) -> None:
     view, digits = world.view, 3 if np.nanmax(np.abs(found.v)) < 10 else 1
+    live = world.ever_live
     cells = [
         [
-            MARKS.get(view.tile(row, column, 0).kind) or f"{found.v[state] + 0.0:.{digits}f}"
+            (not live[state] and MARKS.get(view.tile(row, column, 0).kind)) or f"{found.v[state] + 0.0:.{digits}f}"
             for column, state in enumerate(states)
         ]
         for row, states in enumerate(view.page(0))

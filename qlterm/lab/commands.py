@@ -123,6 +123,12 @@ class Arrow(Command):
                 lab.steer(action)
         elif lab.mode is Mode.REWINDING and self.key in REWINDING_KEYS:
             REWINDING_KEYS[self.key].carry_out(lab)
+        elif lab.mode is Mode.SOLVING and lab.planner and self.key in ("up", "down"):
+            lab.planner.chosen = (lab.planner.chosen + (1 if self.key == "down" else -1)) % len(lab.planner.dials)
+        elif lab.mode is Mode.SOLVING and (planner := lab.planner) and self.key in ("left", "right"):
+            with lab.patiently("building the world"):
+                problem = planner.problem.turned(planner.dials[planner.chosen], up=self.key == "right")
+            lab.plan(problem, like=planner)
         else:
             return Unused(self.key)
         return None

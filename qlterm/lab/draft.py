@@ -18,6 +18,7 @@ from qlterm.worlds.world import GRID, Recipe, World, build
 COIN = "$"
 MOST_REWARD = 1000
 RANGES = {"height": (1, MAX_SIDE), "width": (1, MAX_SIDE), "success_rate": (0, 1)}
+EDITED = ("rows", "success_rate", "step_reward", "tiles", "wind")
 REWARDS = {"goal_reward": "G", "hole_reward": "H", "coin_reward": COIN}
 
 
@@ -34,15 +35,19 @@ class Draft:
     gamma: float | None = None
     max_steps: int | None = None
     labels: dict[str, str] = field(default_factory=dict)
+    more: dict[str, Any] = field(default_factory=dict)  # a world file's other keys, which the editor leaves alone
 
     @classmethod
     def of(cls, world: World) -> "Draft":
         """Of a lake, a grid or the cliff; for any other world, a new lake."""
         recipe, env = world.recipe, world.env.unwrapped
         if recipe.env_id == GRID:
-            args: dict[str, Any] = recipe.args | {"rows": world.view.rows, "wind": world.view.wind}
+            args: dict[str, Any] = recipe.args | {"rows": tuple(recipe.args["rows"]), "wind": world.view.wind}
             args.pop("render_mode", None)
-            return cls(world.name, gamma=recipe.gamma, max_steps=recipe.max_steps, labels=recipe.labels, **args)
+            edited = {name: args.pop(name) for name in EDITED if name in args}
+            return cls(
+                world.name, gamma=recipe.gamma, max_steps=recipe.max_steps, labels=recipe.labels, more=args, **edited
+            )
         if world.model is None or not isinstance(world.view, MapView):
             return cls("lake", tuple(random_lake(6, 1)))
         rate = float(world.model.as_meant(world.model.probability)[world.model.likeliest_start, 0])
@@ -64,7 +69,7 @@ class Draft:
     def lake(self) -> bool:
         """Whether Gymnasium's own FrozenLake can be this world."""
         letters = set("".join(self.rows))
-        plain = not (self.step_reward or self.wind or {letter.upper() for letter in self.tiles} & letters)
+        plain = not (self.step_reward or self.wind or self.more or {letter.upper() for letter in self.tiles} & letters)
         return plain and self.gamma is None and letters <= set(LAKE)
 
     def number(self, name: str) -> float:
@@ -120,7 +125,9 @@ class Draft:
     def grid_recipe(self) -> Recipe:
         args = {"rows": list(self.rows), "success_rate": self.success_rate, "step_reward": self.step_reward}
         args |= {"wind": list(self.wind)} if self.wind else {}
-        return Recipe(self.name, GRID, args | {"tiles": self.tiles}, self.max_steps, self.gamma, self.labels)
+        return Recipe(
+            self.name, GRID, args | {"tiles": self.tiles} | self.more, self.max_steps, self.gamma, self.labels
+        )
 
     def world(self) -> World:
         """Refused if no goal can be reached."""
@@ -132,7 +139,7 @@ class Draft:
             recipe = replace(recipe, env_id="FrozenLake-v1", args={"desc": list(self.rows)} | slip, limit_by_map=True)
         world = build(replace(recipe, name=f"{self.name}, edited" if known_recipe_name(self.name) else self.name))
         assert world.model is not None
-        if world.model.path is None:
+        if world.model.path is None and not (world.changes or (self.more and not world.model.won.any())):
             raise QltermError(
                 "The goal cannot be reached." if world.model.won.any() else "There is no goal: paint one with g."
             )
@@ -154,5 +161,7 @@ def outlook(world: World) -> str:
     model, gamma = world.model, resolve(world, {"seed": 0}).gamma
     assert model is not None
     best = solve(model, gamma, world.max_steps).score
+    if model.path is None:
+        return f"No goal can be reached. An optimal policy earns {best.expected_return:.3g}."
     earns = "" if model.judged_by_wins else f" and earns {best.expected_return:.3g}"
     return f"The goal is {model.path} steps away. An optimal policy wins {percent(best.success)}{earns}."

@@ -2,14 +2,22 @@
 
 from types import SimpleNamespace
 
+import numpy as np
+
+from qlterm.analysis.planning import Sweep
 from qlterm.analysis.sampled import Stride
 from qlterm.lab.frame import Passing
-from qlterm.learning.method import Lesson
-from qlterm.learning.records import TERMINATED, TRUNCATED, WON
+from qlterm.learning.draws import another
+from qlterm.learning.method import Lesson, Lit, Recall
+from qlterm.learning.policies import is_allowed
+from qlterm.learning.records import TERMINATED, TRUNCATED, WON, key_of
 from qlterm.learning.run import Run
-from qlterm.words import figure
+from qlterm.words import figure, term
+from qlterm.worlds.views import WAYS, ArmsView
 from qlterm.worlds.world import World
 
+LISTED = 4  # moves, in a line on a backup
+SUMMED = 3  # outcomes
 ENDINGS = {
     TERMINATED: ". Episode over",
     TERMINATED | WON: ". A win!",
@@ -27,6 +35,8 @@ def slipped(world: World, state: int, action: int, arrival: int) -> bool:
 
 def move_in_words(world: World, state: int, action: int, arrival: int, reward: float) -> str:
     label = world.label
+    if isinstance(world.view, ArmsView):
+        return f"pulled {world.view.actions[action].name}, reward {figure(reward)}"
     name, glyph = world.view.actions[action]
     if slipped(world, state, action, arrival):
         verb = "slipped to"
@@ -42,8 +52,26 @@ def lesson_of(run: Run) -> Lesson | None:
     """None unless the latest step changed the table."""
     if (last := run.last) is None or (update := last.update) is None:
         return None
-    cell = f"({run.world.label(update.state)},{run.world.view.actions[update.action].glyph})"
-    return Lesson(update, cell, run.settings, SimpleNamespace(**run.memory))
+    if run.predicts:
+        return Lesson(update, f"({run.world.label(update.state)})", run.settings, SimpleNamespace(**run.memory), "V")
+    return Lesson(update, cell_of(run.world, update.state, update.action), run.settings, SimpleNamespace(**run.memory))
+
+
+def cell_of(world: World, state: int, action: int) -> str:
+    glyph = world.view.actions[action].glyph
+    return f"({glyph})" if world.shape[0] == 1 else f"({world.label(state)},{glyph})"
+
+
+def lit_by(run: Run) -> tuple[Lit, ...]:
+    """The other moves that the latest step had to do with. After a change of settings, that is no longer known."""
+    if (last := run.last) is None or (last.update is None and (run.steered or not run.method.waiting)):
+        return ()
+    draw = another(key_of(run.settings.seed), run.step - 1)
+    surprised = bool(last.update and last.update.new != last.update.old)
+    memory = SimpleNamespace(**run.memory)
+    return tuple(
+        run.method.lit(Recall(run.settings, memory, run.world.shape[1], draw, run.time or run.lasted, surprised))
+    )
 
 
 def in_pieces(line: str, lesson: Lesson) -> tuple[tuple[str, str], ...]:
@@ -75,7 +103,42 @@ def explain_step(run: Run) -> tuple[str, str]:
     how = "You" if last.driven else f"{run.explorer.explored if last.explored else run.explorer.exploited}:"
     move = move_in_words(run.world, last.state, last.action, last.next_state, last.reward)
     lesson = lesson_of(run)
-    return f"{how} {move}{ENDINGS.get(last.flags, '')}", run.method.explain(lesson) if lesson else run.method.waiting
+    ending = "" if isinstance(run.world.view, ArmsView) else ENDINGS.get(last.flags, "")
+    return f"{how} {move}{ending}", run.method.explain(lesson) if lesson else run.method.waiting
+
+
+def explain_backup(world: World, sweep: Sweep, state: int) -> tuple[tuple[str, str], int]:
+    """A line on a state's moves, one that works a move's value out, and the action that this is of."""
+    q, actions = sweep.q[state], world.view.actions
+    taken = is_allowed(q) if sweep.policy is None or sweep.improving else sweep.policy[state] > 0
+    ranked = sorted(np.flatnonzero(taken).tolist(), key=lambda action: -q[action])
+    listed = sorted(ranked[:LISTED])
+    moves = ", ".join(
+        f"{actions[action].glyph}{':' * (actions[action].glyph not in WAYS)} {figure(q[action])}" for action in listed
+    )
+    moves += ", …" * (len(ranked) > LISTED)
+    if sweep.improving:
+        assert sweep.policy is not None
+        chosen = np.flatnonzero(sweep.policy[state]).tolist()
+        result = f"π({world.label(state)}) = {' '.join(actions[action].glyph for action in chosen[:LISTED])}, the best"
+    else:
+        how = "the best" if sweep.policy is None else "the mean" if len(ranked) > 1 else "the value"
+        result = f"V({world.label(state)}) = {figure(sweep.values[state])}, {how}"
+    return (f"{result} of {moves}", _worked_out(world, sweep, state, ranked[0])), ranked[0]
+
+
+def _worked_out(world: World, sweep: Sweep, state: int, action: int) -> str:
+    """The mean reward, and the values that can follow, the likeliest first."""
+    model = sweep.model
+    ways = model.outcomes(state, action)
+    carried = np.bincount(model.next_state[ways], model.carry[ways])
+    following = sorted(np.flatnonzero(carried).tolist(), key=lambda next_state: -carried[next_state])
+    values = [term(sweep.before[next_state]) for next_state in following[:SUMMED]]
+    terms = [f"{carried[at]:.2g}×{value}" for at, value in zip(following, values, strict=False)]
+    future = f"({' + '.join(terms)}{' + …' * (len(following) > SUMMED)})"
+    future = future if len(following) > 1 or 0 < carried.sum() < 1 else values[0] if values else "0"
+    paid, worth = figure(model.payoff[state, action]), figure(sweep.q[state, action])
+    return f"Q{cell_of(world, state, action)} = {paid} + {sweep.gamma:g} × {future} = {worth}"
 
 
 def explain_stride(world: World, before: Stride | None, stride: Stride) -> str:

@@ -11,12 +11,13 @@ import numpy as np
 
 from qlterm.analysis.exact import Exact
 from qlterm.analysis.finding import Finding
+from qlterm.learning.method import Lit
 from qlterm.learning.policies import greedy_actions, prefers
 from qlterm.learning.run import Run
 from qlterm.learning.settings import Settings
 from qlterm.worlds.model import Bools, Floats, Ints
 from qlterm.worlds.spaces import Numbering
-from qlterm.worlds.views import View
+from qlterm.worlds.views import ArmsView, View
 from qlterm.worlds.world import World
 
 
@@ -109,6 +110,7 @@ class Curve(NamedTuple):
     steps: Floats
     greedy: Floats  # the exact expected return of its policy then
     exploring: Floats  # the mean return of its latest episodes then
+    error: Floats  # under a fixed policy, how far its values were from the true ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +131,19 @@ class Scene:
     mood: Literal["calm", "won", "lost"] = "calm"
     path: Floats | None = None  # in a continuous world, the observations of this episode so far
     text: str = ""  # the environment's own picture of itself
+    lit: tuple[Lit, ...] = ()
+    by_state: bool = False  # all moves of a state hold one value, that of a fixed policy
+    v: Floats | None = None  # each state's value, where that is not the best of its row
+    favoured: Bools | None = None  # the moves that get arrows, where those are not the best of each row
+
+    @property
+    def focus(self) -> int:
+        """The state that matters most now; -1 for none."""
+        return self.state if self.state >= 0 else min(self.changed, default=(-1,))[0]
+
+    @property
+    def values(self) -> Floats:
+        return np.asarray(self.q.max(axis=1) if self.v is None else self.v)
 
     @classmethod
     def of_table(cls, q: Floats, state: int = -1, trail: tuple[int, ...] = ()) -> "Scene":
@@ -154,6 +169,9 @@ class Account:
     in_place_of_epsilon: str = ""
     in_place_of_training: str = ""
     in_place_of_episodes: str = ""
+    dials: tuple[tuple[str, str], ...] = ()  # that the arrow keys turn, each with where it stands
+    chosen: int = 0  # of those
+    evaluates: bool = False  # it works out a given policy's values, and not the optimal ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,6 +212,7 @@ class Judgement(NamedTuple):
     sampled: float | None = None  # the greedy policy's mean return, where there is no model
     trying: bool = False  # its finding's mend is being tried on a copy
     current: bool = False  # it is of the very table on screen
+    truth: Floats | None = None  # a fixed policy's true values
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,8 +244,17 @@ class Frame:
         return "PAUSED" if resting else self.mode.name
 
     @property
+    def secret(self) -> bool:
+        """A person is pulling a bandit's arms, and any score would tell them which is the best."""
+        return self.mode is Mode.DRIVING and isinstance(self.world.view, ArmsView)
+
+    @property
     def finding(self) -> Finding | None:
-        return self.judgement.finding if self.judgement else None
+        return self.judgement.finding if self.judgement and not self.secret else None
+
+    @property
+    def truth(self) -> Floats | None:
+        return self.judgement.truth if self.judgement and self.scene.by_state else None
 
     @property
     def exact(self) -> Exact | None:

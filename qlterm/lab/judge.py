@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from qlterm.analysis.diagnosis import diagnose
 from qlterm.analysis.exact import exact, solve
+from qlterm.analysis.prediction import Premises, true_values
 from qlterm.analysis.sampled import sample
 from qlterm.effort import StoppedError, stoppable
 from qlterm.lab.frame import Judgement
@@ -38,11 +39,13 @@ def quick_judgement(run: Run, case: Case) -> Judgement:
     world, gamma = run.world, run.settings.gamma
     finding = None if case.guest else diagnose(run, may_try=False)
     if model := world.model:
-        scores = exact(model, run.policy, gamma, world.max_steps)
-        return Judgement(finding, scores, solve(model, gamma, world.max_steps).best)
+        scores = exact(model, run.played, gamma, world.max_steps)
+        return Judgement(
+            finding, scores, solve(model, gamma, world.max_steps).best, truth=true_values(Premises.of(run))
+        )
     if run.blank or case.training or world.source is None:
         return Judgement(finding)
-    return Judgement(finding, sampled=sample(world.twin(), run.policy, most_steps=SAMPLED_STEPS, q=run.q).mean_reward)
+    return Judgement(finding, sampled=sample(world.twin(), run.played, most_steps=SAMPLED_STEPS, q=run.q).mean_reward)
 
 
 class Judge:

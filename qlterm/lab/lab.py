@@ -12,12 +12,14 @@ from qlterm.analysis.mends import mended
 from qlterm.api.policy import Policy
 from qlterm.api.rules import reread
 from qlterm.errors import QltermError
+from qlterm.lab.dials import Plan, Problem
 from qlterm.lab.frame import Curve, Frame, Mode, Notice, Portrait, Progress, Scene
 from qlterm.lab.keeper import Keeper
-from qlterm.lab.learners import Learner, Sweeps, Trainee
+from qlterm.lab.learners import Learner, Trainee
 from qlterm.lab.pace import SLICE, Gait, Pace, demo_speed
+from qlterm.lab.planner import Planner, Planning
 from qlterm.lab.shows import AtWork, Playback, Show
-from qlterm.lab.story import EPILOGUE, NOTHING_YET, Story
+from qlterm.lab.story import EPILOGUE, NOTHING_YET, Story, is_untold
 from qlterm.lab.timeline import Timeline
 from qlterm.lab.trace import Trace
 from qlterm.lab.until import Until
@@ -70,6 +72,7 @@ class Lab:
         self.taken = 0  # steps of any kind, for the measured speed
         self.edition += 1
         self.story: Story | None = None
+        self.tells = self.stories
         self.enter(Mode.TRAINING)
 
     def enter(self, mode: Mode, show: Show | None = None) -> None:
@@ -95,8 +98,8 @@ class Lab:
         return self.guest.learner if self.guest else Trainee(self.run)
 
     def frame(self) -> Frame:
-        if self._portrayed[0] is not self.run.world:
-            self._portrayed = self.run.world, Portrait.of(self.run.world)
+        if self._portrayed[0] is not (world := (self.learner.home or self.run).world):
+            self._portrayed = world, Portrait.of(world)
         account = self.learner.account()
         rushing = self.gait is Gait.FLAT_OUT and not self.show
         return Frame(
@@ -221,7 +224,7 @@ class Lab:
             self.pause()
         elif not self.show:
             story = self.story
-            if story is None and self.speed is None and self.stories and self._is_untold():
+            if story is None and self.speed is None and self.tells and is_untold(self.run):
                 story = Story(self.run)
             self._resume()
             self.story = story
@@ -229,11 +232,6 @@ class Lab:
                 self.pace.owed = 0.0
         elif not self.show.done:
             self.gait = Gait.PACED
-
-    def _is_untold(self) -> bool:
-        """Whether all that the story would tell still lies ahead."""
-        run = self.run
-        return not (run.steered or run.wins or run.ending) and run.step < 100 and (run.world.has_wins or not run.step)
 
     def step(self) -> None:
         if self.show:
@@ -295,11 +293,29 @@ class Lab:
         self.guest = AtWork(learner)
         self.enter(Mode.SOLVING, self.guest)
 
+    @property
+    def planner(self) -> Planner | None:
+        return self.guest.learner if isinstance(self.guest, Planning) else None
+
     def sweeps(self) -> None:
         if self.guest:
             self.leave()
         else:
-            self.watch(Sweeps(self.run))
+            self.solve(Plan.EVALUATE_OWN if self.run.predicts else Plan.VALUE_ITERATION)
+
+    def solve(self, plan: Plan, like: Planner | None = None) -> None:
+        run = self.run
+        self.plan(Problem.of(run.world, run.settings.gamma, plan, run.predicts or not run.blank), like)
+
+    def plan(self, problem: Problem, like: Planner | None = None) -> None:
+        """Paused at its start; or as far on as the planner that it is `like`, and going on if that was."""
+        planner, gait = Planner(problem, self.run), self.gait if like and self.mode is Mode.SOLVING else Gait.STILL
+        if like:
+            with self.patiently("catching up"):
+                planner.caught_up_with(like)
+        self.guest = Planning(planner)
+        self.enter(Mode.SOLVING, self.guest)
+        self.gait = Gait.FLAT_OUT if like and like.done and planner.age and not planner.done else gait
 
     def drive(self) -> None:
         self.enter(Mode.TRAINING if self.mode is Mode.DRIVING else Mode.DRIVING)
@@ -328,6 +344,10 @@ class Lab:
 
     def go_back(self, steps: int = 0, episodes: int = 0, share: float = 0.0, to: float | None = None) -> None:
         """By steps, episodes or a share of the curve, or `to` a point of it. Negative amounts go forwards."""
+        if self.planner and self.mode is Mode.SOLVING:
+            self.pause()
+            self.planner.go_back(steps, episodes)
+            return
         if self.mode is not Mode.REWINDING and not self._begin_rewinding():
             return
         furthest = self.furthest
@@ -360,7 +380,10 @@ class Lab:
         """Go on with other settings, or in another world of the same shape."""
         run = self.run.copy()
         run.retune(changes, world)
+        planner = self.planner
         self._go_on_with(run)
+        if planner:
+            self.solve(planner.problem.plan, like=planner)
 
     def _go_on_with(self, run: Run) -> None:
         training = self.running and self.mode is Mode.TRAINING
@@ -380,7 +403,7 @@ class Lab:
             self.keeper.branch(self.run)
             self.retune({}, world)
             self.pace.elapsed = min(self.pace.elapsed, AFTER_AN_EDIT)
-            self.notice = Notice("The table stays as it was: press space, and watch it adapt.")
+            self.notice = None if self.guest else Notice("The table stays as it was: press space, and watch it adapt.")
         else:
             return False
         self.keeper.autosave.precious = True
@@ -410,6 +433,7 @@ class Lab:
     def choose(self, world: World) -> bool:
         """Another world. The method, the way of acting and the seed carry over; what suited the old world does not."""
         kept = {name: self.run.options.get(name) for name in ("algorithm", "exploration", "preset", "seed")}
+        kept |= {"policy": "random"} if self.run.predicts else {}
         return self.replace(Run(world, kept))
 
     def replace(self, run: Run, notice: str = "", source: Path | None = None) -> bool:

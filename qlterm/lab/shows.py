@@ -83,15 +83,15 @@ class Playback(Show):
         super().__init__(learner, speed)
         run = learner.as_run()
         self.world = run.world
-        self.player = "A random walker" if run.blank else player
+        self.player = "The fixed policy" if run.predicts else "A random walker" if run.blank else player
         self.table = replace(
-            learner.scene(), changed=frozenset(), passing=None, formula=()
+            learner.scene(), changed=frozenset(), passing=None, formula=(), lit=()
         )  # which stands still meanwhile
         self.env = run.world.seeded(
             (run.world if run.world.dynamics.compiled else run.world.spare()).env, run.settings.seed
         )
         policy, q = (None, None) if run.blank else (learner.policy, self.table.q)
-        self.strides = walk(run.world, policy, run.settings.seed, q, self.env)
+        self.strides = walk(run.world, run.played if run.predicts else policy, run.settings.seed, q, self.env)
         self.before: Stride | None = None
         self.stride = next(self.strides)
         self.trail = deque[int](maxlen=LONGEST_TRAIL)
@@ -154,7 +154,7 @@ class Playback(Show):
         return Move(*step, slipped(self.world, *step), self.stride.time)
 
     def _summary(self) -> str:
-        if self.world.model and len(self.trail) <= SPELLED_TRAIL:
+        if self.world.model and self.world.shape[0] > 1 and len(self.trail) <= SPELLED_TRAIL:
             return " ".join(map(self.world.label, self.trail))
         played = self.results.total()
         return f"mean return {figure(self.total / played)}" if played else "following its arrows"

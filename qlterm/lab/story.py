@@ -76,6 +76,13 @@ class Story:
         yield Beat(_the_rest, math.inf, speed=100, doubling=7 / math.log2(left / 100))
 
 
+def is_untold(run: Run) -> bool:
+    """Whether all that the story would tell still lies ahead. It is of moves that lead somewhere, and their values."""
+    if run.predicts or run.world.shape[0] == 1:
+        return False
+    return not (run.steered or run.wins or run.ending) and run.step < 100 and (run.world.has_wins or not run.step)
+
+
 def _opening(run: Run) -> str:
     if run.holds == "policy":
         return "The agent knows nothing yet. The table will hold how much it prefers each move in each state."

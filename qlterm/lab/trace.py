@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qlterm.analysis.prediction import Premises, root_mean_square, true_values
 from qlterm.analysis.scoring import score
 from qlterm.effort import breathe
 from qlterm.lab.frame import Curve
 from qlterm.learning.policies import chances
 from qlterm.learning.records import RETURNS
 from qlterm.learning.run import Run
-from qlterm.worlds.model import Ints
+from qlterm.worlds.model import Floats, Ints
 from qlterm.worlds.world import World
 
 GROWTH = 1.12  # from one point to the next: twenty to a power of ten
@@ -30,6 +31,15 @@ class Snap:
     worth: float = math.nan
 
 
+@dataclass(eq=False)
+class Estimate:
+    """A fixed policy's values, as they were thought to be. Once their error is known, they are let go."""
+
+    values: Floats | None
+    premises: Premises
+    error: float = math.nan
+
+
 @dataclass(frozen=True, eq=False)
 class Point:
     """A run at one step."""
@@ -38,6 +48,7 @@ class Point:
     episodes: int
     earned: float  # in all of those
     snap: Snap | None = None
+    estimate: Estimate | None = None
 
 
 class Trace:
@@ -69,15 +80,22 @@ class Trace:
         if self.points[-1].step > run.step:
             self.points = [point for point in self.points if point.step <= run.step]
         if run.step >= self.due:
-            snap = None
-            if run.world.model:
+            snap = estimate = None
+            if premises := Premises.of(run):
+                estimate = Estimate(run.q.max(axis=1), premises)
+            elif run.world.model:
                 policy, snap = run.policy.astype(np.uint8), self.points[-1].snap
                 if snap is None or snap.world is not run.world or not np.array_equal(snap.policy, policy):
                     snap = Snap(policy, run.world)  # type: ignore[arg-type]
-            self.points.append(Point(run.step, run.episode, float(run.totals[:, RETURNS].sum()), snap))
+            self.points.append(Point(run.step, run.episode, float(run.totals[:, RETURNS].sum()), snap, estimate))
 
     def score(self) -> None:
         """As many as there is time for: first a few far apart, and then those between."""
+        for estimate in (point.estimate for point in self.points):
+            if estimate and estimate.values is not None:
+                truth = true_values(estimate.premises)
+                estimate.error = math.nan if truth is None else root_mean_square(estimate.values, truth)
+                estimate.values = None
         places = sorted(enumerate(self.points), key=lambda item: -(item[0] & -item[0]))
         for snap in (point.snap for _, point in places):
             if snap and snap.world.model and math.isnan(snap.worth):
@@ -100,6 +118,7 @@ class Trace:
             episodes = point.episodes - earlier.episodes
             exploring.append((point.earned - earlier.earned) / episodes if episodes else math.nan)
         greedy = [point.snap.worth if point.snap else math.nan for point in points]
-        return Curve(
-            np.array([point.step for point in points[1:]], float), np.array(greedy[1:]), np.array(exploring[1:])
+        errors = [point.estimate.error if point.estimate else math.nan for point in points]
+        return Curve._make(
+            np.array(one[1:], float) for one in ([point.step for point in points], greedy, exploring, errors)
         )

@@ -47,7 +47,7 @@ class Worker:
         lab.patiently = self._patiently
         self.lab, self.interval = lab, interval
         self.workspace = workspace or Workspace()
-        self.frame = replace(lab.frame(), busy="starting the engine" * lab.trains)  # the latest
+        self.frame = replace(lab.frame(), busy="starting the engine" * (lab.trains and not lab.planner))  # the latest
         # These are called on the worker's thread, so they must be quick.
         self.viewers: list[Callable[[Frame], object]] = []
         self.on_reply: Callable[[Reply], object] = lambda _: None
@@ -193,7 +193,7 @@ class Worker:
 
     def _warm_up(self) -> None:
         run = self.lab.run
-        if self.lab.trains and (build := run.build) not in self._warm:
+        if self.lab.trains and not self.lab.planner and (build := run.build) not in self._warm:
             self._warm.add(build)
             self._announce("starting the engine")
             self._stale, self._shown = True, 0.0
@@ -219,7 +219,8 @@ class Worker:
             frame = replace(self.frame, running=False, notice=lab.notice, busy="")
         training = lab.running and lab.mode is Mode.TRAINING
         guest = lab.guest if lab.trains else learner
-        case = Case(lab.run.world, lab.run.settings.gamma, guest, lab.edition, learner.age, training)
+        home = learner.home or lab.run
+        case = Case(home.world, home.settings.gamma, guest, lab.edition, learner.age, training)
         self._judge.consider(case, lambda: learner.as_run().copy(to_train=not training), lab.trace)
         lab.keeper.scored = self._judge.compiled
         notice = frame.notice

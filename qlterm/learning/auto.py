@@ -38,6 +38,8 @@ class Survey(NamedTuple):
     has_traps: bool  # steps cost or there are other prizes, so a near hole or coin can beat a far goal
     has_income: bool  # a step can pay without ending the episode
     steps_are_free: bool  # moves go as meant, some cost nothing, and none pays
+    ways: float = 1.0  # the mean number of a move's outcomes
+    changes: bool = False  # its map is to give way to another
 
 
 class Glimpse(NamedTuple):
@@ -106,6 +108,11 @@ def averaging(world: Survey) -> Chosen:
 def hopeful(world: Survey, alpha: float) -> Chosen:
     """Against traps: high hopes that wear off slowly do the exploring, and no single fall can end them."""
     return {"alpha": alpha, "alpha_visits": 10_000.0, "initial_q": round(world.hope + world.prize, 9)}
+
+
+def for_a_bandit() -> Chosen:
+    """Plain means of each arm's rewards. It may not go by their sizes, which are the answer."""
+    return {"alpha": 1.0, "alpha_visits": 1.0, "steps": 1_000_000} | steady(0.1)
 
 
 def simulated(world: Sketch, steps: int = SIMULATED_STEPS) -> Chosen:

@@ -1,15 +1,18 @@
 """Train many seeds of one run."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlterm.learning.records import key_of
+from qlterm.learning.records import Arrays, key_of
 from qlterm.learning.run import Run
 from qlterm.learning.settings import MOST
 from qlterm.learning.stepping import NO_ARRIVAL
+from qlterm.worlds.dynamics import Arms
 from qlterm.worlds.model import Floats, Ints
+from qlterm.worlds.textbook import means_for
 
 GoOn = Callable[[], bool]  # asked between slices of training
 
@@ -19,12 +22,24 @@ class Batch(NamedTuple):
 
     q: Floats
     totals: Floats  # the history, in bins of `1 << shift` episodes
+    steps: Ints
     episodes: Ints
     shifts: Ints
+    paths: Floats
+    memory: dict[str, Any]
 
     @classmethod
-    def of(cls, q: Floats, totals: Floats, cursors: Any) -> "Batch":
-        return cls(q, totals, cursors["episode"], cursors["shift"])
+    def of(cls, arrays: Arrays, names: Iterable[str]) -> "Batch":
+        cursors = arrays.cursor
+        return cls(
+            arrays.q,
+            arrays.totals,
+            cursors["step"],
+            cursors["episode"],
+            cursors["shift"],
+            arrays.path,
+            dict(zip(names, arrays.memory, strict=True)),
+        )
 
 
 class Seeds:
@@ -33,7 +48,10 @@ class Seeds:
     def __init__(self, template: Run, seeds: range) -> None:
         self.arrays = template.arrays.each(lambda array: np.repeat(array[None], len(seeds), axis=0))
         self.arrays.knobs["key"][:, 0] = [key_of(seed) for seed in seeds]
+        if isinstance(template.world.dynamics.compiled, Arms):
+            self.arrays.path[:, 0] = [means_for(template.world.recipe.args, seed) for seed in seeds]
         self.step = 0  # that all have reached, unless their episodes ran out first
+        self._template = copy.copy(template)  # whose world is the present one, if that changes
         self._settings = template.settings
         self._slice = max(1, template.slice // len(seeds))
         self._loop = template.loop(self.arrays)
@@ -59,8 +77,12 @@ class Seeds:
 
     def advance(self, steps: int = MOST) -> None:
         """By that many steps, but by no more than a slice."""
-        self.step = min(self.step + min(steps, self._slice), self._settings.last_step)
+        change = self._template.world.next_change(self.step) or MOST
+        self.step = min(self.step + min(steps, self._slice), self._settings.last_step, change)
         self._loop(self.step, self._settings.last_episode, *NO_ARRIVAL)
+        if self.step == change:
+            self._template.world = self._template.world.at(change)
+            self._loop = self._template.loop(self.arrays)
 
 
 def train_alone(template: Run, seed: int, go_on: GoOn | None = None) -> Run:
@@ -80,9 +102,10 @@ def train_batch(template: Run, seeds: range, go_on: GoOn | None = None) -> Batch
     """
     settings = template.settings
     if not template.world.dynamics.compiled or settings.tolerance is not None:
-        runs = [train_alone(template, seed, go_on) for seed in seeds]
-        return Batch.of(*(np.stack([getattr(run, name) for run in runs]) for name in ("q", "totals", "cursor")))
+        *own, memories = zip(*(train_alone(template, seed, go_on).arrays for seed in seeds), strict=True)
+        memory = tuple(map(np.stack, zip(*memories, strict=True)))
+        return Batch.of(Arrays._make([*map(np.stack, own), memory]), template.memory)
     seeded = Seeds(template, seeds)
     while not seeded.done and (go_on is None or go_on()):
         seeded.advance()
-    return Batch.of(seeded.arrays.q, seeded.arrays.totals, seeded.arrays.cursor)
+    return Batch.of(seeded.arrays, template.memory)

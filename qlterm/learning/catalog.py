@@ -2,7 +2,8 @@
 
 from qlterm.learning.exploration import EXPLORERS, Explorer
 from qlterm.learning.methods import METHODS
-from qlterm.learning.settings import COMMON, Setting, Settings
+from qlterm.learning.prediction import FOLLOWING, LEARNED
+from qlterm.learning.settings import COMMON, SYMBOLS, Setting, Settings
 
 
 def known_settings() -> dict[str, Setting]:
@@ -18,13 +19,33 @@ def known_settings() -> dict[str, Setting]:
     return known
 
 
+def predicts(settings: Settings) -> bool:
+    """Whether a fixed policy is followed, and its state values learned."""
+    return bool(settings["policy"] != LEARNED)
+
+
 def explorer_of(settings: Settings) -> Explorer:
+    if predicts(settings):
+        return FOLLOWING
     return METHODS[settings.algorithm].explorer or EXPLORERS[settings.exploration]
 
 
 def own_settings(settings: Settings) -> dict[str, Setting]:
     """Those that the chosen method and way of acting declare. The others' have no effect."""
     return METHODS[settings.algorithm].settings | explorer_of(settings).settings
+
+
+def in_effect(settings: Settings) -> list[str]:
+    """The names of those that make a difference to this method and way of acting."""
+    explorer, idle = explorer_of(settings), set[str]()
+    if explorer is not EXPLORERS[settings.exploration]:
+        idle |= {"exploration"}
+    if explorer.in_place_of_epsilon:
+        idle |= {"epsilon", "epsilon_min", "epsilon_decay"}
+    if predicts(settings):
+        idle |= {"ties", "curiosity"}
+    own = own_settings(settings)
+    return [name for name in known_settings() if (name in COMMON or name in own) and name not in idle]
 
 
 def summary(settings: Settings) -> str:
@@ -34,8 +55,13 @@ def summary(settings: Settings) -> str:
         alpha += f", halving after {settings.alpha_visits:g} tries"
     if settings.fading:
         epsilon += f" to {settings.epsilon_min:g} by ×{settings.epsilon_decay:.7g}"
-    parts = [alpha, f"γ {settings.gamma:g}", epsilon, f"Q starts at {settings.initial_q:g}"]
+    if (explorer := explorer_of(settings)).in_place_of_epsilon:
+        epsilon = explorer.title
+    start = f"{'V' if predicts(settings) else 'Q'} starts at {settings.initial_q:g}"
+    parts = [alpha, f"γ {settings.gamma:g}", epsilon, start, *["exploring starts"] * (settings.starts == "exploring")]
     for name, setting in own_settings(settings).items():
         if (value := settings[name]) != setting.default:
-            parts.append(f"{name.replace('_', ' ')} {value if setting.choices else format(value, 'g')}")
+            parts.append(
+                f"{SYMBOLS.get(name, name.replace('_', ' '))} {value if setting.choices else format(value, 'g')}"
+            )
     return f"{settings.preset}: {' · '.join(parts)}"

@@ -66,6 +66,11 @@ def dispatcher(function: Callable[..., Any]) -> Any:
     return made
 
 
+def spliced(function: Callable[..., Any]) -> Any:
+    """It becomes part of its caller before anything is compiled, and so is not compiled by itself as well."""
+    return njit(inline="always")(function)
+
+
 def objection(function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
     """Why a marked function cannot be compiled for such arguments; nothing if it can."""
 

@@ -1,4 +1,4 @@
-"""How the loop moves through each kind of world: by a table, by a simulation, or by being told.
+"""How the loop moves through each kind of world: by a table, by a simulation, by a bandit's arms, or by being told.
 
 An engine is two compiled functions, and the arrays that they read.
 
@@ -9,6 +9,7 @@ In `path` an engine keeps what the state's number leaves out.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -19,9 +20,10 @@ from qlterm.learning.draws import FOR_NOISE, FOR_START, another, normal, uniform
 from qlterm.learning.packing import pack
 from qlterm.learning.records import TERMINATED, WON
 from qlterm.marks import inlined, signed, unsigned
-from qlterm.worlds.dynamics import Simulation
+from qlterm.worlds.dynamics import Arms, Simulation
 from qlterm.worlds.model import Floats, Model
 from qlterm.worlds.spaces import Numbering, bin_of
+from qlterm.worlds.world import World
 
 TRAIL = 512  # steps of an episode that a continuous world's path holds; later ones start again at its top
 
@@ -45,8 +47,15 @@ class Engine(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def engine_of(compiled: Model | Simulation | None, numbering: Numbering, tailored: bool = True) -> Engine:
-    """One that is not `tailored` is slower, but serves any table with as many actions without compiling again."""
+def engine_of(
+    compiled: Model | Simulation | Arms | None, numbering: Numbering, tailored: bool = True, anywhere: bool = False
+) -> Engine:
+    """One that is not `tailored` is slower, but serves any table with as many actions without compiling again.
+
+    With `anywhere`, an episode begins in any state of a table that the agent can act in.
+    """
+    if isinstance(compiled, Arms):
+        return Engine(_nowhere, _pull, ())
     if compiled is None:
         return Engine(_nowhere, _no_move, ())
     if isinstance(compiled, Simulation):
@@ -55,7 +64,8 @@ def engine_of(compiled: Model | Simulation | None, numbering: Numbering, tailore
             for axis, start in zip(numbering.axes, compiled.starts, strict=True)
         ]
         return Engine(*_simulated(compiled.step, len(axes)), (compiled.constants, np.array(axes)))
-    packed = pack(compiled.truth, may_share=tailored)
+    truth = compiled.truth
+    packed = pack(replace(truth, start=truth.live / truth.live.sum()) if anywhere else truth, may_share=tailored)
     move = _by_one_die(numbering.actions, len(packed.thresholds)) if packed.one_die else _by_own_die(numbering.actions)
     arrays = packed.outcomes, packed.thresholds, packed.first, packed.starts
     if compiled.hidden:
@@ -63,9 +73,11 @@ def engine_of(compiled: Model | Simulation | None, numbering: Numbering, tailore
     return Engine(_draw_start, move, arrays)
 
 
-def path_shape(numbering: Numbering) -> tuple[int, int]:
-    """In a continuous world, the observation at each time of the episode. Otherwise one number: the true state."""
-    return (TRAIL, len(numbering.sizes)) if numbering.ranges else (1, 1)
+def fresh_path(world: World) -> Floats:
+    """A bandit's means; in a continuous world, the observation at each time of the episode; or else the true state."""
+    if isinstance(arms := world.dynamics.compiled, Arms):
+        return np.array([arms.means], np.float64)
+    return np.zeros((TRAIL, len(world.numbering.sizes)) if world.numbering.ranges else (1, 1))
 
 
 def episode_in(path: Floats, time: int, ended: bool) -> Floats:
@@ -85,6 +97,14 @@ def _nowhere(arrays: Any, path: Any, draw: Any) -> Any:
 @inlined
 def _no_move(arrays: Any, path: Any, time: int, state: Any, action: Any, draw: Any) -> Arrival:
     return Arrival(unsigned(0), 0.0, 0)
+
+
+# A bandit
+
+
+@inlined
+def _pull(arrays: Any, path: Any, time: int, state: Any, action: Any, draw: Any) -> Arrival:
+    return Arrival(unsigned(0), path[0, action] + normal(another(draw, FOR_NOISE)), TERMINATED)
 
 
 # A table

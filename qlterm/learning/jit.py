@@ -15,6 +15,13 @@ def compile_now(function: Function) -> Function:
     return cast(Function, dispatcher(function))
 
 
+def splice(function: Function) -> Function:
+    """For a large function with a single caller, in place of the mark `inlined`, which would take longer."""
+    from qlterm.learning.compiler import spliced
+
+    return cast(Function, spliced(function))
+
+
 class Fields:
     """A record in plain Python, with its fields as attributes, as compiled code has them."""
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from qlterm.learning.draws import another
 from qlterm.learning.engines import Arrival
-from qlterm.learning.jit import compile_now, interpreted
+from qlterm.learning.jit import compile_now, interpreted, splice
 from qlterm.learning.records import BINS, COLUMNS, LENGTHS, RECENT, RETURNS, TERMINATED, WINS, WON
-from qlterm.learning.rules import Agent, Step, Update
+from qlterm.learning.rules import Agent, Step, Update, best_or_any
 from qlterm.marks import firsts, inlined, signed, unsigned
 
 RESET_DUE = -1
@@ -56,6 +56,8 @@ class Build(NamedTuple):
     compiled: bool
     masked: bool  # some moves may be ruled out
     interpreted: bool
+    by_state: bool = False  # see `Agent`
+    opens_at_random: bool = False  # an episode's first move is any, as exploring starts need
 
 
 @inlined
@@ -99,9 +101,16 @@ def note(report: Any, step: Step, explored: bool, flags: int, update: Update) ->
     report.new = update.new
 
 
-@inlined
 def train(
-    agent: Agent, choose: Any, rule: Any, chooses_first: bool, log: Log, world: Surroundings, stop: Stop, real: Arrival
+    agent: Agent,
+    choose: Any,
+    rule: Any,
+    chooses_first: bool,
+    opens_at_random: bool,
+    log: Log,
+    world: Surroundings,
+    stop: Stop,
+    real: Arrival,
 ) -> int:
     """Train until `stop`. Returns the next action, or RESET_DUE.
 
@@ -120,6 +129,8 @@ def train(
     if cursor.action < 0:
         chosen, explored = choose(agent, state, epsilon, draw)
         action = unsigned(chosen)  # a way of acting may give any kind of whole number
+        if opens_at_random and time == 0:
+            action, explored = best_or_any(agent, agent.q, state, True, draw), True
 
     last_step = stop.step if cursor.episode < stop.episode else count
     while count < last_step:
@@ -160,6 +171,8 @@ def train(
         else:
             chosen, explored = choose(agent, state, epsilon, draw)
             action = unsigned(chosen)
+            if opens_at_random and over:
+                action, explored = best_or_any(agent, agent.q, state, True, draw), True
 
     reset_due = not compiled and time == 0 and count > cursor.step
     cursor.step, cursor.time = count, time
@@ -182,12 +195,14 @@ def compiled_loop(build: Build) -> Callable[..., int]:
     It takes `Arrays` with a first axis of agents, the engine's arrays, and the parts of a stop and an arrival.
     """
     rule, chooses_first = build.rule, build.chooses_first
-    choose = build.choose
+    choose, opens_at_random = build.choose, build.opens_at_random
     chance, expected = build.chance, build.expected
     begin, move = build.begin, build.move
     compiled, masked = build.compiled, build.masked
+    by_state = build.by_state
     sizes = (build.actions, build.actions)
     named = _named(build.memory)
+    train_one = train if build.interpreted else splice(train)
 
     def loop(  # type: ignore[no-untyped-def]
         q, visits, knobs, cursor, totals, recent, report, path, memory,
@@ -199,10 +214,10 @@ def compiled_loop(build: Build) -> Callable[..., int]:
         stop, real = Stop(last_step, last_episode), Arrival(unsigned(next_state), reward, flags)
         action = RESET_DUE
         for n in range(len(q)):
-            agent = Agent(q[n], visits[n], named(*firsts(memory, n)), knobs[n, 0], chance, expected, masked)
+            agent = Agent(q[n], visits[n], named(*firsts(memory, n)), knobs[n, 0], chance, expected, masked, by_state)
             log = Log(cursor[n, 0], totals[n], recent[n], report[n, 0])
             world = Surroundings(compiled, begin, move, arrays, path[n])
-            action = train(agent, choose, rule, chooses_first, log, world, stop, real)
+            action = train_one(agent, choose, rule, chooses_first, opens_at_random, log, world, stop, real)
         return action
 
     return interpreted(loop) if build.interpreted else compile_now(loop)

@@ -35,6 +35,7 @@ class Sizes(NamedTuple):
     actions: int
     max_steps: int
     firm: bool  # each move is known to turn out the same way every time
+    outcomes: int = 0  # of all moves together, where that is known
 
     @property
     def pairs(self) -> int:

@@ -1,10 +1,10 @@
 """The type of a learning method. Each file in `methods/` has one."""
 
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from qlterm.errors import QltermError
-from qlterm.learning.auto import Chosen, Glimpse, Sketch, Survey, averaging, simulated, unseen
+from qlterm.learning.auto import Chosen, Glimpse, Sketch, Survey, averaging, clipped, rounded, simulated, steady, unseen
 from qlterm.learning.exploration import Explorer
 from qlterm.learning.part import Part
 from qlterm.learning.rules import Agent, Step, Update
@@ -37,6 +37,7 @@ class Lesson(NamedTuple):
     cell: str  # such as (14,→)
     settings: Settings
     memory: Any  # its arrays by name, as the rule has them
+    table: str = "Q"  # or V, for state values
 
     @property
     def target(self) -> float:
@@ -51,11 +52,33 @@ class Lesson(NamedTuple):
         return "".join(text for text, _ in self.parts)
 
 
+class Recall(NamedTuple):
+    """All that it takes to tell which other moves the latest step had to do with."""
+
+    settings: Settings
+    memory: Any
+    actions: int
+    draw: int  # that step's
+    time: int  # steps into its episode, that one included
+    surprised: bool  # its update changed a value
+
+
+class Lit(NamedTuple):
+    """A move to be pointed out on the board."""
+
+    state: int
+    action: int
+    why: Literal["trace", "credit", "dream", "queued", "backup"]  # a credit is a trace along which news has passed
+    strength: float = 1.0  # of a trace; in a queue, the priority
+
+
 class Method(Part):
     """A way of learning. A subclass needs a `title`, an `about`, a `future` and a `rule`; the rest may stay."""
 
     about: str  # one sentence for menus
     future: str  # what its target takes the future to be worth
+    group = "Your own"  # the heading under which menus list it
+    usual: Chosen = {}  # its settings' values under any preset, where those are not their defaults
     place = 100  # in menus, the lowest first
     aim = Aim.BEST_VALUES
     explorer: Explorer | None = None  # if only one way of acting suits it
@@ -77,6 +100,9 @@ class Method(Part):
             raise QltermError("Its rule reads `step.next_action`, so it needs `chooses_first = True`.")
         if self.explorer:
             self.explorer.check()
+
+    def check_settings(self, settings: Settings) -> None:
+        """Refuse those that do not go together."""
 
     def cost(self, settings: Settings) -> int:
         """Roughly what a step takes, in steps of Q-learning."""
@@ -101,7 +127,16 @@ class Method(Part):
     def auto_simulated(self, world: Sketch) -> Chosen:
         return simulated(world)
 
+    def auto_predicting(self, steps: int, gamma: float) -> Chosen:
+        """For a fixed policy, if `policy` is among its settings. α stays small, as traces add up, and falls late."""
+        horizon = clipped(1 / max(1 - gamma, 1e-9), 10, 100)  # steps, over which an early error has to die away
+        return {"alpha": 0.05, "alpha_visits": rounded(40 * horizon), "steps": steps} | steady(0)
+
     # How it explains itself
+
+    def lit(self, recall: Recall) -> list[Lit]:
+        """The moves that it has in mind, beside the latest one."""
+        return []
 
     @property
     def formula(self) -> str:
@@ -115,7 +150,7 @@ class Method(Part):
 
     def explain(self, lesson: Lesson) -> str:
         """One line, with the numbers that the update really used."""
-        return f"Q{lesson.cell} = {lesson.sum}"
+        return f"{lesson.table}{lesson.cell} = {lesson.sum}"
 
     def terms(self, lesson: Lesson) -> dict[str, float]:
         """The update taken apart, for where there is room."""

@@ -5,15 +5,23 @@ from typing import Any
 
 from qlterm.errors import QltermError, suggestion
 from qlterm.learning.catalog import known_settings
-from qlterm.learning.settings import MOST, Options, Setting
+from qlterm.learning.methods import METHODS
+from qlterm.learning.prediction import LEARNED, Given
+from qlterm.learning.settings import MOST, SPELLED, Options, Setting, spelled_option
 from qlterm.schema import between, fits
 
 ELSEWHERE = {"learning_rate": "alpha", "lr": "alpha", "discount": "gamma", "method": "algorithm"}  # others' names
 
 
+def python_name(option: str) -> str:
+    """Of an option as the command line spells it."""
+    return {spelled: name for name, spelled in SPELLED.items()}.get(option, option.replace("-", "_"))
+
+
 def checked(options: Options) -> dict[str, Any]:
     """The options that are not None, each as its proper type. Text is read as a person would type it."""
     known = known_settings()
+    options = {python_name(name) if name in SPELLED.values() else name: value for name, value in options.items()}
     for name in options:
         if name not in known:
             raise QltermError(f"{name} is not a setting. {suggestion(ELSEWHERE.get(name, name), known)}")
@@ -28,9 +36,18 @@ def seeded(options: Options) -> dict[str, Any]:
     return {"seed": secrets.randbelow(1_000_000)} | checked(options)
 
 
+def changed(options: Options, changes: Options) -> dict[str, Any]:
+    """A fixed policy does not outlast a change to a method that learns its own."""
+    method = METHODS.get(checked(changes).get("algorithm", ""))
+    lapsed = (
+        {"policy": None} if method and ("policy" not in method.settings or options.get("policy") == LEARNED) else {}
+    )
+    return {**options, **lapsed, **changes}
+
+
 def _check(name: str, setting: Setting, value: Any) -> Any:
-    spelled = name.replace("_", "-")
-    if isinstance(value, str) and value in setting.choices:
+    spelled = spelled_option(name)
+    if isinstance(value, Given) or (isinstance(value, str) and value in setting.choices):
         return value
     if setting.choices:
         if (choice := str(value).strip().lower().replace("_", "-")) not in setting.choices:

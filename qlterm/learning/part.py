@@ -14,6 +14,7 @@ TAKEN = {
     *("world", "resume", "actions", "vary", "runs", "experiment", "workers", "out", "force", "json", "help", "latest"),
     *("slippery", "success_rate", "max_steps", "env_args", "tiles", "speed", "saves", "ascii", "theme", "link"),
     *("bins", "ranges", "action_mask", "reset_options", "reset_option", "configurations", "keep", "progress"),
+    *("step_reward", "lambda"),
     *("key", "random_ties", "timed_out", "coin", "as_json", "ascii_only", "env_arg"),
 }
 

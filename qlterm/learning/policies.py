@@ -29,6 +29,14 @@ def at_random(allowed: Bools) -> Floats:
     return table
 
 
+def among_the_allowed(weights: Floats, allowed: Bools) -> Floats:
+    """Chances in proportion to the weights. Where no move that is allowed has any, the last such is taken."""
+    last = allowed & (allowed.cumsum(axis=-1) == allowed.sum(axis=-1, keepdims=True))
+    kept = np.where((weights * allowed).any(axis=-1, keepdims=True), weights * allowed, last)
+    table: Floats = kept / kept.sum(axis=-1, keepdims=True)
+    return table
+
+
 def chances(policy: Ints, actions: int) -> Floats:
     """The chance of each action in each state, when the policy's is taken."""
     table: Floats = np.eye(actions).take(policy, axis=0)

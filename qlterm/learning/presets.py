@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.learning.auto import TINY_PATH, Chosen, Glimpse, Sketch, Survey, rounded
+from qlterm.learning.auto import TINY_PATH, Chosen, Glimpse, Sketch, Survey, for_a_bandit, rounded, steady
 from qlterm.learning.catalog import known_settings
-from qlterm.learning.method import Method
+from qlterm.learning.exploration import EXPLORERS, Explorer
+from qlterm.learning.method import Aim, Method
 from qlterm.learning.methods import METHODS
-from qlterm.learning.settings import Options, Settings, settings_of
-from qlterm.worlds.dynamics import Simulation
+from qlterm.learning.prediction import LEARNED, Given
+from qlterm.learning.settings import COMMON, Options, Settings, settings_of
+from qlterm.worlds.dynamics import Arms, Simulation
 from qlterm.worlds.model import Model
 from qlterm.worlds.views import BlackjackView
 from qlterm.worlds.world import World
@@ -24,6 +26,8 @@ TUTORIALS: dict[str, Chosen] = {
 TUTORIAL_EPISODES = 10_000
 USUAL_GAMMA = 0.99
 MOST_STEPS = 3_000_000_000
+PREDICTING_STEPS = 100_000_000  # at most
+AFTER_A_CHANGE = 100_000  # steps for each pair, at most
 NEEDED = ("alpha", "epsilon", "epsilon_min", "epsilon_decay", "steps")  # of what a method chooses: they have no default
 
 
@@ -33,9 +37,17 @@ def defaults() -> dict[str, Any]:
 
 def resolve(world: World, given: Options) -> Settings:
     """The settings for checked options that include a seed."""
-    values: dict[str, Any] = defaults() | {"patience": 100 * _pairs(world)} | dict(given)
+    fixed = given.get("policy", LEARNED) != LEARNED
+    algorithm = given.get("algorithm", "td" if fixed else COMMON["algorithm"].default)
+    method = METHODS[algorithm]
+    values: dict[str, Any] = defaults() | {"algorithm": algorithm, "patience": 100 * _pairs(world)}
+    values |= method.usual | dict(given)
+    _check_fit(world, method, values)
     if values["preset"] == "auto":
-        preset = _auto(world, METHODS[values["algorithm"]], given)
+        preset = _auto(world, method, given, EXPLORERS[values["exploration"]])
+        if values["policy"] != LEARNED:
+            gamma, steps = given.get("gamma", preset["gamma"]), min(preset["steps"], PREDICTING_STEPS)
+            preset = {"gamma": gamma} | method.auto_predicting(steps, gamma)
     else:
         preset = TUTORIALS[values["preset"]] | {"episodes": TUTORIAL_EPISODES}
     if "episodes" in given or "steps" in given:
@@ -47,7 +59,18 @@ def resolve(world: World, given: Options) -> Settings:
     if "epsilon" in given:
         preset["epsilon_min"] = min(preset["epsilon_min"], given["epsilon"])
     preset["epsilon"] = max(preset["epsilon"], given.get("epsilon_min", 0))
-    return settings_of(values | preset | dict(given))
+    settings = settings_of(values | preset | dict(given))
+    method.check_settings(settings)
+    return settings
+
+
+def _check_fit(world: World, method: Method, values: Options) -> None:
+    if values["policy"] != LEARNED and "policy" not in method.settings:
+        raise QltermError(f"{method.title} learns a policy of its own. For a fixed one, use td or monte-carlo.")
+    if isinstance(values["policy"], Given) and values["policy"].chances.shape != world.shape:
+        raise QltermError(f"The fixed policy is for another world than {world.name}.")
+    if values["starts"] == "exploring" and not (world.dynamics.compiled and world.model):
+        raise QltermError(f"Exploring starts need a model, and {world.name} has none.")
 
 
 def _pairs(world: World) -> int:
@@ -56,7 +79,9 @@ def _pairs(world: World) -> int:
     return actions * (int(world.model.live.sum()) if world.model else states)
 
 
-def _auto(world: World, method: Method, given: Options) -> Chosen:
+def _auto(world: World, method: Method, given: Options, explorer: Explorer) -> Chosen:
+    if isinstance(world.dynamics.compiled, Arms):
+        return {"gamma": 1.0} | for_a_bandit()
     if isinstance(laws := world.dynamics.compiled, Simulation):
         gamma = given.get("gamma", USUAL_GAMMA)
         hope = rounded(max(0.0, laws.income) / max(1 - gamma, 1 / world.max_steps), 3)
@@ -66,12 +91,15 @@ def _auto(world: World, method: Method, given: Options) -> Chosen:
     if world.model is None:
         glimpse = Glimpse(_pairs(world), given.get("gamma", USUAL_GAMMA), isinstance(world.view, BlackjackView))
         return {"gamma": glimpse.gamma} | _complete(method.auto_unseen(glimpse), method)
-    survey = _survey(world.model, given.get("gamma", world.recipe.gamma))
-    chosen = _complete(method.auto(survey), method)
+    survey = _survey(world.model, given.get("gamma", world.recipe.gamma))._replace(changes=bool(world.changes))
+    chosen = _complete(method.auto(survey), method) | explorer.auto(survey)
     # Patience pays only over the whole budget. A user who sets α, or a smaller budget, keeps the brisk settings.
     patient = chosen | method.patient(survey, chosen["steps"])
     if "alpha" not in given and "episodes" not in given and given.get("steps", MOST_STEPS) >= patient["steps"]:
         chosen = patient
+    if world.changes:  # a table that stands still has not seen the last of them; and hope is spent by then
+        steps = world.changes[-1] + min(chosen["steps"], AFTER_A_CHANGE * survey.pairs)
+        chosen |= {"steps": steps, "tolerance": None} | (steady(0.5) if method.aim is Aim.BEST_VALUES else {})
     return {"gamma": survey.gamma} | chosen | {"steps": min(chosen["steps"], MOST_STEPS)}
 
 
@@ -101,6 +129,7 @@ def _survey(model: Model, gamma: float | None) -> Survey:
         has_traps=not model.judged_by_wins,
         has_income=bool(model.running_rewards.max(initial=0) > 0),
         steps_are_free=not model.slippery and bool(model.running_rewards.max(initial=-1) == 0),
+        ways=float(model.ways[model.allowed].mean()),
     )
 
 

@@ -23,6 +23,7 @@ class Agent(NamedTuple):
     chance: Any  # the two functions of the way of acting: see `Explorer`
     expected: Any
     masked: bool = False  # some moves may be ruled out, and have the value -inf
+    by_state: bool = False  # it learns a fixed policy's state values, and all moves of a state hold that value
 
 
 class Step(NamedTuple):
@@ -52,6 +53,14 @@ class Update(NamedTuple):
     new: float
 
 
+class Imagined(NamedTuple):
+    """A move that a planner makes up, with all that `nudge` needs to learn from it."""
+
+    state: Any
+    action: Any
+    reward: float
+
+
 NO_UPDATE = Update(state=-1, action=0, old=0.0, alpha=0.0, paid=0.0, future=0.0, new=0.0)
 
 
@@ -62,12 +71,29 @@ def allows(agent: Agent, state: Any, action: Any) -> bool:
 
 
 @inlined
+def visits_to(agent: Agent, state: Any) -> int:
+    total = 0
+    for action in range(agent.q.shape[1]):
+        total += agent.visits[state, action]
+    return total
+
+
+@inlined
 def step_size(agent: Agent, state: Any, action: Any) -> float:
     """α, or α k / (k + earlier tries): noise averages out, yet early errors are soon forgotten."""
     alpha: float = agent.knobs.alpha
     if agent.knobs.alpha_visits > 0:
-        alpha *= agent.knobs.alpha_visits / (agent.knobs.alpha_visits + agent.visits[state, action] - 1)
+        tries = visits_to(agent, state) if agent.by_state else agent.visits[state, action]
+        alpha *= agent.knobs.alpha_visits / (agent.knobs.alpha_visits + max(tries, 1) - 1)
     return alpha
+
+
+@inlined
+def store(agent: Agent, table: Any, state: Any, action: Any, value: float) -> None:
+    """With state values, this is all that turns SARSA into TD(0), and Monte Carlo control into prediction."""
+    table[state, action] = value
+    for other in range(agent.q.shape[1] if agent.by_state else 0):
+        table[state, other] = value if table[state, other] > -math.inf else -math.inf
 
 
 @inlined
@@ -76,7 +102,7 @@ def nudge(agent: Agent, table: Any, move: Any, future: float) -> Update:
     old = table[move.state, move.action]
     alpha = step_size(agent, move.state, move.action)
     new = old + alpha * (move.reward + agent.knobs.gamma * future - old)
-    table[move.state, move.action] = new
+    store(agent, table, move.state, move.action, new)
     return Update(signed(move.state), signed(move.action), old, alpha, move.reward, future, new)
 
 

@@ -14,15 +14,17 @@ from qlterm.errors import QltermError
 from qlterm.learning import records, stopping
 from qlterm.learning.allocation import allocate
 from qlterm.learning.blaming import with_blame
-from qlterm.learning.catalog import explorer_of
-from qlterm.learning.engines import Engine, engine_of, episode_in, path_shape
+from qlterm.learning.catalog import explorer_of, predicts
+from qlterm.learning.engines import Engine, engine_of, episode_in, fresh_path
+from qlterm.learning.gauges import Gauge, gauged
 from qlterm.learning.history import History
 from qlterm.learning.loop import Build, Stop, compiled_loop
 from qlterm.learning.memory import Array, Sizes
 from qlterm.learning.method import Aim
 from qlterm.learning.methods import METHODS
-from qlterm.learning.options import seeded
-from qlterm.learning.policies import greedy, greedy_actions, is_allowed, prefers
+from qlterm.learning.options import changed, seeded
+from qlterm.learning.policies import among_the_allowed, greedy, greedy_actions, is_allowed, prefers
+from qlterm.learning.prediction import Given
 from qlterm.learning.presets import resolve
 from qlterm.learning.records import Arrays, Report
 from qlterm.learning.settings import BUDGET, MOST, Options, Settings
@@ -41,21 +43,24 @@ class Run:
     """A table, and all that it takes to go on learning it. Only `learning` and `storage` read its `cursor`."""
 
     tailored = True  # see `engine_of`
+    gauge: Gauge | None = None  # that a comparison has put on it, with its arrays in `memory`
 
     def __init__(self, world: World, options: Options, q: Floats | None = None, made_from: Holds = "q") -> None:
         """`q` is a table to start from, in place of the settings' initial value."""
-        self.world = world
         self.options = seeded(options)
+        self.world = world = world.for_seed(self.options["seed"])
         self.use(resolve(world, self.options))
         self.q = self._fresh_table() if q is None else np.array(q, np.float64, order="C")
         self._take_masks()
+        if self.predicts:
+            self.q[:] = np.where(is_allowed(self.q), self.q.max(axis=1, keepdims=True), -np.inf)
         self.visits = np.zeros(world.shape, np.int64)
         self.memory = self._fresh_memory()
         self.cursor = np.zeros(1, records.CURSOR)
         self.totals = np.zeros((records.BINS, records.COLUMNS))
         self.recent = np.zeros(records.RECENT)
         self.report = records.write_report(None)
-        self.path = np.zeros(path_shape(world.numbering))  # see `engines`
+        self.path = fresh_path(world)  # see `engines`
         self.watch = Watch(self.q.copy())
         self.steered = q is not None  # whether it takes more than the options to repeat this run
         self.stepped = False  # whether any step went through `env.step`, and so cannot be replayed
@@ -79,6 +84,11 @@ class Run:
     def time(self) -> int:
         """Steps into the present episode."""
         return int(self.cursor["time"][0])
+
+    @property
+    def lasted(self) -> int:
+        """The steps of the episode before."""
+        return int(self.cursor["lasted"][0])
 
     @property
     def state(self) -> int:
@@ -116,7 +126,7 @@ class Run:
         if not self.world.numbering.ranges or self.state < 0:
             return None
         ended = self.time == 0 and self.last is not None and self.last.flags != 0
-        return episode_in(self.path, int(self.cursor["lasted"][0]) if ended else self.time, ended)
+        return episode_in(self.path, self.lasted if ended else self.time, ended)
 
     @property
     def env(self) -> Env | None:
@@ -131,14 +141,31 @@ class Run:
     # What it has learned
 
     @property
+    def predicts(self) -> bool:
+        """Whether it follows a fixed policy, and learns that one's state values."""
+        return predicts(self.settings)
+
+    @property
     def policy(self) -> Ints:
-        """The action in each state that is played back and scored."""
-        actions: Ints = greedy_actions(self.q)
+        """The action in each state that it prefers; of a fixed policy, the likeliest."""
+        actions: Ints = greedy_actions(self.chances() if self.predicts else self.q)
         return actions
+
+    @property
+    def played(self) -> Ints | Floats:
+        """What is played back and scored: an action for each state, or a fixed policy's chances."""
+        return self.chances() if self.predicts else self.policy
 
     def chances(self, epsilon: float = 0.0) -> Floats:
         """The policy as the chance of each action, when that share of its moves is random."""
+        if self.predicts:
+            return among_the_allowed(self._weights, is_allowed(self.q))
         return greedy(self.q, epsilon)
+
+    @property
+    def _weights(self) -> Floats:
+        fixed = self.settings["policy"]
+        return fixed.chances if isinstance(fixed, Given) else np.ones(self.world.shape)
 
     @property
     def known(self) -> Bools:
@@ -166,7 +193,7 @@ class Run:
         """What counts in the table: all of it, each row's best value, or only each row's best action."""
         if self.method.aim is Aim.PREFERENCES:
             return "policy"
-        return self._made_from if self.imported else "q"
+        return "values" if self.predicts else self._made_from if self.imported else "q"
 
     # When it stops
 
@@ -237,7 +264,9 @@ class Run:
 
     @property
     def engine(self) -> Engine:
-        return engine_of(self.world.dynamics.compiled, self.world.numbering, self.tailored)
+        return engine_of(
+            self.world.dynamics.compiled, self.world.numbering, self.tailored, self.settings.starts == "exploring"
+        )
 
     @property
     def build(self) -> Build:
@@ -245,7 +274,7 @@ class Run:
         method, explorer = self.method, self.explorer
         compiled = self.world.dynamics.compiled is not None
         return Build(
-            rule=method.rule,
+            rule=gauged(method.rule, self.gauge) if self.gauge else method.rule,
             chooses_first=method.chooses_first,
             choose=explorer.choose,
             chance=explorer.chance,
@@ -257,6 +286,8 @@ class Run:
             compiled=compiled,
             masked=self.masked or not compiled,  # a real environment may bring a mask at any step
             interpreted=method.interpreted,
+            by_state=self.predicts,
+            opens_at_random=self.settings.starts == "exploring" and not self.predicts,
         )
 
     def loop(self, arrays: Arrays | None = None) -> Callable[..., int]:
@@ -276,7 +307,9 @@ class Run:
             last_step = min(last_step, self.settings.last_step)
             last_episode = min(last_episode, self.settings.last_episode)
         while self.step < last_step and self.episode < last_episode and (past_end or not self.ending):
-            self._train(Stop(min(last_step, stopping.next_look(self.settings, self.step)), last_episode))
+            pause = min(stopping.next_look(self.settings, self.step), self.world.next_change(self.step) or MOST)
+            self._train(Stop(min(last_step, pause), last_episode))
+            self.world = self.world.at(self.step)
             self._look()
 
     def drive(self, action: int) -> None:
@@ -311,16 +344,17 @@ class Run:
     def retune(self, changes: Options, world: World | None = None) -> None:
         """Change options, where None hands one back to the preset, or the world for one of the same shape.
 
-        The budget starts afresh. The table stays, unless it changes from values to preferences or back.
+        The budget starts afresh. The table stays, unless it changes in what it holds: moves' values, states' values
+        or preferences.
         """
         before = copy.copy(self)
         kept = {} if changes.keys() & {"episodes", "steps"} else self.options
         budget = {"episodes": kept.get("episodes"), "steps": kept.get("steps")}
-        self.options = seeded({**self.options, **budget, **changes})
+        self.options = seeded(changed(self.options | budget, changes))
         untouched = (self.q == self._fresh_table()) & ((self.visits == 0) | (not self.rewarded))
         if world:
-            self.world, self._stepper = world, None
-            self.path, self.stepped = np.zeros(path_shape(world.numbering)), False
+            self.world, self._stepper = world.at(self.step), None
+            self.path, self.stepped = fresh_path(world), False
             self.visits[:] = 0
             self._drop_episode()
         settings = resolve(self.world, self.options).later(self.step, self.episode)
@@ -328,15 +362,15 @@ class Run:
             settings = replace(before.settings, **{name: settings[name] for name in BUDGET})
         self.use(settings)
 
-        if (self.method.aim is Aim.PREFERENCES) != (before.method.aim is Aim.PREFERENCES):
+        if len({(run.method.aim is Aim.PREFERENCES, run.predicts) for run in (self, before)}) > 1:
             untouched[:] = True
             self.visits[:] = 0
         elif world and world.model:
-            untouched |= ~world.model.live[:, None]
+            untouched |= ~world.ever_live[:, None]
         ruled_out = ~is_allowed(self.q)  # by the old world, or by this one still
         table = np.where(untouched | ruled_out if world else untouched & ~ruled_out, self._fresh_table(), self.q)
         same_parts = settings.algorithm == before.settings.algorithm and self.explorer is explorer_of(before.settings)
-        if world or not same_parts or (table != self.q).any():
+        if world or not same_parts or "policy" in changes or (table != self.q).any():
             self.q[:] = table
             self._take_masks()
             self.memory = self._fresh_memory()
@@ -350,7 +384,7 @@ class Run:
     def place(self, world: World) -> None:
         """Go on in the same world made again, of which more may be known than when the run was stored."""
         before = self.declared_memory()
-        self.world = world
+        self.world = world.at(self.step)
         for name, declared in self.declared_memory().items():
             if declared != before[name] and not declared.any_depth:  # it goes by the step limit, which is now known
                 self.memory[name] = allocate(declared, self.q)
@@ -378,6 +412,8 @@ class Run:
         twin = self.copy()
         twin.options = self.options | {"seed": seed}
         twin.use(replace(self.settings, seed=seed))
+        if (world := self.world.for_seed(seed)) is not self.world:
+            twin.world, twin.path = world, fresh_path(world)
         return twin
 
     def copy(self, *, to_train: bool = True) -> "Run":
@@ -394,15 +430,18 @@ class Run:
 
     def declared_memory(self) -> dict[str, Array]:
         model = self.world.model
-        sizes = Sizes(*self.world.shape, self.world.max_steps, firm=bool(model and not model.random))
+        outcomes = len(model.truth.reward) * (1 + len(self.world.changes)) if model else 0
+        sizes = Sizes(*self.world.shape, self.world.max_steps, bool(model and not model.random), outcomes)
         return self.method.memory(sizes) | self.explorer.memory(sizes)
 
     def _fresh_memory(self) -> dict[str, NDArray[Any]]:
-        return {name: allocate(declared, self.q) for name, declared in self.declared_memory().items()}
+        memory = {name: allocate(declared, self.q) for name, declared in self.declared_memory().items()}
+        if self.predicts:
+            memory["chances"][:] = self._weights
+        return memory
 
     def _fresh_table(self) -> Floats:
-        live = self.world.model.live[:, None] if self.world.model else True
-        return np.where(live, np.full(self.world.shape, self.settings.initial_q), 0.0)
+        return np.where(self.world.ever_live[:, None], np.full(self.world.shape, self.settings.initial_q), 0.0)
 
     def _take_masks(self) -> None:
         if self.world.model:

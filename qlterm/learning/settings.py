@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 Options = Mapping[str, Any]  # the settings that a user gave; the preset fills in the rest
 PRESETS = ("auto", "classic", "gentle")
-SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
+SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lam": "λ", "kappa": "κ"}
+SPELLED = {"lam": "lambda"}  # on the command line; in Python that is a keyword
 NO_BUDGET: dict[str, Any] = {"episodes": None, "steps": None, "tolerance": None, "patience": 1}
 BUDGET = tuple(NO_BUDGET)  # the settings that only decide when to stop
 MOST = 2**62
@@ -30,6 +31,11 @@ class Setting(NamedTuple):
         if self.choices:
             return self.default in self.choices
         return isinstance(self.default, int | float) and self.low <= self.default <= self.high
+
+
+def spelled_option(name: str) -> str:
+    """As on the command line, without its dashes."""
+    return SPELLED.get(name, name).replace("_", "-")
 
 
 def _setting(label: str, help: str, **more: Any) -> Any:
@@ -79,6 +85,12 @@ class Settings:
         "Which of several equally good moves is taken in training.",
         choices=("random", "first"),
         default="random",
+    )
+    starts: str = _setting(
+        "Starts",
+        "With exploring starts, an episode of training begins in any state, and with any move.",
+        choices=("usual", "exploring"),
+        default="usual",
     )
     episodes: int | None = _setting("Episodes", "Stop after this many episodes.", kind=int, high=MOST)
     steps: int | None = _setting("Steps", "Stop after this many steps.", kind=int, high=MOST)

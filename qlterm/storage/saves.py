@@ -19,6 +19,7 @@ from qlterm.learning.catalog import known_settings, own_settings
 from qlterm.learning.memory import Array, Count, Number
 from qlterm.learning.options import checked
 from qlterm.learning.policies import is_allowed
+from qlterm.learning.prediction import Given
 from qlterm.learning.presets import defaults
 from qlterm.learning.run import Run
 from qlterm.learning.settings import COMMON, Settings, settings_of
@@ -60,11 +61,16 @@ def encode(run: Run, score: str) -> bytes:
     )
     arrays: dict[str, Any] = {f"memory.{name}": array for name, array in run.memory.items()}
     arrays |= {"q": run.q, "visits": run.visits, "totals": run.totals, "recent": run.recent, "anchor": run.watch.anchor}
-    text = json.dumps(msgspec.to_builtins(about, enc_hook=lambda scalar: scalar.item()))  # NumPy's, from a sweep
+    text = json.dumps(msgspec.to_builtins(about, enc_hook=_plain))
     np.savez_compressed(file, qlterm_format=VERSION, about=text, map=world.view.rows, path=run.path, **arrays)
     if world.source and type(process := core(world.source)) is MDP:
         processes.append(file, process)
     return file.getvalue()
+
+
+def _plain(value: Any) -> Any:
+    """Of a given policy, whose chances are in the memory; or of one of NumPy's numbers, from a sweep."""
+    return "given" if isinstance(value, Given) else value.item()
 
 
 def is_save(archive: Archive) -> bool:
@@ -118,7 +124,12 @@ def decode(archive: Archive, world: World) -> Run:
     """The compiled loop checks no index, so every one that a file can set is checked here."""
     about = describe(archive)
     with _reading():
-        settings, arrays = _settings(about), _arrays(archive)
+        arrays = _arrays(archive)
+        if about.settings.get("policy") == "given":
+            chances = restore(Array(Number(), world.shape), arrays["memory.chances"])
+            _require(chances is not None and chances.min() >= 0 and chances.max() <= 1, "policy")
+            about.settings["policy"] = about.options["policy"] = Given.of(chances)
+        settings = _settings(about)
         _check_position(about, world)
         run = Run(world, vars(settings))
 

@@ -7,16 +7,15 @@ from html import escape
 
 import numpy as np
 
-from qlterm.api.comparing import Comparison
-from qlterm.api.figures import Plot, Plotted, can_draw, figure_of
+from qlterm.api.figures import Plot, Plotted, figure_of
 from qlterm.api.policy import Policy
+from qlterm.api.results import Comparison
 from qlterm.ui.stills import still
 from qlterm.ui.widgets.races import columns_of
 from qlterm.worlds.layouts import BinnedView
 
 MOST_TILES = 64 * 64  # of a board that is drawn unasked
 MOST_ROWS = 20
-NO_CURVES = "<p>For the curves, install matplotlib.</p>"
 
 
 def _image(picture: bytes, kind: str, what: str) -> str:
@@ -31,9 +30,7 @@ def policy_html(policy: Policy) -> str:
     if len((history := policy.history).episodes):
         line = Plotted("exploring", history.episodes, history.returns, np.zeros(len(history.returns)))
         plot = Plot([line], "episode", "return per episode")
-        parts.append(
-            _image(figure_of(plot, "Training", "png", (6, 3.5)), "png", "Its returns") if can_draw() else NO_CURVES
-        )
+        parts.append(_image(figure_of(plot, "Training", "png", (6, 3.5)), "png", "Its returns"))
     return f"<div>{''.join(parts)}</div>"
 
 
@@ -45,10 +42,10 @@ def comparison_html(result: Comparison) -> str:
     shown, columns = result.leaders(MOST_ROWS), columns_of(result)
     some = f"; the best {MOST_ROWS} by late return" * (shown is not result)
     rows = [_row(["", *columns.values()], "th")]
-    for variant in shown.variants:
+    for variant in shown.standings:
         figures = (
             f"{mean:.4g}" + f" ±{band:.2g}" * (not math.isnan(band)) for mean, band in map(variant.summary, columns)
         )
         rows.append(_row([variant.label, *figures]))
-    curves = _image(result.figure("png"), "png", "The curves") if can_draw() else NO_CURVES
+    curves = _image(result.figure("png"), "png", "The curves")
     return f"<div><p>{escape(repr(result)[1:-1])}{some}</p>{curves}<table>{''.join(rows)}</table></div>"

@@ -85,6 +85,8 @@ PAPERS = {
     "flow": 231, "faint flow": 250, "hedge": 22, "card": 231, "card back": 25, "stick": 222, "hit": 25,
     "R": 160, "G": 34, "Y": 184, "B": 27, "reward": 120, "future": 213,
     "gust": 30, "team 0": 231, "team 1": 205, "team 2": 120,
+    "trace 0": 74, "trace 1": 117, "trace 2": 195, "credit 0": 71, "credit 1": 77, "credit 2": 120,
+    "dream": 213, "queued": 97, "backup": 231,
 }  # fmt: skip
 THEMES = {
     "dark": Colours(

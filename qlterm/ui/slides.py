@@ -19,7 +19,7 @@ from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.drawings import drawing_of
 from qlterm.worlds.layouts import BinnedView, GraphView
 from qlterm.worlds.maps import MAX_SIDE
-from qlterm.worlds.views import WAYS, BlackjackView
+from qlterm.worlds.views import WAYS, ArmsView, BlackjackView, LineView, LotsView
 
 PAPER, INK = "#ffffff", "#262626"
 WIDEST = 4200  # pixels
@@ -51,7 +51,7 @@ class Words(NamedTuple):
 
 def slide(board: Board, title: str, suffix: str) -> bytes:
     rows, columns = board.view.shape
-    if max(rows, columns) > MAX_SIDE and not isinstance(board.view, BinnedView):
+    if max(rows, columns) > MAX_SIDE and not isinstance(board.view, BinnedView | LineView):
         raise QltermError(f"This board is {rows:,} by {columns:,}; a picture can be at most {MAX_SIDE} by {MAX_SIDE}.")
     lines = _lines(replace(board, selected=None, moment=None, earlier_visits=()), title)
     width = max(map(length, lines)) + 2
@@ -67,6 +67,8 @@ def _lines(board: Board, title: str) -> list[Line]:
     if isinstance(board.view, BlackjackView):
         board = replace(board, scene=replace(board.scene, state=-1))
         width, height = (102, 26) if board.overlay == "arrows" else (192, 36)
+    elif isinstance(board.view, ArmsView | LineView | LotsView):
+        width, height = 90, 24
     elif isinstance(board.view, BinnedView | GraphView):
         width, height = 90, 36 if isinstance(board.view, BinnedView) else 20
     else:

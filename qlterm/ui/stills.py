@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from qlterm.analysis.exact import solve
+from qlterm.analysis.prediction import Premises, true_values
 from qlterm.errors import QltermError
 from qlterm.lab.frame import Portrait
 from qlterm.lab.learners import Trainee
@@ -27,7 +28,7 @@ def still(run: Run, overlay: str, suffix: str) -> bytes:
         raise QltermError("This table has taken no step here, so it has no visits to show.")
     board = Board(
         world.view,
-        replace(Trainee(run).scene(), state=-1, path=None, text=""),
+        replace(Trainee(run).scene(), state=-1, path=None, text="", lit=()),
         overlay,
         page=model.likeliest_start if model else 0,
         visits=run.visits,
@@ -35,5 +36,6 @@ def still(run: Run, overlay: str, suffix: str) -> bytes:
         prize=0.0 if run.holds == "policy" else world.prize,
         numbered=world.numbered,
         figures=not (run.imported and run.holds == "policy"),
+        truth=true_values(Premises.of(run)),
     )
     return slide(board, f"{world.title}: {titled(run, overlay)}", suffix)

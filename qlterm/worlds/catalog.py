@@ -15,7 +15,7 @@ from qlterm.worlds.files import lake_recipe, read_recipe
 from qlterm.worlds.ids import registered_id
 from qlterm.worlds.looks import oriented
 from qlterm.worlds.maps import MAX_SIDE, random_lake
-from qlterm.worlds.names import BUILT_IN, DATA, FROM_GYMNASIUM
+from qlterm.worlds.names import BUILT_IN, FILES, FROM_GYMNASIUM, NO_GRIDS
 from qlterm.worlds.options import WorldOptions, adjust, as_data, check_names
 from qlterm.worlds.programs import make_own, names_a_program, refuse_a_program, run_program
 from qlterm.worlds.world import Recipe, World, build
@@ -23,7 +23,7 @@ from qlterm.worlds.wrapping import Env
 
 Source = str | os.PathLike[str] | Env | World
 
-GYMNASIUM = {
+REGISTERED = {
     "frozenlake": Recipe("frozenlake", "FrozenLake-v1", {"is_slippery": False}, limit_by_map=True),
     "frozenlake-8x8": Recipe("frozenlake-8x8", "FrozenLake8x8-v1", {"is_slippery": False}),
     "cliff": Recipe("cliff", "CliffWalking-v1"),
@@ -31,6 +31,10 @@ GYMNASIUM = {
     "blackjack": Recipe("blackjack", "Blackjack-v1"),
     "mountain-car": Recipe("mountain-car", "MountainCar-v0"),
     "cart-pole": Recipe("cart-pole", "CartPole-v1"),
+    "bandit": Recipe("bandit", "qlterm/Bandit-v0", gamma=1),
+    "car-rental": Recipe("car-rental", "qlterm/CarRental-v0", max_steps=100, gamma=0.9),
+    "gambler": Recipe("gambler", "qlterm/Gambler-v0", max_steps=10_000, gamma=1),
+    "max-bias": Recipe("max-bias", "qlterm/MaxBias-v0", gamma=1),
 }
 
 
@@ -59,10 +63,10 @@ def open_world(source: Source, **options: Unpack[WorldOptions]) -> World:
 
 def known_recipe(name: str) -> Recipe | None:
     """The world of a name that is not a path."""
-    if (short := name.lower()) in GYMNASIUM:
-        return GYMNASIUM[short]
-    if short in BUILT_IN:
-        return read_recipe(DATA / f"{short}.toml")
+    if (short := name.lower()) in REGISTERED:
+        return REGISTERED[short]
+    if short in FILES:
+        return read_recipe(FILES[short])
     if short.partition(":")[0] == "random":
         return _random_recipe(short)
     if os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises for an over-long name)
@@ -74,8 +78,7 @@ def known_recipe(name: str) -> Recipe | None:
 def described() -> dict[str, str]:
     """A sentence on each built-in world."""
     return {
-        name: FROM_GYMNASIUM.get(name) or read_recipe(DATA / f"{name}.toml").labels.get("about", "")
-        for name in BUILT_IN
+        name: (FROM_GYMNASIUM | NO_GRIDS).get(name) or read_recipe(FILES[name]).labels["about"] for name in BUILT_IN
     }
 
 
@@ -100,9 +103,9 @@ def _from_file(path: Path, options: WorldOptions) -> World:
         recipe = read_recipe(path, options.get("tiles"))
         world = build(adjust(recipe, **options | {"tiles": None}))
         if (model := world.model) and model.path is None:
-            if model.won.any():
+            if model.won.any() and not world.changes:
                 raise QltermError("There is no path from S to a goal.")
-            if not model.ends and not model.pays:
+            if not (model.ends or model.pays or world.changes):
                 raise QltermError("Nothing in this world ends or pays. Mark a goal with G: F is floor, as . is.")
     return world
 

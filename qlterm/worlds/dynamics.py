@@ -17,12 +17,19 @@ class Simulation:
     income: float  # what a step pays, unless it ends the episode
 
 
+@dataclass(frozen=True)
+class Arms:
+    """A bandit. The means of its arms lie with each run, so that many runs can have their own in one loop."""
+
+    means: tuple[float, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Dynamics:
     """By default only `env.step` is known. Each field allows one thing more, whatever the others say."""
 
     # Compiled: the loop looks each move up in this table, or works it out, and does not call the environment.
-    compiled: Model | Simulation | None = None
+    compiled: Model | Simulation | Arms | None = None
     # Solvable: exact scores, findings and `auto` read this table.
     model: Model | None = None
     # Replayable: a copy of a run goes on just as the run would, so that one can go back.

@@ -11,9 +11,9 @@ from gymnasium.envs.classic_control import CartPoleEnv, MountainCarEnv
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from qlterm.errors import QltermError
-from qlterm.worlds import hidden, physics
+from qlterm.worlds import hidden, physics, textbook, views
 from qlterm.worlds.bins import Cut
-from qlterm.worlds.dynamics import Dynamics
+from qlterm.worlds.dynamics import Arms, Dynamics
 from qlterm.worlds.grid import GridEnv
 from qlterm.worlds.layouts import BinnedView
 from qlterm.worlds.listing import read_model
@@ -47,6 +47,12 @@ class Family:
     lasting_wins = False  # an episode that reaches the step limit is won
     masks_unasked = True  # whether a mask that it gives is followed by default
     episodes: int | None = None  # for a sampled score, if the usual number does not suit
+    dials: dict[str, tuple[float, ...]] = {}  # arguments that are worth turning while it is solved, with their rungs
+    idle: int | None = None  # the action that leaves things alone, from which policy iteration starts
+
+    def for_seed(self, args: dict[str, Any], seed: int) -> dict[str, Any]:
+        """Its arguments in a run with that seed, if each run gets a world of its own."""
+        return args
 
     def dynamics(self, env: Any) -> Dynamics:
         """Asked only of the very class: a subclass or a wrapper may do anything in `step`."""
@@ -92,6 +98,8 @@ class Grids(WithGoals):
     """Our own world files."""
 
     def dynamics(self, env: GridEnv) -> Dynamics:
+        if env.keeps_time:  # its table will not stay as it is
+            return Dynamics()
         noise = env.by_state("noise").astype(np.float64)
         return Dynamics.from_table(read_model(env, env.by_state("goal"), noise, STRAIGHT_ON))
 
@@ -264,6 +272,48 @@ class Processes(Family):
         return Dynamics.from_table(env.model)
 
 
+class Bandits(Family):
+    """The ten-armed testbed."""
+
+    def for_seed(self, args: dict[str, Any], seed: int) -> dict[str, Any]:
+        return args if args.get("means") else args | {"draw": seed}
+
+    def dynamics(self, env: textbook.Bandit) -> Dynamics:
+        return Dynamics(Arms(env.means), env.model, replayable=True)
+
+    def view(self, env: textbook.Bandit) -> View:
+        return views.ArmsView(
+            ("F",), tuple(Action(f"arm {arm}", str(arm)) for arm in range(len(env.means))), means=env.means
+        )
+
+
+class Gamblers(Processes, WithGoals):
+    """The gambler's problem."""
+
+    dials = {"heads": (0.1, 0.25, 0.4, 0.45, 0.5, 0.55, 0.6, 0.75)}
+
+    def view(self, env: textbook.Gambler) -> View:
+        stakes = tuple(Action(f"stake {stake}", str(stake)) for stake in range(env.model.shape[1]))
+        return views.LineView(("H" + "F" * (env.goal - 1) + "G",), stakes)
+
+    def is_won(self, env: textbook.Gambler, reward: float) -> bool:
+        return env.s == env.goal
+
+    def traits(self, args: dict[str, Any], model: Model | None) -> list[str]:
+        return [f"heads {args['heads']:g}"] if "heads" in args else []
+
+
+class Rentals(Processes):
+    """Jack's car rental."""
+
+    idle = textbook.CarRental.MOST_MOVED
+
+    def view(self, env: textbook.CarRental) -> View:
+        signs = [f"{cars:+}" if cars else "0" for cars in range(-env.MOST_MOVED, env.MOST_MOVED + 1)]
+        counts = env.MOST_CARS + 1
+        return views.LotsView(("F" * counts,) * counts, tuple(Action(f"move {sign}", sign) for sign in signs))
+
+
 def _picture(env: Any) -> list[str]:
     return [row.tobytes().decode("latin-1") for row in np.asarray(env.desc)]
 
@@ -286,6 +336,10 @@ FAMILIES: dict[type[Env], Family] = {
     MountainCarEnv: Cars(),
     CartPoleEnv: Poles(),
     MDP: Processes(),
+    textbook.Bandit: Bandits(),
+    textbook.MaxBias: Processes(),
+    textbook.Gambler: Gamblers(),
+    textbook.CarRental: Rentals(),
 }
 
 

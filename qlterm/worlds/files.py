@@ -17,7 +17,15 @@ from qlterm.worlds.text import as_text, parse_toml, read_bytes
 from qlterm.worlds.world import GRID, Recipe
 
 MAX_BYTES = 1 << 20
-GRID_KEYS = ("step_reward", "success_rate", "wind", "tiles")  # those that go to GridEnv, which checks their ranges
+# Those that go to GridEnv, which checks their ranges.
+GRID_KEYS = ("step_reward", "success_rate", "wind", "tiles", "moves", "bump_reward", "exit_moves", "starts_anywhere")
+
+
+class NewMap(Keys, frozen=True):
+    """One of a world file's changes."""
+
+    step: int
+    map: str
 
 
 class WorldFile(Keys, kw_only=True, frozen=True):
@@ -32,6 +40,11 @@ class WorldFile(Keys, kw_only=True, frozen=True):
     success_rate: float = 1.0
     wind: list[Any] = []
     tiles: dict[str, Any] = {}
+    moves: list[Any] = []
+    bump_reward: float = 0.0
+    exit_moves: bool = False
+    starts_anywhere: bool = False
+    changes: list[Any] = []
 
 
 def lake_recipe(name: str, rows: list[str]) -> Recipe:
@@ -49,6 +62,10 @@ def grid_recipe(name: str, data: dict[str, Any]) -> Recipe:
         if letter != letter.upper() and letter in file.map and letter.upper() in (*file.map, *file.tiles):
             raise QltermError(f"{letter} and {letter.upper()} would be one tile, as case does not count. Rename one.")
     args = {"rows": _grid_rows(file.map)} | {key: data[key] for key in GRID_KEYS if key in data}
+    if not all(isinstance(change, dict) for change in file.changes):
+        raise QltermError("Each change is a table, [[changes]], with a step and a map.")
+    if changes := [read_keys(change, NewMap) for change in file.changes]:
+        args["changes"] = [{"step": change.step, "rows": _grid_rows(change.map)} for change in changes]
     labels: dict[str, str] = {key: data[key] for key in ("name", "about") if key in data}
     return Recipe(data.get("name", name), GRID, args, file.max_steps, file.gamma, labels)
 
@@ -88,12 +105,19 @@ def world_file(recipe: Recipe) -> str:
     """The text of a file that reads back as `recipe`, which is a grid."""
     args = recipe.args
     keys = {"gamma": recipe.gamma, "max_steps": recipe.max_steps} | args
-    rows = "".join(_value(row.replace("F", "."))[1:-1] + "\n" for row in args["rows"])
-    text = _lines(recipe.labels) + f'map = """\n{rows}"""\n'
-    text += _lines({key: value for key, value in keys.items() if value is not None and key not in ("rows", "tiles")})
+    apart = ("rows", "tiles", "changes")
+    text = _lines(recipe.labels) + _map_lines(args["rows"])
+    text += _lines({key: value for key, value in keys.items() if value is not None and key not in apart})
     for letter, square in args.get("tiles", {}).items():
         text += f"\n[tiles.{_value(letter)}]\n{_lines(square)}"
+    for change in args.get("changes", ()):
+        text += f"\n[[changes]]\nstep = {change['step']}\n{_map_lines(change['rows'])}"
     return text
+
+
+def _map_lines(rows: list[str]) -> str:
+    picture = "".join(_value(row.replace("F", "."))[1:-1] + "\n" for row in rows)
+    return f'map = """\n{picture}"""\n'
 
 
 def _lines(keys: Mapping[str, object]) -> str:

@@ -93,7 +93,7 @@ def _refuse_second_map(block: list[Row]) -> None:
                 raise QltermError(f"There are two maps in one file: another begins at line {line}. Keep one.")
 
 
-def check_rows(rows: Sequence[str], letters: str, lines: Sequence[int] | None = None) -> None:
+def check_rows(rows: Sequence[str], letters: str, lines: Sequence[int] | None = None, start: str = "S") -> None:
     """Refuse a map with an unknown letter, a ragged edge, no start or too many tiles."""
     if not rows or not all(isinstance(row, str) and row for row in rows):
         raise QltermError("The map must be rows of letters, and none may be empty.")
@@ -107,7 +107,7 @@ def check_rows(rows: Sequence[str], letters: str, lines: Sequence[int] | None = 
             )
         if len(row) != width:
             raise QltermError(f"The map is ragged: line {line} has {len(row)} tiles, the others {width}.")
-    if not any("S" in row for row in rows):
+    if not any(letter in row for row in rows for letter in start):
         raise QltermError("The map has no S: mark the tile on which the agent starts.")
 
 

@@ -175,7 +175,8 @@ class MDP(gymnasium.Env[int, int]):
         ways = model.outcomes(self.s, int(action))
         way = ways.start + self._draw(model.probability[ways].cumsum())
         self.s = int(model.next_state[way])
-        return self.s, float(model.reward[way]), bool(model.terminated[way]), False, self._info()
+        luck = self.np_random.normal(0, model.noise[way]) if model.noise[way] else 0.0
+        return self.s, float(model.reward[way] + luck), bool(model.terminated[way]), False, self._info()
 
 
 def _is_row(thing: Any) -> bool:

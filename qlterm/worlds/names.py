@@ -14,4 +14,14 @@ FROM_GYMNASIUM = {
     "mountain-car": "A car too weak for its hill has to rock to and fro.",
     "cart-pole": "Keep a pole upright by pushing its cart.",
 }
-BUILT_IN = (*FROM_GYMNASIUM, *sorted(path.stem for path in DATA.glob("*.toml")))
+NO_GRIDS = {
+    "bandit": "Ten arms whose worth is unknown, and fresh for each seed.",
+    "car-rental": "How many cars should Jack move between his two lots each night?",
+    "gambler": "Stake your capital on a coin, until it is 100 or nothing.",
+    "max-bias": "A detour past ten bets, each of which loses on average.",
+}
+FILES = {path.stem: path for folder in (DATA, DATA / "courses") for path in sorted(folder.glob("*.toml"))}
+# Menus show the first of these at once, and the second behind one line.
+FOREMOST = (*FROM_GYMNASIUM, *(name for name, path in FILES.items() if path.parent == DATA))
+FROM_COURSES = tuple(sorted({*NO_GRIDS, *FILES} - {*FOREMOST}))
+BUILT_IN = (*FOREMOST, *FROM_COURSES)

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from gymnasium.envs.toy_text import BlackjackEnv
+from gymnasium.envs.toy_text import BlackjackEnv, FrozenLakeEnv
 
 from qlterm.errors import QltermError, suggestion
 from qlterm.schema import check_range
 from qlterm.worlds.bins import read_bins, read_ranges
 from qlterm.worlds.families import FAMILIES, known_class
-from qlterm.worlds.grid import GridEnv
+from qlterm.worlds.grid import MAX_REWARD, GridEnv
 from qlterm.worlds.world import MAX_STEPS, Recipe
 
 USUAL_RATE = 0.8  # of success, in a firm grid that is made slippery
@@ -26,6 +26,7 @@ class WorldOptions(TypedDict, total=False):
 
     slippery: bool | None
     success_rate: float | None
+    step_reward: float | None
     max_steps: int | None
     env_args: Mapping[str, Any] | None
     tiles: str | Mapping[Any, str] | None
@@ -60,6 +61,8 @@ def adjust(recipe: Recipe, **options: Unpack[WorldOptions]) -> Recipe:
     args = dict(recipe.args)
     if slippery is not None or rate is not None:
         args = _with_slip(recipe, slippery is None or bool(slippery), rate, given)
+    if (step_reward := options.get("step_reward")) is not None:
+        args |= _with_step_reward(recipe, step_reward, given)
     if not recipe.foreign:
         args |= _implied(recipe, given)
     changes: dict[str, Any] = {"max_steps": max_steps, "action_mask": options.get("action_mask")} | _cut(options)
@@ -112,6 +115,20 @@ def _implied(recipe: Recipe, given: dict[str, Any]) -> dict[str, Any]:
     if given.get("map_name") and recipe.args.get("desc") and "desc" not in given:
         raise QltermError(f"{recipe.name} has a map of its own, so map_name would do nothing.")
     return implied
+
+
+def _with_step_reward(recipe: Recipe, reward: float, given: dict[str, Any]) -> dict[str, Any]:
+    """It takes the place of the world's own, and is added to what a goal or a hole pays."""
+    kind = known_class(recipe.env_id)
+    check_range("step-reward", reward, -MAX_REWARD, MAX_REWARD)
+    if kind not in (GridEnv, FrozenLakeEnv):
+        raise QltermError(f"step-reward is for lakes, maps and world files. {recipe.name} has rewards of its own.")
+    if given.keys() & {"step_reward", "reward_schedule"}:
+        raise QltermError("Give the reward of a step either as step-reward or as an argument, not both.")
+    if kind is GridEnv:
+        return {"step_reward": reward}
+    goal, hole, step = recipe.args.get("reward_schedule", (1, 0, 0))
+    return {"reward_schedule": [goal - step + reward, hole - step + reward, reward]}
 
 
 def _with_slip(recipe: Recipe, slippery: bool, rate: float | None, given: dict[str, Any]) -> dict[str, Any]:

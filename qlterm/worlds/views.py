@@ -23,6 +23,13 @@ DOWN = Action("down", "↓")
 RIGHT = Action("right", "→")
 UP = Action("up", "↑")
 COMPASS = (LEFT, DOWN, RIGHT, UP)
+# Every move that a grid can have, with the rows down and the columns to the right by which it goes.
+STRIDES = {
+    LEFT: (0, -1), DOWN: (1, 0), RIGHT: (0, 1), UP: (-1, 0),
+    Action("up-left", "↖"): (-1, -1), Action("down-left", "↙"): (1, -1),
+    Action("down-right", "↘"): (1, 1), Action("up-right", "↗"): (-1, 1),
+    Action("stay", "○"): (0, 0),
+}  # fmt: skip
 WAYS = {"←": (0, -1), "↓": (1, 0), "→": (0, 1), "↑": (-1, 0)}  # in rows and columns
 
 Kind = Literal["floor", "start", "hole", "goal", "wall", "cliff", "prize", "lure", "void"]  # a lure pays, and ends it
@@ -110,6 +117,34 @@ class MapView(View):
 
     def spot(self, state: int) -> tuple[int, int]:
         return divmod(state, self.shape[1])
+
+
+class LineView(View):
+    """States in a single row, over which their values are drawn as a curve."""
+
+    def spot(self, state: int) -> tuple[int, int]:
+        return 0, state
+
+
+@dataclass(frozen=True, eq=False)
+class ArmsView(View):
+    """A bandit has one state, so its picture is of the actions."""
+
+    means: tuple[float, ...] = ()
+
+
+class LotsView(View):
+    """Jack's two lots: the cars in the first grow upwards, and those in the second to the right."""
+
+    @cached_property
+    def _upwards(self) -> Ints:
+        return self._in_order[::-1]
+
+    def page(self, state: int) -> Ints:
+        return self._upwards
+
+    def name_of(self, state: int) -> str:
+        return "{},{}".format(*divmod(state, self.shape[1]))
 
 
 class TaxiView(View):

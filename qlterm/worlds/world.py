@@ -21,7 +21,7 @@ from qlterm.worlds.looks import draws_text, plain_view, text_of
 from qlterm.worlds.maps import LAKE, check_rows
 from qlterm.worlds.masks import MaskReader, mask_reader
 from qlterm.worlds.mdp import MDP
-from qlterm.worlds.model import Model
+from qlterm.worlds.model import Bools, Model
 from qlterm.worlds.spaces import MAX_CELLS, Numbering, Range, check_size
 from qlterm.worlds.views import BlackjackView, View
 from qlterm.worlds.wrapping import Env, bare, check_form, core, reset, time_limit
@@ -51,6 +51,7 @@ class Recipe:
     ranges: list[Range | None] | None = None
     action_mask: bool | None = None  # whether to follow one; None leaves it to the family
     reset_options: dict[str, Any] = field(default_factory=dict)
+    since: int = 0  # in a world that changes: the step of the latest change
 
     @property
     def foreign(self) -> bool:
@@ -66,6 +67,10 @@ class Recipe:
         return args.get("desc") is None and args.get("map_name", "4x4") is None
 
     @property
+    def changes(self) -> bool:
+        return self.env_id == GRID and bool(self.args.get("changes"))
+
+    @property
     def reset_arguments(self) -> dict[str, Any]:
         return {"options": self.reset_options} if self.reset_options else {}
 
@@ -74,6 +79,8 @@ class Recipe:
         if self.env_id not in gymnasium.registry:
             raise QltermError(f"{self.env_id or self.name} is not registered with Gymnasium here.")
         args = self.args | ({"render_mode": None} if "render_mode" in self.args else {})
+        if self.changes:
+            args["since"] = self.since
         if isinstance(desc := args.get("desc"), list):
             check_rows(desc, LAKE)
             args["desc"] = [list(row) for row in desc]  # as strings, a one-column map would fail
@@ -171,6 +178,39 @@ class World:
     def label(self, state: int) -> str:
         return self.view.name_of(state) or self.numbering.label(state)
 
+    @cached_property
+    def changes(self) -> tuple[int, ...]:
+        """The steps of training at which its map gives way to another."""
+        return tuple(change["step"] for change in self.recipe.args["changes"]) if self.recipe.changes else ()
+
+    @cached_property
+    def _phases(self) -> dict[int, "World"]:
+        return {self.recipe.since: self}
+
+    def next_change(self, step: int) -> int | None:
+        return next((change for change in self.changes if change > step), None)
+
+    def at(self, step: int) -> "World":
+        """As it is once that many steps have been taken."""
+        if not self.changes:
+            return self
+        since = max((change for change in self.changes if change <= step), default=0)
+        if since not in self._phases:
+            recipe = replace(self.recipe, since=since)
+            self._phases[since] = replace(build(replace(recipe, max_steps=self.max_steps)), recipe=recipe)
+        return self._phases[since]
+
+    @cached_property
+    def ever_live(self) -> Bools:
+        """The states in which the agent may have to act, now or after a change; all, where that is not known."""
+        models = [self.at(step).model for step in (0, *self.changes)]
+        return np.logical_or.reduce([model.live if model else np.ones(self.shape[0], bool) for model in models])  # type: ignore[no-any-return]
+
+    def for_seed(self, seed: int) -> "World":
+        """As a run with that seed begins in it. Only a bandit differs: its arms are drawn from the seed."""
+        args = self.family.for_seed(self.recipe.args, seed) if self.recipe.env_id else self.recipe.args
+        return self.at(0) if args == self.recipe.args else build(replace(self.recipe, args=args))
+
     @property
     def _identity(self) -> tuple[object, ...]:
         recipe = self.recipe
@@ -260,7 +300,7 @@ def _dynamics(recipe: Recipe, env: Env) -> Dynamics:
         if not fits(value, between(-1e6, 1e6)):
             raise QltermError(f"The reset option {name} must be a number, not {value}.")
     dynamics = family.dynamics(inner, **options)
-    if type(inner) is MDP and recipe.action_mask is not None:
+    if isinstance(inner, MDP) and recipe.action_mask is not None:
         raise QltermError("An MDP rules moves out itself, by a reward of -inf. Leave action_mask out.")
     if not recipe.action_mask:
         return dynamics

@@ -14,6 +14,7 @@ NAMES = (
     "verdicts",
     "checking",
     "game",
+    "textbook",
     "app",
     "line",
     "release",

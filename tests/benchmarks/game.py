@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
+from joblib import Parallel, delayed
+
 from qlterm.game import answers, census, clinic
 from qlterm.game.daily import daily_lake
 from qlterm.game.files import campaign, find_level
@@ -18,26 +20,35 @@ from tests.pilot import keys_to_build
 from tests.ssh import openssh, ssh
 from tests.terminal import QLTERM, Terminal
 
-PLAYERS = 40
+PLAYERS = 20
+
+
+def blind_chances(name):
+    level = find_level(name)
+    return blind_player.chances(level, PLAYERS) if level.solution else [blind_player.chance_by_hand(level, PLAYERS)] * 2
 
 
 def boards():
-    heading("Board", "Answers", "With three stars", "Blind, at random", "Blind, one change at a time", "Verdict, ms")
-    totals = []
-    for level in campaign():
-        if level.solution:
-            found, chances = census.shipped(level), blind_player.chances(level, PLAYERS)
-            tried = [level.start.read(level.solution), *islice(answers.drawn(level, random.Random(0)), 10)]
-            slowest = max(seconds(lambda level=level, answer=answer: Verdict(level, answer)) for answer in tried)
+    heading("Board", "Answers", "With three stars", "Blind, at random", "Blind, one change at a time")
+    levels = campaign()
+    totals = Parallel(-1)(delayed(blind_chances)(level.key) for level in levels)
+    for level, chances in zip(levels, totals, strict=True):
+        facts = "", ""
+        if found := census.shipped(level):
             winners = found.by_stars[3] if found.complete else f"{found.by_stars[3]} of {found.tried:,} drawn"
-            facts = f"{found.answers:,}", winners, f"{1000 * slowest:.0f}"
-        else:
-            chances, facts = [blind_player.chance_by_hand(level, PLAYERS)] * 2, ("", "", "")
-        totals.append([*chances, max(chances)])
-        row(level.title, *facts[:2], *(f"{chance:.0%}" for chance in chances), facts[2])
-    at_random, by_steps, either = map(sum, zip(*totals, strict=True))
-    row(f"Boards won, of {len(totals)}", "", "", f"{at_random:.1f}", f"{by_steps:.1f}", "")
-    row("With the better way on each", "", "", "", f"{either:.1f}", "")
+            facts = f"{found.answers:,}", winners
+        row(level.title, *facts, *(f"{chance:.0%}" for chance in chances))
+    row(f"Boards won, of {len(totals)}", "", "", *(f"{sum(one):.1f}" for one in zip(*totals, strict=True)))
+    row("With the better way on each", "", "", "", f"{sum(map(max, totals)):.1f}")
+
+
+def verdicts():
+    times = []
+    for level in filter(lambda level: level.solution, campaign()):
+        Verdict(level, level.start)  # which loads its loops
+        tried = [level.start.read(level.solution), *islice(answers.drawn(level, random.Random(0)), 10)]
+        times += [seconds(lambda level=level, answer=answer: Verdict(level, answer)) for answer in tried]
+    row("A verdict, median and slowest of 11 on each board", f"{median(times):.2f} s, {max(times):.2f} s")
 
 
 def dailies():
@@ -88,6 +99,7 @@ def on_screen(folder):
 def main(folder: Path):
     boards()
     heading("Otherwise", "Measured")
+    verdicts()
     dailies()
     level, dice = find_level("clinic"), random.Random(0)
     times = [seconds(lambda: clinic.admit(level, dice)) for _ in range(100)]

@@ -13,6 +13,7 @@ from qlterm.learning.methods import METHODS
 from tests.benchmarks.app import latencies, start_up
 from tests.benchmarks.common import HERE, WORK, WORLD, heading, row, seconds
 from tests.benchmarks.line import remote, traffic
+from tests.released.pins import METHODS as RELEASED
 from tests.ssh import openssh
 from tests.terminal import QLTERM
 
@@ -31,6 +32,7 @@ def training(source):
     jobs = {
         f"{method.title}, M steps/s": (WORLD, WORK | {"algorithm": name, "steps": STEPS.get(name, 10_000_000)})
         for name, method in METHODS.items()
+        if name in RELEASED
     }
     jobs["Rainy Taxi, M steps/s"] = ("taxi", WORK | {"slippery": True, "steps": 10_000_000})
     jobs["Blackjack, M steps/s"] = ("blackjack", WORK | {"steps": 30_000})

@@ -37,7 +37,7 @@ def main(folder: Path):
 
     racers = {"specialised C": ceiling, "tutorial loop": lambda: peer("tutorial_loop")}
     for name, method in METHODS.items():
-        steps = 5_000_000 if name in ("dyna-q", "reinforce") else 50_000_000
+        steps = 5_000_000 if method.group == "Planning" or name == "reinforce" else 50_000_000
         racers[f"qlterm {method.title}"] = lambda name=name, steps=steps: rate(steps=steps, algorithm=name)
     racers["qlterm Q-learning through env.step"] = wrapped
     rounds = [{name: racer() for name, racer in racers.items()} for _ in range(5)]

@@ -1,5 +1,6 @@
 """Does `auto` learn with every method, and is all that qlterm says true? On worlds that nothing was tuned on."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -18,9 +19,12 @@ def trials(algorithm, seeds, handicapped):
 
 
 def main(folder: Path):
+    only = os.environ.get("METHODS", "").split()
     heading("Default runs", "Within 2% of its aim", "Of the optimum", "The rest told so")
     everything = []
     for turn, (name, method) in enumerate(METHODS.items()):
+        if only and name not in only:
+            continue
         found = trials(name, WORLDS, False)
         missed = [one for one in found if not one.reached]
         shares = (f"{sum(getattr(one, test) for one in found) / len(found):.1%}" for test in ("reached", "optimal"))

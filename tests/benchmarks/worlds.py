@@ -27,10 +27,14 @@ def tutorial_loop(world, steps=60_000):
     env = gymnasium.make(world.recipe.env_id, max_episode_steps=world.max_steps, **world.recipe.args)
     dice, find = np.random.default_rng(0), row_finder(world)
     q = np.zeros((*world.numbering.sizes, world.shape[1]))
+    masks = None
+    if world.model and not world.model.allowed.all():
+        masks, q[~world.model.allowed] = list(world.model.allowed.astype(np.int8)), -np.inf
     state = find(env.reset(seed=0)[0])
     start = time.perf_counter()
     for _ in range(steps):
-        action = env.action_space.sample() if dice.random() < WORK["epsilon"] else int(q[state].argmax())
+        explores = dice.random() < WORK["epsilon"]
+        action = env.action_space.sample(masks and masks[state]) if explores else int(q[state].argmax())
         observation, reward, ended, cut, _ = env.step(action)
         after = find(observation)
         q[state][action] += WORK["alpha"] * (reward + WORK["gamma"] * q[after].max() * (not ended) - q[state][action])

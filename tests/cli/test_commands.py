@@ -53,7 +53,7 @@ def test_json():
     assert [
         (v["settings"]["alpha"], v["runs"], len(v["mean_return"]), len(v["mean_steps"])) for v in variants[1:3]
     ] == [(0.1, 2, 1000, 1000), (0.5, 2, 1000, 1000)]
-    assert len(document("worlds")["worlds"]) == 11
+    assert len(document("worlds")["worlds"]) == 25
 
 
 def test_train_prints_its_finding_in_any_encoding():

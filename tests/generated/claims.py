@@ -11,6 +11,7 @@ from tests.generated.oracle import Oracle
 from tests.generated.worlds import generated
 
 NEAR = 0.02
+ON_POLICY = ("sarsa", "expected-sarsa", "monte-carlo", "n-step-sarsa", "sarsa-lambda")
 SLACK = 1e-4  # for the oracle's stand-in for γ 1
 # Ways of going wrong, so that every kind of finding comes up.
 HANDICAPS = [
@@ -58,7 +59,7 @@ class Case:
 
     @property
     def best_for_an_explorer(self):
-        if self.policy.settings.algorithm not in ("sarsa", "expected-sarsa", "monte-carlo"):
+        if self.policy.settings.algorithm not in ON_POLICY:
             return False
         return self.oracle.shortfall(self.q, self.gamma, self.epsilon) <= NEAR + SLACK
 
@@ -134,9 +135,27 @@ def helps(before, mend):
     return oracle.value(after.q, before.gamma) > oracle.value(before.q, before.gamma)
 
 
+def predicted(policy):
+    """Of the random policy's values, by linear algebra. Near means within 2% of the largest of them."""
+    oracle, finding = Oracle(policy.world), policy.diagnose()
+    truth, live = oracle.random_values(policy.settings.gamma), policy.world.model.live
+    if "cannot be worked out" in finding.line:
+        endless = np.abs(truth[live]).max() > 1e5
+        return Trial(endless, endless, finding.cause, True, [finding.line] * (not endless), "none")
+    error = np.sqrt(np.mean((policy.v - truth)[live] ** 2))
+    near = bool(error <= NEAR * np.abs(truth[live]).max())
+    quoted = float(re.search(r"off by (\S+);", finding.line)[1].replace(",", ""))
+    sound = np.isclose(quoted, error, rtol=0.06, atol=1e-5 * np.abs(truth).max()) and (finding.tone == "good") == near
+    return Trial(
+        near, near, finding.cause, finding.tone != "good", [f"{policy}: {finding.line} {error}"] * (not sound), "none"
+    )
+
+
 def trial(seed, algorithm, handicapped=False):
     options = random.Random(f"{seed} {algorithm}").choice(HANDICAPS) if handicapped else {}
     policy = qlterm.train(generated(seed), algorithm=algorithm, seed=seed, **options)
+    if policy.run.predicts:
+        return predicted(policy)
     case, finding = Case(policy), policy.diagnose()
     checks = {
         "its claim": CLAIMS[finding.cause](case),

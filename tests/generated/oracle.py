@@ -29,6 +29,9 @@ class Oracle:
         moves = np.einsum("sa,sat->st", policy, self.goes_on)
         return np.linalg.solve(np.eye(len(moves)) - min(gamma, ALMOST_1) * moves, (policy * self.pays).sum(axis=1))
 
+    def random_values(self, gamma):
+        return self.values(np.full(self.pays.shape, 1 / self.pays.shape[1]), gamma)
+
     def value(self, q, gamma, epsilon=0.0):
         """From the start, of acting ε-greedily on `q`."""
         return self.start @ self.values(self.policy(q, epsilon), gamma)

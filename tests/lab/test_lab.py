@@ -87,7 +87,7 @@ def test_the_explanation_adds_up(algorithm):
         lab.episode()
         work(lab)
         formula = lab.frame().scene.lines[1].replace("−", "-").replace("×", "*")
-        _, sum_shown, result = re.split(r" = |, (?:and|then)", formula)[:3]
+        _, sum_shown, result = re.split(r" = |, (?:and|then|for|\+)|;", formula)[:3]
         assert eval(sum_shown) == pytest.approx(float(result), abs=0.003)
 
 
@@ -104,10 +104,10 @@ def test_a_slip_is_told():
 def test_value_iteration_sweep_by_sweep():
     lab = lab_of()
     lab.sweeps()
-    lab.step()
+    lab.episode()
     assert np.flatnonzero(lab.frame().scene.q.max(axis=1)).tolist() == [14]
     for _ in range(10):
-        lab.step()
+        lab.episode()
     assert np.abs(lab.frame().scene.q - FIRM_LAKE).max() < 5e-9
     assert lab.run.blank
 
@@ -116,7 +116,7 @@ def test_value_iteration_is_not_over_while_far_values_are_tiny():
     lab = lab_of("random:32:1", gamma=0.7)
     lab.sweeps()
     while not lab.show.done:
-        lab.step()
+        lab.episode()
     assert qlterm.Policy(lab.learner.as_run()).exact.success == 1
 
 

@@ -16,7 +16,7 @@ from qlterm.learning.run import Run
 from qlterm.ui.lines import wrap
 from qlterm.ui.palette import palette_for
 from qlterm.worlds.catalog import open_world
-from qlterm.worlds.names import BUILT_IN
+from tests.pilot import PICTURED
 
 
 def tell(world, **options):
@@ -64,7 +64,10 @@ def test_each_caption_is_true_of_the_run(seed):
 
 @pytest.mark.parametrize(
     ("world", "algorithm"),
-    [*((world, "q-learning") for world in BUILT_IN), *(("frozenlake", method) for method in METHODS)],
+    [
+        *((world, "q-learning") for world in PICTURED if world != "bandit"),
+        *(("frozenlake", method) for method in METHODS if method != "td"),
+    ],
 )
 def test_the_story_changes_no_table_and_its_captions_fit(world, algorithm):
     options = {"seed": 3, "algorithm": algorithm, "steps": 20_000}

@@ -52,7 +52,7 @@ def test_large_firm_lakes(name):
     assert exact.value == pytest.approx(exact.optimal_value, rel=0.01)
 
 
-@pytest.mark.parametrize("algorithm", METHODS)
+@pytest.mark.parametrize("algorithm", [name for name in METHODS if name != "td"])
 @pytest.mark.parametrize(
     ("name", "bar"),
     [("frozenlake", 1), ("FrozenLake-v1", 0.7), ("cliff", -19), ("four-by-three", 0.66), ("casino", 0.1)],

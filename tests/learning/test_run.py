@@ -149,6 +149,6 @@ def test_the_method_can_change_in_mid_episode(first):
         run.advance(5003)
         table = run.q.copy()
         run.retune({"algorithm": second, "initial_q": run.settings.initial_q})
-        assert np.array_equal(run.q, table) == ((first == "reinforce") == (second == "reinforce"))
+        assert np.array_equal(run.q, table) == (first == second or not {first, second} & {"reinforce", "td"})
         run.advance(1000)
         assert run.step == 6003

@@ -5,9 +5,8 @@ import pytest
 import qlterm
 from qlterm.storage import library
 from qlterm.ui.screens.editor import Editor
-from qlterm.worlds.names import BUILT_IN
 from tests import environments
-from tests.pilot import running, storm
+from tests.pilot import PICTURED, running, storm
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +16,7 @@ def whole_curves(monkeypatch):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 45)], ids=["small", "large"])
-@pytest.mark.parametrize("world", [name for name in BUILT_IN if name != "blackjack"])
+@pytest.mark.parametrize("world", [name for name in PICTURED if name != "blackjack"])
 async def test_each_world_on_screen(world, size, snapshot):
     async with running(world, size) as app:
         await app.press("u e 4 0 enter", "Stopped at episode 40")
@@ -90,7 +89,7 @@ async def test_a_table_is_offered_the_worlds_that_fit(cases):
 
 async def test_bad_input_is_explained_and_nothing_changes():
     async with running() as app:
-        await app.press("n t down down 7 enter", "alpha must be a number from 0 to 1")
+        await app.press("n t down down down 7 enter", "alpha must be a number from 0 to 1")
         await app.press("escape l o x enter", "There is no file")
         await app.press("w end enter r u n s [ / o l d ] enter", r"no world or file called runs\[/old\]")
         assert app.main.worker.lab.run.step == 1
@@ -178,13 +177,13 @@ async def test_a_table_in_another_order_is_asked_about(cases):
 
 async def test_a_race():
     async with running() as app:
-        await app.press("c enter", "200 of 200 seeds")
+        await app.press("c end enter 6 down down down c", "200 of 200 seeds")
         await app.until(r"(?s)A Q-learning.*B SARSA.*C Expected SARSA +-2\d\.\d ±")
 
 
 async def test_a_race_of_ones_own():
     async with running() as app:
-        await app.press("c end enter " + " ".join("max_steps=abc") + " enter", "max-steps must be")
+        await app.press("c end up enter " + " ".join("max_steps=abc") + " enter", "max-steps must be")
         await app.press(
             " ".join(["backspace"] * 13 + list("slippery=false,true")) + " enter", "(?s)100 of 100.*A firm.*B slippery"
         )
@@ -201,8 +200,8 @@ async def test_the_tuning_dialog_shows_the_settings_of_the_chosen_method():
     async with running() as app:
         await app.press("t", "Tune")
         assert "Planning" not in app.text()
-        await app.press("left left", "Planning steps")
-        await app.press("down " * 10 + "e home left", "Curiosity")
+        await app.press("left", "Planning steps")
+        await app.press("down " * 10 + "e home [ [ [", "Curiosity")
         assert "Planning" not in app.text()
         await app.press("enter", "PAUSED +Monte Carlo")
 

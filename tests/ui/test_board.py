@@ -19,9 +19,8 @@ from qlterm.ui.slides import slide
 from qlterm.ui.widgets.board import OVERLAYS, Board, Scale
 from qlterm.ui.widgets.drawings import drawing_of
 from qlterm.worlds.layouts import PlainView
-from qlterm.worlds.names import BUILT_IN
 from tests.own_worlds import tangle
-from tests.pilot import running
+from tests.pilot import PICTURED, running
 
 
 def board_of(world, overlay="arrows", **options):
@@ -50,7 +49,7 @@ def test_every_tied_best_move_has_its_arrow():
     assert "↓→" in "".join(segment.text[:9] for segment in lines[1])  # both ways from the start take six moves
 
 
-@pytest.mark.parametrize("world", BUILT_IN)
+@pytest.mark.parametrize("world", PICTURED)
 async def test_no_built_in_world_is_cropped_and_every_number_has_a_meaning(world):
     async with running(world, steps=3000) as app:
         await app.press("f", "PLAYBACK")

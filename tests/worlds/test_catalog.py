@@ -9,7 +9,7 @@ from qlterm import QltermError
 from qlterm.analysis.audit import open_audited
 from qlterm.worlds.catalog import open_world
 from qlterm.worlds.files import read_recipe, world_file
-from qlterm.worlds.names import BUILT_IN, FROM_GYMNASIUM
+from qlterm.worlds.names import FILES
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_our_worlds_are_gymnasium_environments(name):
     check_env(gymnasium.make(f"qlterm/{name}-v0").unwrapped)
 
 
-@pytest.mark.parametrize("name", BUILT_IN[len(FROM_GYMNASIUM) :])
+@pytest.mark.parametrize("name", FILES)
 def test_a_world_file_reads_back(name):
     recipe = open_world(name).recipe
     Path(f"{name}.toml").write_text(world_file(recipe))

@@ -27,6 +27,7 @@ class DoubleQ(Method):
     title = "Double Q"
     about = "Two tables: one picks the best next move, and the other values it."
     future = "other table's value"
+    group = "One step"
     place = 40
     rule = staticmethod(double_q)
 

@@ -1,9 +1,11 @@
 """Dyna-Q (Section 8.2). In a random world its model holds each pair's latest outcomes, not just the last."""
 
+from typing import Any
+
 from qlterm.learning.auto import SIMULATED_STEPS, Chosen, Glimpse, Sketch, Survey, simulated, unseen
 from qlterm.learning.draws import CHANCE_BITS, FOR_METHOD, PICK_BITS, another, uniform
 from qlterm.learning.memory import Array, Count, Index, Sizes
-from qlterm.learning.method import Lesson
+from qlterm.learning.method import Lesson, Lit, Recall
 from qlterm.learning.methods.q_learning import QLearning, q_learning
 from qlterm.learning.rules import Agent, Step, Update, remember
 from qlterm.learning.settings import Setting, Settings
@@ -11,26 +13,40 @@ from qlterm.marks import inlined, signed, unsigned
 
 DEPTH = 64  # outcomes kept for each pair of a random world
 MOST_OUTCOMES = 2_000_000  # in all: 48 MB
+SHOWN = 100  # of one step's replays
+
+
+@inlined
+def add_to_the_model(agent: Agent, step: Step) -> None:
+    memory = agent.memory
+    pair = signed(step.state) * agent.q.shape[1] + signed(step.action)
+    if memory.tries[pair] == 0 and memory.known[0] < len(memory.tried):
+        memory.tried[memory.known[0]] = pair
+        memory.known[0] += 1
+    remember(memory.outcomes[pair, memory.tries[pair] % memory.outcomes.shape[1]], step)
+    memory.tries[pair] += 1
+
+
+@inlined
+def tried_pair(memory: Any, draw: Any) -> Any:
+    return memory.tried[unsigned(uniform(draw) * memory.known[0])]
+
+
+@inlined
+def outcome_of(memory: Any, pair: Any, draw: Any) -> Any:
+    low_bits = draw << unsigned(CHANCE_BITS + PICK_BITS)
+    return memory.outcomes[
+        pair, unsigned(uniform(unsigned(low_bits)) * min(memory.tries[pair], memory.outcomes.shape[1]))
+    ]
 
 
 @inlined
 def dyna_q(agent: Agent, step: Step) -> Update:
     update = q_learning(agent, step)
-    memory = agent.memory
-    depth = memory.outcomes.shape[1]
-    pair = signed(step.state) * agent.q.shape[1] + signed(step.action)
-    if memory.tries[pair] == 0 and memory.known[0] < len(memory.tried):
-        memory.tried[memory.known[0]] = pair
-        memory.known[0] += 1
-    remember(memory.outcomes[pair, memory.tries[pair] % depth], step)
-    memory.tries[pair] += 1
-
+    add_to_the_model(agent, step)
     for replay in range(agent.knobs.planning_steps):
         draw = another(step.draw, FOR_METHOD + replay)
-        dreamt = memory.tried[unsigned(uniform(draw) * memory.known[0])]
-        low_bits = draw << unsigned(CHANCE_BITS + PICK_BITS)
-        which = unsigned(uniform(low_bits) * min(memory.tries[dreamt], depth))
-        q_learning(agent, memory.outcomes[dreamt, which])
+        q_learning(agent, outcome_of(agent.memory, tried_pair(agent.memory, draw), draw))
     return update
 
 
@@ -39,12 +55,13 @@ class DynaQ(QLearning):
 
     title = "Dyna-Q"
     about = "Model-based: Q-learning that also replays remembered moves after each real one."
-    place = 60
+    group = "Planning"
+    place = 90
     rule = staticmethod(dyna_q)
     settings = {
         "planning_steps": Setting(
             "Planning steps",
-            "Remembered moves that Dyna-Q replays after each real one.",
+            "Remembered moves that a planning method replays after each real one.",
             kind=int,
             high=10_000,
             default=10,
@@ -82,6 +99,14 @@ class DynaQ(QLearning):
 
     def explain(self, lesson: Lesson) -> str:
         return f"{super().explain(lesson)}, then {lesson.settings['planning_steps']} replays"
+
+    def lit(self, recall: Recall) -> list[Lit]:
+        """Its replays follow from the step's draw, so it need not keep them."""
+        replays = range(min(recall.settings["planning_steps"], SHOWN))
+        return [Lit(*self.dreamt(recall, another(recall.draw, FOR_METHOD + replay)), "dream") for replay in replays]
+
+    def dreamt(self, recall: Recall, draw: int) -> tuple[int, int]:
+        return divmod(int(tried_pair(recall.memory, draw)), recall.actions)
 
 
 METHOD = DynaQ()

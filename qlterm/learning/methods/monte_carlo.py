@@ -1,8 +1,9 @@
-"""Monte Carlo control (Section 5.4), on every visit."""
+"""Monte Carlo control (Section 5.4), or with a fixed policy prediction (Section 5.1), on every visit."""
 
 from qlterm.learning.auto import Chosen, Glimpse, Survey, fading, steady, unseen
 from qlterm.learning.method import Aim, Lesson
 from qlterm.learning.methods._episodic import Episodic, finished_episode
+from qlterm.learning.prediction import POLICY
 from qlterm.learning.rules import NO_UPDATE, Agent, Step, Update, best_value, nudge
 from qlterm.marks import inlined
 
@@ -23,9 +24,11 @@ class MonteCarlo(Episodic):
 
     title = "Monte Carlo"
     about = "Waits for the episode's end, then learns from the return that followed."
+    group = "Whole episodes"
     place = 50
     aim = Aim.OWN_VALUES
     rule = staticmethod(monte_carlo)
+    settings = {"policy": POLICY} | Episodic.settings
 
     def auto(self, world: Survey) -> Chosen:
         steps = self.budget(world)
@@ -43,6 +46,10 @@ class MonteCarlo(Episodic):
     def auto_unseen(self, world: Glimpse) -> Chosen:
         """A whole return carries little of an early error, so α can fall soon."""
         return unseen(world, share=0.1, on_policy=True)
+
+    def auto_predicting(self, steps: int, gamma: float) -> Chosen:
+        """Nearly the plain mean of the returns. Those that were cut short borrow a value, so early ones count less."""
+        return super().auto_predicting(steps, gamma) | {"alpha": 1.0, "alpha_visits": 2.0}
 
     def explain(self, lesson: Lesson) -> str:
         line = super().explain(lesson)

@@ -20,6 +20,7 @@ class QLearning(Method):
     title = "Q-learning"
     about = "Off-policy: learns from the best next move, whatever it then does."
     future = "best next value"
+    group = "One step"
     place = 10
     rule = staticmethod(q_learning)
 

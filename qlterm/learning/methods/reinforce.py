@@ -69,7 +69,8 @@ class Reinforce(Episodic):
 
     title = "REINFORCE"
     about = "Policy-based: makes moves likelier when the return beat its expectation."
-    place = 70
+    group = "Whole episodes"
+    place = 60
     aim = Aim.PREFERENCES
     explorer = ByPreference()
     rule = staticmethod(reinforce)

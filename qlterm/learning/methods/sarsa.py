@@ -18,6 +18,7 @@ class Sarsa(Method):
     title = "SARSA"
     about = "On-policy: learns from the move it really makes next, random or not."
     future = "value of the next move"
+    group = "One step"
     place = 20
     aim = Aim.OWN_VALUES
     chooses_first = True

@@ -4,15 +4,16 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from qlterm.api.comparing import EXPERIMENTS, Comparison, plan, usual_budget
+from qlterm.api.comparing import plan, usual_budget
+from qlterm.api.results import Comparison, check_format
 from qlterm.effort import StoppedError, brake, stoppable
 from qlterm.errors import QltermError
 from qlterm.lab.commands import Do
@@ -23,13 +24,14 @@ from qlterm.schema import check_range
 from qlterm.ui.keys import ARROWS, STEPS, Key, each, key
 from qlterm.ui.lines import Line, gauge, span, spread, wrap
 from qlterm.ui.screens.dialogs.basic import Choice, Menu, Prompt, Reader
+from qlterm.ui.screens.dialogs.files import unless_it_exists, unused_name
 from qlterm.ui.screens.lab import LabScreen
 from qlterm.ui.screens.page import Page
 from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.panel import Panel
-from qlterm.ui.widgets.races import badges, race_chart, race_table
+from qlterm.ui.widgets.races import badges, race_chart, race_table, race_title
 from qlterm.words import dimensions, literals
 from qlterm.worlds.layouts import GraphView
 from qlterm.worlds.world import World
@@ -50,7 +52,7 @@ def _planned(world: World, vary: dict[str, list[Any]], runs: int, **options: Any
     return plan(world, vary, runs, **options)
 
 
-def race_menu(lab_screen: LabScreen) -> Menu:
+def race_menu(lab_screen: LabScreen, open_book: Callable[[], object]) -> Menu:
     world, given = lab_screen.world, lab_screen.frame.progress.options
 
     def start(make: Callable[[], Comparison], about: str) -> Page:
@@ -73,26 +75,32 @@ def race_menu(lab_screen: LabScreen) -> Menu:
     def opener(make: Callable[[], Comparison], about: str) -> Callable[[], object]:
         return lambda: lab_screen.app.push_screen(start(make, about))
 
-    choices = [
-        Choice(f"Textbook: {name}", opener(partial(plan, experiment=name, seed=0), recipe["about"]), recipe["about"])
-        for name, recipe in EXPERIMENTS.items()
-    ]
+    choices = []
     cuts = [dimensions(math.ceil(size / times) for size in world.numbering.sizes) for times in (8, 3, 1)]
     methods = list(dict.fromkeys([*USUAL["methods"]["algorithm"], lab_screen.frame.progress.settings.algorithm]))
     usual = USUAL | {"methods": {"algorithm": methods}}
+    if lab_screen.frame.scene.by_state:  # only two methods follow a fixed policy, and they have no ε
+        given = given | {"policy": lab_screen.frame.progress.settings["policy"]}
+        usual = {"methods": {"algorithm": ["td", "monte-carlo"]}, "step size α": {"alpha": [0.01, 0.05, 0.2]}}
     for name, vary in (({"bins": {"bins": cuts}} if world.numbering.ranges else {}) | usual).items():
         about = f"Your settings, but with {name} of {', '.join(map(str, *vary.values()))}."
         choices.append(Choice(f"This world: {name}", opener(here(vary), about), about))
     ask = Prompt("Compare", "Any settings, with their values.", typed, "initial-q=0,1 ties=random,first")
     choices.append(Choice("This world: anything…", partial(lab_screen.app.push_screen, ask), "You name the settings."))
+    choices.append(
+        Choice("The textbook's figures…", open_book, "Sutton and Barto's, by chapter. The key k opens them too.")
+    )
     return Menu("Compare over many seeds", choices)
 
 
 class Race(Page):
     """A comparison, shown as its runs come in."""
 
-    def __init__(self, make: Callable[[], Comparison], about: str, workspace: Workspace) -> None:
+    def __init__(self, make: Callable[[], Comparison], about: str, workspace: Workspace, stem: str = "") -> None:
+        """With a `stem` for its file's name, it is one of the book's figures, and has `about` as its caption."""
         super().__init__()
+        self.stem = stem
+        self.news = ""
         self.make = make
         self.about = about
         self.workspace = workspace
@@ -109,6 +117,7 @@ class Race(Page):
             yield from self.grids
         yield Panel(self._chart, id="curves", classes="frame")
         yield Panel(self._table, id="standings")
+        yield Panel(self._caption, id="caption")
         yield Footer(self.keys)
 
     def on_mount(self) -> None:
@@ -142,13 +151,18 @@ class Race(Page):
         self.call_later(self.redraw)
 
     def _slots(self, result: Comparison) -> int:
+        """No board where the curves are what it is about, or where each run has a world of its own."""
         world = result.variants[0].world
+        if result.measures[0] not in ("return", "steps") or world.shape[0] == 1:
+            return 0
         least = 0 if world.numbering.ranges else min(2 * world.view.shape[1] + 2, 38)
         return max(1, min(SLOTS, len(result.variants), self.size.width // max(least, 20)))
 
     def redraw(self) -> None:
         result = self.result
         slots = self._slots(result) if result else 0
+        self.query_one("#boards").display = bool(slots)
+        self.query_one("#caption").styles.height = len(self._caption(self.size.width, 0))
         for slot, grid in enumerate(self.grids):
             grid.display = slot < slots
             if result and slot < slots:
@@ -172,9 +186,11 @@ class Race(Page):
             self.query_one("#boards").styles.height = 2 + min(
                 rows * (2 if self.has_class("roomy") else 1), self.size.height // 3
             )
-            self.query_one("#standings").styles.height = 1 + min(len(result.variants), max(3, self.size.height // 6))
+            self.query_one("#standings").styles.height = 1 + min(
+                len(result.standings), max(3, self.size.height // (6 if slots else 3))
+            )
             curves = self.query_one("#curves", Panel)
-            curves.caption(f"Mean {replace(result, measure=self.measure or result.measure).plot().y}, with 95% bands")
+            curves.caption(race_title(self._shown(result)))
         super().redraw()
 
     def _status(self, width: int, _: int) -> list[Line]:
@@ -197,9 +213,16 @@ class Race(Page):
     def _chart(self, width: int, height: int) -> list[Line]:
         if self.error or self.result is None:
             return wrap(self.error or self.about, width, self.palette.alarm if self.error else self.palette.muted)
-        return race_chart(
-            replace(self.result, measure=self.measure or self.result.measure), width, height, self.palette
-        )
+        return race_chart(self._shown(self.result), width, height, self.palette)
+
+    def _shown(self, result: Comparison) -> Comparison:
+        return result.showing(self.measure) if self.measure else result
+
+    def _caption(self, width: int, _: int) -> list[Line]:
+        palette = self.palette
+        text, style = (f"! {self.trouble}", palette.alarm) if self.trouble else (self.news, palette.good)
+        text, style = (text, style) if text else (self.about if self.stem and self.result else "", palette.muted)
+        return [[span(" "), *line] for line in wrap(text, width - 2, style)] if text else []
 
     def _table(self, width: int, _: int) -> list[Line]:
         if self.result is None:
@@ -213,10 +236,11 @@ class Race(Page):
         return "\n".join([self.about, "", LEGEND, "", *(f"{v.label}: {summary(v.settings)}" for v in variants)])
 
     def keys(self) -> list[Key]:
-        more = self.result and len(self.result.variants) > self._slots(self.result)
+        more = self.result and len(self.result.standings) > (self._slots(self.result) or self.size.height // 3)
         return [
             each(ARROWS, self._scroll, "←→", "Other variants" if more else ""),
-            key("v", self._other_measure, "" if self.result and self.result.against else "Return or steps"),
+            key("v", self._other_measure, "" if self.result and self.result.against else "Other curve"),
+            key("s", self._save, "Save"),
             key("?", self._explain, "About"),
             key("escape c", self._give_up, "Back"),
             key("q", self.app.leave, "Quit"),
@@ -227,7 +251,31 @@ class Race(Page):
 
     def _other_measure(self) -> None:
         if self.result and not self.result.against:
-            self.measure = "return" if (self.measure or self.result.measure) == "steps" else "steps"
+            self.measure = self._shown(self.result).measures[1]
+
+    def _save(self) -> None:
+        result = self.result
+        if result is None or result.variants[0].runs < result.runs:
+            raise QltermError("Wait until all its runs are in.")
+
+        def write(path: Path, replacing: bool) -> None:
+            try:
+                self._shown(result).save(path, replace=replacing)
+                self.news = f"Saved {path}"
+            except QltermError as error:
+                self.trouble = str(error)
+            self.redraw()
+
+        def accept(name: str) -> Page | None:
+            path = self.workspace.to_write(name, "" if Path(name.strip()).suffix else ".png")
+            check_format(path)
+            return unless_it_exists(path, partial(write, path))
+
+        note = (
+            f"Goes into {self.workspace.label}. End the name in .png or .svg for a slide, or in .csv for the numbers."
+        )
+        name = unused_name(self.workspace.folder, self.stem or "comparison", ".png")
+        self.app.push_screen(Prompt("Save the figure as", note, accept, f"{name}.png"))
 
     def _explain(self) -> None:
         self.app.push_screen(Reader("About this race", lambda width: wrap(self._about(), width, self.palette.text)))

@@ -1,6 +1,7 @@
 """The screens that show a lab at work."""
 
 import time
+from dataclasses import replace
 
 from textual import events
 from textual.app import ComposeResult
@@ -18,16 +19,18 @@ from qlterm.ui.screens.page import Page
 from qlterm.ui.setup import Setup
 from qlterm.ui.widgets import gauges
 from qlterm.ui.widgets.board import OVERLAYS, Board, overlay_title
-from qlterm.ui.widgets.curve import why_they_differ
+from qlterm.ui.widgets.curve import error_curve, exploring_score, why_they_differ
 from qlterm.ui.widgets.footer import Footer
 from qlterm.ui.widgets.grid import Grid
 from qlterm.ui.widgets.motion import Motion, before_the_update
 from qlterm.ui.widgets.panel import Panel, Rows
+from qlterm.ui.widgets.sheets import sheet_of
 from qlterm.ui.widgets.table import QTable, fitting_width
-from qlterm.worlds.views import View
+from qlterm.worlds.views import ArmsView, View
 from qlterm.worlds.world import World
 
 WATCHABLE = 40  # steps a second; above it the board and the table follow the agent only once a second
+GLOWING = 150  # and above this, traces and dreams would only flicker
 
 
 class FrameScreen(Page):
@@ -44,6 +47,7 @@ class FrameScreen(Page):
         self.followed, self.followed_at = -1, 0.0
         self.grid = Grid(id="grid", classes="frame")
         self.table = QTable(id="table", classes="frame")
+        self.latest = Panel(self.last_update, "The latest update", id="update", classes="frame")
         self.chart = Panel(self.right_gauge, id="reward", classes="frame")
         self.motion = Motion(animated)
         self._timer: Timer | None = None
@@ -75,9 +79,7 @@ class FrameScreen(Page):
 
     def parts(self) -> ComposeResult:
         yield from self.upper_parts(
-            Panel(self.last_update, "The latest update", id="update", classes="frame"),
-            Panel(self.left_gauge, "Settings", id="exploration", classes="frame"),
-            self.chart,
+            self.latest, Panel(self.left_gauge, "Settings", id="exploration", classes="frame"), self.chart
         )
         yield Panel(self.story, id="story")
         yield Footer(self.keys)
@@ -90,7 +92,9 @@ class FrameScreen(Page):
         return gauges.status(self.frame, width, self.palette)
 
     def last_update(self, width: int, height: int) -> list[Line]:
-        return gauges.update(self.frame, width, self.palette)
+        queue = gauges.queue(self.frame, width, self.palette) if self.frame.rate <= GLOWING else []
+        self.latest.caption("The queue" if queue else "The latest update")
+        return queue or gauges.update(self.frame, width, self.palette)
 
     def left_gauge(self, width: int, height: int) -> list[Line]:
         return gauges.exploration(self.frame, width, height, self.palette)
@@ -99,6 +103,17 @@ class FrameScreen(Page):
         """Where the settings have no panel, ε is above the curve."""
         frame, palette = self.frame, self.palette
         title = f"How good is it? · {frame.progress.share:.0%} trained" if frame.own_table else "How good is it?"
+        if frame.secret:
+            self.chart.caption("Your pulls")
+            return [exploring_score(frame, palette)]
+        if frame.account.dials:
+            self.chart.caption("↑↓ choose, ←→ turn")
+            return gauges.dials(frame, width, height, palette)
+        if frame.scene.by_state:
+            self.chart.caption(
+                told(f"How far off? · {frame.progress.share:.0%} trained", gauges.MEANINGS["trained"]).text
+            )
+            return error_curve(frame, width, height, palette)
         phrase = why_they_differ(frame)
         self.chart.caption(
             told(title, gauges.MEANINGS["trained"]).text, [span(phrase, palette.muted)] if phrase else []
@@ -142,9 +157,10 @@ class FrameScreen(Page):
         if focus >= 0 and not world.live[focus] and frame.scene.move:  # Taxi's last page is an empty one
             focus = frame.scene.move.state
         moment = self.motion.moment
+        scene = before_the_update(frame.scene) if moment is not None and moment < 1 else frame.scene
         return Board(
             self.view,
-            before_the_update(frame.scene) if moment is not None and moment < 1 else frame.scene,
+            replace(scene, lit=()) if scene.lit and frame.rate > GLOWING else scene,
             self.overlay,
             page=max(focus, 0),
             selected=self.table.selected,
@@ -154,6 +170,8 @@ class FrameScreen(Page):
             numbered=world.numbered,
             moment=moment,
             earlier_visits=self.motion.earlier_visits,
+            truth=frame.truth,
+            secret=frame.secret,
         )
 
     def _show_board(self) -> None:
@@ -167,12 +185,14 @@ class FrameScreen(Page):
         frame, world = self.frame, self.frame.world
         now, roomy = time.monotonic(), self.has_class("roomy")
         if frame.step_seconds or frame.rate <= WATCHABLE or now - self.followed_at > 1 or world is not self.table.world:
-            self.followed, self.followed_at = frame.scene.state, now
+            self.followed, self.followed_at = frame.scene.focus, now
         side = fitting_width(world, roomy)
         self.set_class(0 < self.size.width < side + min(2 * world.view.shape[1] + 2, 24), "narrow")
         self.query_one("#side").styles.width = side
         self.table.preferences, self.table.pointing = frame.account.preferences, frame.step_seconds > 0
-        title = "Preferences" if frame.account.preferences else "Q-table"
+        self.table.sheet = sheet_of(frame)
+        self.set_class(isinstance(world.view, ArmsView), "armed")
+        title = "Preferences" if frame.account.preferences else "Values" if self.table.sheet else "Q-table"
         self.table.caption(title, self.table_note())
         acted_in = frame.scene.move.state if frame.scene.move and self.followed == frame.scene.state else self.followed
         self.table.show(world, frame.scene, acted_in if frame.scene.changed else self.followed)
@@ -189,6 +209,7 @@ class LabScreen(FrameScreen):
         worker = Worker(lab, setup.workspace, setup.interval)
         super().__init__(worker.frame, setup.animated)
         self.worker = worker
+        self.figure = ""  # the latest that was opened from the book
         worker.viewers.append(self.receive)
         worker.on_reply = lambda reply: self.call_later(self.replied, reply)
 

@@ -16,13 +16,15 @@ from qlterm.ui.widgets import gauges
 from qlterm.ui.widgets.chart import MARGIN
 from qlterm.ui.widgets.curve import decades
 from qlterm.worlds.layouts import AxesView
+from qlterm.worlds.views import ArmsView
 
 WELCOME = (
     "The agent has not taken a step yet, and knows nothing of this world.",
-    "Press space to watch it learn, n for one step, or g for the game.",
+    "Press space to watch it learn, n for one step, g for the game, k for the book.",
 )
 IMPORTED = ("This table was learned elsewhere.", "p plays it; v shows its wrong arrows; space trains on.")
 DRIVING = ("You are the agent now.", "Every move that you make updates the table, just as its own would.")
+PULLING = ("You are the agent now: a digit pulls that arm.", "The true means are hidden until you press d again.")
 
 
 class Main(LabScreen):
@@ -49,10 +51,12 @@ class Main(LabScreen):
             key("z", self._whole_window, "Zoom", "Give the board the whole window"),
             key("d", sends(Do("drive")), "Drive", "Drive with the arrow keys"),
             key("b", sends(GoBack(steps=1)), "Go back", "Go back"),
+            key("B", sends(GoBack(episodes=1))),
             key("u", self._until, "Until", "Run until…"),
             key("y", self._why, "Why", "Why isn't it learning?"),
             key("a", self._mend, "Mend", "Apply the mend on offer"),
-            key("i", sends(Do("sweeps")), "Solve", "Watch value iteration"),
+            key("i", sends(Do("sweeps")), "Solve", "Solve it, backup by backup"),
+            key("k", self.open_book, "Book", "The textbook's figures, live"),
             key("w", self._choose_world, "World", "Choose a world"),
             key("t", self._tune, "Tune", "Tune method and settings"),
             key("c", self._compare, "Compare", "Compare over many seeds"),
@@ -94,13 +98,16 @@ class Main(LabScreen):
                 keys = [arrows("left right", "←→", "Step"), arrows("up down", "↑↓", "Episode")]
                 keys += [arrows("pageup pagedown", "PgUp/Dn", "Far"), by["t"], go, arrows("home", "Home", "Start")]
             case Mode.SOLVING:
-                keys = [go, by["n"].labelled("Sweep"), by["i"].labelled("End solving"), *usual("fpsv"), speed]
+                keys = [go, by["n"].labelled("Step"), by["i"].labelled("End solving"), *usual("fpsv"), speed]
+                if frame.account.dials:
+                    back = Key({**by["b"].deeds, **by["B"].deeds}, "b/B", "Back")
+                    keys[1:2] = by["n"].labelled("Backup"), by["e"].labelled("Sweep"), back
             case Mode.PLAYBACK:
                 keys = [go, *self._advice(), by["p"].labelled("End playback"), *usual("svzwrn"), speed, *usual("tclg")]
             case Mode.TRAINING if frame.running:
                 keys = [go, *self._advice(), speed, *usual("fvzptbuswc")]
             case Mode.TRAINING:
-                keys = [go, *self._advice(), *usual("npwtslvzedbucmg")]
+                keys = [go, *self._advice(), *usual("npwtslkvzedbucmg")]
         if isinstance(view := frame.world.view, AxesView) and len(view.names) > 2 and frame.mode is not Mode.DRIVING:
             keys.insert(3, by["x"])
         return [*keys, *usual("?q")]
@@ -111,6 +118,8 @@ class Main(LabScreen):
         keys = [
             each([name], self._arrow, name, actions[action].name) for name, action in taken.items() if name.isdecimal()
         ]
+        if isinstance(self.frame.world.view, ArmsView):
+            return [each(list(taken), self._arrow, f"0-{min(len(actions), 10) - 1}", "Pull an arm")]
         return [each(ARROWS, self._arrow, "←↓↑→", "Move"), *keys] if taken.keys() & ARROWS else keys
 
     def _advice(self) -> list[Key]:
@@ -124,6 +133,7 @@ class Main(LabScreen):
 
     def story(self, width: int, height: int) -> list[Line]:
         hint = DRIVING if self.frame.mode is Mode.DRIVING else WELCOME if self.frame.progress.blank else IMPORTED
+        hint = PULLING if self.frame.secret else hint
         return gauges.story(self.frame, width, height, self.palette, hint)
 
     def do(self, deed: Deed) -> None:
@@ -162,7 +172,11 @@ class Main(LabScreen):
 
     def _arrow(self, name: str) -> None:
         """The lab may have a use for it, if the frame is behind or says so."""
-        if self.frame.busy or self.worker.pending or self.worker.frame.mode in (Mode.REWINDING, Mode.DRIVING):
+        if (
+            self.frame.busy
+            or self.worker.pending
+            or self.worker.frame.mode in (Mode.REWINDING, Mode.DRIVING, Mode.SOLVING)
+        ):
             self.send(Arrow(name))
         else:
             self._select(name)
@@ -251,7 +265,12 @@ class Main(LabScreen):
     def _compare(self) -> None:
         from qlterm.ui.screens.compare import race_menu
 
-        self.app.push_screen(race_menu(self))
+        self.app.push_screen(race_menu(self, self.open_book))
+
+    def open_book(self) -> None:
+        from qlterm.ui.screens.dialogs.book import BookMenu
+
+        self.app.push_screen(BookMenu(self))
 
     def _edit(self) -> None:
         from qlterm.ui.screens.editor import Editor

@@ -41,6 +41,8 @@ class Board:
         None  # how far the latest step has been acted out, from 0 to 1; None if it is not pointed out
     )
     earlier_visits: tuple[Ints, ...] = ()  # of a few recent frames, from which the flow of walks is drawn
+    truth: Floats | None = None  # a fixed policy's true values
+    secret: bool = False  # a person is choosing, so what the agent cannot know is not shown
 
 
 def overlay_title(view: View, overlay: str, preferences: bool) -> str:
@@ -108,15 +110,17 @@ class Drawing:
         self.q = scene.q[states]
         self.known = scene.known[states] & (states >= 0)
         self.counting = board.visits is not None and board.overlay == "visits"
-        self.values = (
-            board.visits[states].sum(axis=-1) if board.visits is not None and self.counting else self.q.max(axis=-1)
-        )
+        self.values = self.q.max(axis=-1) if scene.v is None else scene.v[states]
+        if board.visits is not None and self.counting:
+            self.values = board.visits[states].sum(axis=-1)
         self.scale = Scale.of(self.values[self.known], board.prize, self.counting)
         self.shaded = self.known & board.figures & (board.overlay != "wrong")
         self.levels = np.where(self.shaded, self.scale.levels(self.values), 0)
         top = self.q.max(axis=-1, keepdims=True)
         # Every best move has its arrow, the policy's and those that tie with it.
         self.arrows = (self.q >= top - 1e-9 * np.abs(top)) & (self.known & prefers(self.q))[..., None]
+        if scene.favoured is not None:
+            self.arrows = scene.favoured[states] & self.known[..., None]
         self.wrong = np.zeros(states.shape, bool)
         if board.overlay == "wrong" and board.best is not None:
             self.wrong = self.known & wrong_arrows(self.q, scene.policy[states], board.best[states])

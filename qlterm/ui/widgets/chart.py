@@ -60,6 +60,7 @@ def chart(
     ruler: Line,
     rule: Rule | None = None,
     limits: tuple[float, float] | None = None,
+    axis: str = AXIS,
 ) -> list[Line]:
     """From x 0 to `end`, over the `ruler` that names the x axis. A curve off the scale lies along its edge."""
     columns, rows = max(1, width - MARGIN), max(1, height - 1)
@@ -87,7 +88,9 @@ def chart(
         joined = np.where(np.isnan(joined), level, joined)
         _draw(cells, np.minimum(level, joined + 1), np.maximum(level, joined - 1), one.style)
     for index, (one, curve) in enumerate(zip(series, curves, strict=True)):
-        column = max(0, columns - 2 - index * max(1, min(4, columns // len(series))))
+        drawn = np.flatnonzero(~np.isnan(curve[::2]))
+        last = drawn[-1] if len(drawn) else 0
+        column = max(0, min(last, columns - 2 - index * max(1, min(4, columns // len(series)))))
         if one.mark and not np.isnan(curve[2 * column]):
             cells[int(heights(curve)[2 * column]) // 4][column] = span(one.mark, one.style + Style(bold=True))
     if rule and len(rule.label) < columns:
@@ -95,9 +98,13 @@ def chart(
     labels = {rows // 2: high - (high - low) * (rows // 2 + 0.5) / rows, rows - 1: low, 0: high}
     if rows < 5 and rows > 2:
         del labels[rows // 2]
-    lines = []
+    lines, whole = [], high - low >= 50
     for row, line in enumerate(cells):
-        label = told(f"{fixed(labels[row], 5, 2):>5}", AXIS, palette.muted) if row in labels else span(" " * 5)
+        label = (
+            told(f"{fixed(round(labels[row]) if whole else labels[row], 5, 2 * (not whole)):>5}", axis, palette.muted)
+            if row in labels
+            else span(" " * 5)
+        )
         lines.append([label, span("┤" if row in labels else "│", palette.muted), *(cell for cell in line if cell.text)])
     return [*lines, [span(" " * MARGIN), *ruler]]
 

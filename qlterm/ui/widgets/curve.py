@@ -7,8 +7,9 @@ from rich.style import Style
 
 from qlterm.analysis.axes import value_range
 from qlterm.analysis.finding import percent
+from qlterm.analysis.prediction import root_mean_square
 from qlterm.lab.frame import Frame
-from qlterm.ui.lines import Line, compact, fixed, span, told
+from qlterm.ui.lines import Line, compact, fixed, span, told, wrap
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.chart import MARGIN, Rule, Series, chart
 from qlterm.worlds.model import Floats
@@ -20,6 +21,7 @@ MEANINGS = {
     "sampled": "What the agent gets if it only follows its arrows, as the mean of some test episodes.",
     "exploring": "What its latest 100 episodes of training really earned, random moves and all.",
     "optimal": "What the best possible policy gets here. It is worked out from the rules, and the agent never sees it.",
+    "error": "How far the values are from the policy's true ones: the root of the mean square, over all states.",
     "steps": "Steps of training. Each mark is ten times the one before, so that the early learning has room.",
 }
 
@@ -41,7 +43,7 @@ def _spelled(frame: Frame, gain: float) -> str:
 
 
 def curve(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
-    steps, greedy, exploring = frame.curve
+    steps, greedy, exploring, _ = frame.curve
     exact, flat = frame.exact, palette.flat
     if exact and len(steps) and frame.own_table and frame.judgement and frame.judgement.current:
         greedy = np.r_[greedy[:-1], exact.expected_return]
@@ -63,6 +65,29 @@ def curve(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]
         rule = Rule(exact.optimal_return, f"optimal {_spelled(frame, exact.optimal_return)} ", MEANINGS["optimal"])
     end = decades(frame)
     return chart(series, width, height, end, palette, _ruler(width - MARGIN, end, palette), rule, (low, high))
+
+
+def error_curve(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
+    """Under a fixed policy: how far the values are from the true ones, and have been."""
+    if (truth := frame.truth) is None:
+        waiting = frame.world.solvable and frame.judgement is None
+        return wrap("…" if waiting else "The true values are not known, so neither is the error.", width, palette.muted)
+    error = root_mean_square(frame.scene.values, truth)
+    errors = np.r_[frame.curve.error[:-1], error][: len(frame.curve.steps)]
+    series = [_series(frame.curve.steps, errors, palette.gold, "")]
+    if ghost := frame.ghost:
+        series.insert(0, _series(ghost.steps, ghost.error, palette.muted, ""))
+    end, top = decades(frame), max(error, *(one.y.max(initial=1e-9) for one in series))
+    ruler = _ruler(width - MARGIN, end, palette)
+    lines = chart(series, width, height - 1, end, palette, ruler, limits=(0, top), axis=MEANINGS["error"])
+    return [
+        *lines,
+        [
+            span("━ ", palette.gold),
+            span("error ", palette.text),
+            told(fixed(error, 7), MEANINGS["error"], palette.bold),
+        ],
+    ]
 
 
 def _ruler(width: int, end: float, palette: Palette) -> Line:

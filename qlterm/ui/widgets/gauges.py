@@ -8,6 +8,7 @@ from qlterm.lab.frame import Frame, Mode
 from qlterm.ui.lines import Line, compact, fixed, gauge, length, span, spread, told, wrap
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets import curve
+from qlterm.ui.widgets.sheets import is_summed_up
 from qlterm.words import figure
 
 TERMS = ("reward", "discounted", "target", "baseline", "surprise", "change")  # of an update taken apart, in order
@@ -35,6 +36,8 @@ MEANINGS = {
     "target": "What this one move turned out to be worth: its reward, and what it led to.",
     "baseline": "What the agent expected before this move.",
     "surprise": "How much better or worse the move turned out than was expected.",
+    "dial": "A number of the world. It is changed only for solving: your run's world stays as it is.",
+    "queue": "A move that waits to be replayed, and how far its value is from its target. The furthest go first.",
     "change": "How far the table's value has moved.",
 }
 MEANINGS |= {"alpha": MEANINGS["α"], "gamma": MEANINGS["γ"]}
@@ -57,7 +60,7 @@ def status(frame: Frame, width: int, palette: Palette) -> list[Line]:
     counts = [
         told(f"episode {progress.episode:,} · ", MEANINGS["episode"], palette.text),
         told(f"step {progress.step:,}", MEANINGS["step"], palette.text),
-    ]
+    ][bool(frame.account.dials) :]
     speed = _speed(frame)
     fits = length(left) + length(counts) + len(speed) + 5 <= width or not (tally or frame.busy)
     return [spread(left, [*counts, told(f" · {speed} " if fits else " ", MEANINGS["speed"], palette.muted)], width)]
@@ -121,10 +124,13 @@ def exploration(frame: Frame, width: int, height: int, palette: Palette) -> list
 def settings_note(frame: Frame, palette: Palette, roomy: bool) -> Line:
     """For under the table. In a roomy window α and γ are with the gauges."""
     settings = frame.progress.settings
+    if not frame.own_table and frame.account.dials:
+        return [span("*best", palette.muted)] * (not is_summed_up(frame.world))
     facts = {"α": f"{settings.alpha:g}" + ("↓" if settings.alpha_visits else ""), "γ": f"{settings.gamma:g}"}
     facts = {} if roomy else facts
+    best = [span("*best", palette.muted)] * (not (frame.scene.by_state or is_summed_up(frame.world)))
     line = [told(f"{name} {text} ", MEANINGS[name], palette.muted) for name, text in facts.items()]
-    return [*line, told(f"seed {settings.seed} ", MEANINGS["seed"], palette.muted), span("*best", palette.muted)]
+    return [*line, told(f"seed {settings.seed} ", MEANINGS["seed"], palette.muted), *best]
 
 
 def reward(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
@@ -140,6 +146,33 @@ def reward(frame: Frame, width: int, height: int, palette: Palette) -> list[Line
     scores = [greedy, curve.exploring_score(frame, palette)]
     room = max(0, height - len(scores))
     return [*curve.curve(frame, width, room, palette)[:room], *scores]
+
+
+def dials(frame: Frame, width: int, height: int, palette: Palette) -> list[Line]:
+    """What can be turned while a world is being solved, over the score of its arrows."""
+    lines = []
+    for place, (name, value) in enumerate(frame.account.dials):
+        here = place == frame.account.chosen
+        shown = told(f"◀ {value} ▶" if here else f"{value}  ", MEANINGS.get(name, MEANINGS["dial"]))
+        lines.append(
+            spread([span(name, palette.text)], [shown._replace(style=palette.cursor if here else palette.bold)], width)
+        )
+    return [*lines, *[[]] * (height > len(lines) + 1), curve.greedy_score(frame, palette)]
+
+
+def queue(frame: Frame, width: int, palette: Palette) -> list[Line]:
+    """The moves that prioritised sweeping will replay next."""
+    lines = []
+    for rank, (state, action, _, priority) in enumerate((one for one in frame.scene.lit if one.why == "queued"), 1):
+        move = f"{rank:>2}  {frame.world.view.actions[action].name} in {frame.world.label(state)}"
+        lines.append(
+            spread(
+                [told(move, MEANINGS["queue"], palette.text)],
+                [told(figure(priority), MEANINGS["queue"], palette.bold)],
+                width,
+            )
+        )
+    return lines
 
 
 def update(frame: Frame, width: int, palette: Palette) -> list[Line]:
@@ -182,7 +215,7 @@ def story(frame: Frame, width: int, height: int, palette: Palette, hint: tuple[s
     if notice := frame.notice:  # a long one takes the other lines too
         below = wrap(marked(notice.text.replace("\n", " "), notice.tone), width - 2, palette.tone(notice.tone))[:height]
         lines = lines[: height - len(below)]
-    elif not frame.own_table and frame.exact and frame.exact.optimal_value is None:
+    elif not frame.own_table and frame.exact and frame.exact.optimal_value is None and not frame.account.evaluates:
         below = [[span("! At γ 1 these values are unbounded, so no sweep will be the last.", palette.alarm)]]
     elif (finding := frame.finding) and (not frame.caption or frame.mode is Mode.PLAYBACK):
         style = palette.muted if finding.tone == "calm" else palette.tone(finding.tone)

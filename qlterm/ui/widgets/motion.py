@@ -55,5 +55,5 @@ def before_the_update(scene: Scene) -> Scene:
         return scene
     q = scene.q.copy()
     if q[passing.state, passing.action] == passing.new:
-        q[passing.state, passing.action] = passing.old
+        q[passing.state, slice(None) if scene.by_state else passing.action] = passing.old
     return replace(scene, q=q)

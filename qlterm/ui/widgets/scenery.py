@@ -14,6 +14,7 @@ from qlterm.worlds.views import WAYS, Tile
 SPRITES = {"hole": "hole", "goal": "fish", "wall": "wall", "cliff": "cliff", "lure": "slots", "prize": "coin"}
 WALKABLE = ("floor", "start", "prize")
 SEAMED = 5  # lines of a tile from which there is room for seams
+RIMMED = 5  # pixels, from which there is room for a rim
 ARROWED = 7  # and for an arrow that is a picture
 
 
@@ -38,6 +39,7 @@ class Scenery(NamedTuple):
     gust: int = 0  # sets its streaks apart from those of other tiles and other moments
     fenced: bool = False
     marked: str = ""  # "wrong" or "trail"
+    glow: str = ""  # the colour in which it is pointed out: a rim where there is room for one, or else its ground
     actors: tuple[Actor, ...] = ()
     walkers: tuple[tuple[int, int, int], ...] = ()  # each as its pixel's row and column, and its team
 
@@ -59,6 +61,10 @@ def backdrop(scenery: Scenery, width: int, height: int, palette: Palette) -> Can
     ground, marks = pixels[inside], np.full_like(pixels, CLEAR)
     for move, level in scenery.wedges:
         ground[_wedge(move, *ground.shape)] = palette.warmth(level)
+    if scenery.glow and min(ground.shape) >= RIMMED:
+        ground[[0, -1]] = ground[:, [0, -1]] = palette.paper(scenery.glow)
+    elif scenery.glow:
+        ground[:] = palette.paper(scenery.glow)
     _draw_moves(marks[inside], scenery, palette)
     _draw_landmark(marks[inside] if scenery.tile.kind in WALKABLE else ground, scenery, palette)
     if scenery.fenced:
@@ -79,6 +85,8 @@ def _ground(scenery: Scenery, palette: Palette, pictured: bool) -> int:
     kind = scenery.tile.kind
     if scenery.marked == "wrong":
         return palette.paper("wrong")
+    if scenery.glow and not pictured:
+        return palette.paper(scenery.glow)
     if scenery.tile.blows:
         return palette.paper("gust")
     if kind in WALKABLE or (pictured and kind in ("hole", "lure")):

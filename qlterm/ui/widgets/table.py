@@ -6,15 +6,17 @@ from functools import lru_cache
 from typing import Any
 
 from qlterm.lab.frame import Portrait, Scene
-from qlterm.ui.lines import Line, fixed, span
+from qlterm.ui.lines import Line, fixed, span, told
 from qlterm.ui.widgets.panel import Rows
+from qlterm.ui.widgets.sheets import Column, is_summed_up
+from qlterm.worlds.views import ArmsView
 
 SAMPLED = 40  # states, among which is the longest name of any world that has names
 
 
 def fitting_width(world: Portrait, roomy: bool) -> int:
     """With its frame, and no narrower than the gauges below it need."""
-    actions = min(world.shape[1], 6)
+    actions = 2 if is_summed_up(world) or isinstance(world.view, ArmsView) else min(world.shape[1], 6)
     cell = (9 if roomy else 7) - (actions > 4)
     return max(_label_width(world) + 5 + actions * cell, 50 if roomy else 36)
 
@@ -37,6 +39,7 @@ class QTable(Rows):
         self.heading = self._heading
         self.following = True
         self.preferences = False
+        self.sheet: list[Column] = []  # in place of a column for each action
         self.pointing = False  # at the value that the latest update borrowed
 
     @property
@@ -82,13 +85,19 @@ class QTable(Rows):
         """The width of the labels and of a cell, and how many cells fit."""
         assert self.world is not None
         label = _label_width(self.world)
-        cell = max(6, (width - label - 3) // self.world.shape[1])
+        cell = max(6, (width - label - 3) // (len(self.sheet) or self.world.shape[1]))
         return label, cell, max(1, (width - label - 3) // cell)
 
     def _heading(self, width: int) -> Line:
         if self.world is None:
             return []
         (label, cell, fit), actions = self._columns(width), self.world.view.actions
+        if self.sheet:
+            return [
+                span(
+                    f"{'state':>{label + 2}}" + "".join(f"{one.name:>{cell}}" for one in self.sheet), self.palette.muted
+                )
+            ]
         forms = zip(
             *(
                 (
@@ -121,6 +130,12 @@ class QTable(Rows):
             span("▶" if index == self.cursor else " ", palette.accent),
             span(f"{world.label(state):>{label}}", palette.cursor if index == self.cursor else palette.muted),
         ]
+        if self.sheet:
+            changed = any(state == at for at, _ in scene.changed)
+            for column in self.sheet:
+                text, style = column.text(state), palette.terms["new"] if changed and column.changes else palette.text
+                line += [span(" " * (cell - len(text))), told(text, column.meaning, style)]
+            return line
         values = scene.q[state].tolist()
         top, decided = (
             max(values),

@@ -1,5 +1,6 @@
 """A board as rows and columns of tiles. It scrolls only when even the smallest tiles do not fit."""
 
+import math
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ from qlterm.ui.lines import Line, compact, fixed, length, span
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets.acting import act_out
 from qlterm.ui.widgets.board import AGENT, Board, Drawing, Window
+from qlterm.ui.widgets.glow import glows, legend_of
 from qlterm.ui.widgets.scenery import ARROWED, SEAMED, WALKABLE, Scenery, has_room
-from qlterm.ui.widgets.tile import Edge, Face, paint
+from qlterm.ui.widgets.tile import TOP, Edge, Face, Tag, paint
 from qlterm.worlds.model import Ints
 from qlterm.worlds.views import WAYS
 
@@ -54,8 +56,10 @@ class Tiles(Drawing):
         self.glyphs = [action.glyph for action in board.view.actions]
         self.pictured = has_room(palette, width, height)
         roomy = width >= WEDGED[0] and height >= WEDGED[1] - (2 if not self.pictured else 0)
-        self.wedged = board.figures and (
-            board.overlay == "q" or (board.overlay == "arrows" and roomy and len(self.glyphs) <= 4)
+        self.wedged = (
+            board.figures
+            and not board.scene.by_state
+            and (board.overlay == "q" or (board.overlay == "arrows" and roomy and len(self.glyphs) <= 4))
         )
         self.edged = self.wedged and width >= 9 and height >= 3
         digits = len(str(len(board.scene.q) - 1))
@@ -64,6 +68,7 @@ class Tiles(Drawing):
         self.trail = set(board.scene.trail)
         self.acted = act_out(board, width, height, self.pictured)
         self.flow = self._flow()
+        self.glows = glows(board.scene.lit)
 
     def _flow(self) -> Ints | None:
         """For each move in view, 0, 1 or 2 by how much it was made lately. The latest walks count most."""
@@ -110,9 +115,14 @@ class Tiles(Drawing):
             )
         face = Face(scenery, chip=self.acted.chips.get(state, ("", "")), selected=state == board.selected)
         if self.numbered and tile.kind not in ("wall", "void") and not (self.pictured and tile.kind not in WALKABLE):
-            face = face._replace(number=str(state))
+            named = self.pictured and tile.kind == "prize" and not tile.colour and tile.label[:1].isalpha()
+            face = face._replace(number=tile.label if named and window.width < 12 else str(state))
         if not self.pictured and state == board.scene.state >= 0:
             face = face._replace(agent=AGENT[board.scene.mood] if window.width >= (13 if self.edged else 5) else "@")
+        if glow := self.glows.get(state):
+            sign = Tag(TOP, ((glow.sign, None),), "<")
+            tags = (sign,) if window.width > 2 or (self.palette.flat and not face.agent) else ()
+            face = face._replace(scenery=scenery._replace(glow=glow.paper), number="", tags=tags)
         if tile.kind not in WALKABLE:
             return face
         face = self._with_table(face, facts)
@@ -152,6 +162,14 @@ class Tiles(Drawing):
         if self.wedged:
             return self._with_wedges(face, facts)
         figure = compact(facts.value) if self.counting else fixed(facts.value, min(max(width - 2, 3), 5), 2)
+        if board.scene.by_state and not self.counting and width >= 3:
+            truth = math.nan if board.truth is None else board.truth[facts.state]
+            below = (
+                f"({fixed(truth, width - 2 if width < 8 else 5, 2)})"
+                if height > 2 and width > 4 and not math.isnan(truth)
+                else ""
+            )
+            return face._replace(main=figure, below=below)
         if board.overlay != "arrows" and width >= 3:
             return face._replace(main=figure, below=arrows if height > 2 and not self.counting else "")
         if height <= 2 or width < 5 or not facts.value:
@@ -209,6 +227,8 @@ class Tiles(Drawing):
             return "What the agent is paid for stepping onto this tile."
         if self.counting:
             return f"How many moves the agent has made from state {state}."
+        if self.board.scene.by_state:
+            return f"What state {state} is thought to be worth under the fixed policy; and in brackets, the truth."
         if not self.edged:
             return f"The value of state {state}: the reward that the agent expects from here on, at its best."
         row = (window.height - 1) // 2 if self.pictured else window.height // 2
@@ -226,7 +246,11 @@ class Tiles(Drawing):
         }
         scroll = "".join(arrow for arrow, beyond in more.items() if beyond)
         legend = super().legend(width)
-        if self.pictured and self.flow is not None and length(legend) + len(FOOTPRINTS) + 4 <= width:
+        if words := legend_of(self.board.scene.lit) or "(true value)" * (
+            self.board.truth is not None and window.height > 2
+        ):
+            legend = [span(f"{words}  ", self.palette.muted), *legend * (length(legend) + len(words) + 6 <= width)]
+        elif self.pictured and self.flow is not None and length(legend) + len(FOOTPRINTS) + 4 <= width:
             legend = [span(FOOTPRINTS, self.palette.muted), *legend]
         return [span(f"{scroll} ", self.palette.accent), *legend] if scroll else legend
 

@@ -50,7 +50,7 @@ class Form(Menu):
     def field(self) -> Field:
         return self.fields[self.rows.cursor or 0]
 
-    def show_rinks(self, fields: Sequence[Field]) -> None:
+    def show_fields(self, fields: Sequence[Field]) -> None:
         """Change the rows below the cursor. An edit goes with its row."""
         self.fields, self.choices = fields, _as_choices(fields)
         self.edits = {field.name: self.edits[field.name] for field in fields if field.name in self.edits}

@@ -6,11 +6,12 @@ from typing import Any
 
 from qlterm.errors import QltermError
 from qlterm.lab.commands import Retune
-from qlterm.learning.catalog import known_settings, own_settings
+from qlterm.learning.catalog import in_effect, known_settings
 from qlterm.learning.methods import METHODS
-from qlterm.learning.options import checked, seeded
+from qlterm.learning.options import changed, checked, seeded
 from qlterm.learning.presets import resolve
-from qlterm.learning.settings import COMMON, Settings
+from qlterm.learning.settings import Settings
+from qlterm.ui.keys import Key, each
 from qlterm.ui.screens.dialogs.form import COUNTS, Field, Form
 from qlterm.ui.screens.lab import LabScreen
 from qlterm.worlds.bins import read_bins
@@ -18,6 +19,7 @@ from qlterm.worlds.layouts import BinnedView
 from qlterm.worlds.spaces import check_size
 from qlterm.worlds.world import MAX_STEPS, World
 
+PARTS = ("algorithm", "policy", "exploration")  # on which it depends which other settings apply
 BINS = "bins "  # and the number of an axis
 BIN_COUNTS = (1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 30, 40, 60, 100, 150, 200, 300)
 LIMITS = [count for count in COUNTS if 10 <= count <= MAX_STEPS]
@@ -34,14 +36,21 @@ def _bin_fields(world: World) -> list[Field]:
 
 def _fields(settings: Settings, world: World) -> list[Field]:
     """Only the settings that apply to its method, and that leave a choice."""
-    apply = (COMMON.keys() - {"patience"}) | own_settings(settings).keys()
-    shown = {name: setting for name, setting in known_settings().items() if name in apply and len(setting.choices) != 1}
-    method, *rest = (Field.of(name, setting) for name, setting in shown.items())
+    known, idle = known_settings(), {"patience"}
+    idle |= set() if world.model and world.shape[0] > 1 else {"starts"}
+    idle |= {"gamma"} if world.shape[0] == 1 else set()
+    idle |= {"policy"} if "policy" in METHODS[settings.algorithm].usual else set()
+    names = sorted(
+        (name for name in in_effect(settings) if name not in idle), key=lambda name: name not in ("algorithm", "policy")
+    )
+    method, *rest = (Field.of(name, known[name]) for name in names)
     return [method, *_bin_fields(world), *rest, LIMIT]
 
 
 class Tune(Form):
-    """Every setting, each as the preset would fill it in after the edits so far."""
+    """The settings that apply, each as the preset would fill it in after the edits so far."""
+
+    NOTE_LINES = 3
 
     def __init__(self, lab_screen: LabScreen) -> None:
         progress = lab_screen.frame.progress
@@ -64,30 +73,47 @@ class Tune(Form):
         if name.startswith(BINS):
             return self.world.numbering.sizes[int(name.removeprefix(BINS))], ""
         given = name in self.options and name not in self.edits
-        by_preset = not given and name not in ("algorithm", "exploration", "preset")
+        by_preset = not given and name not in (*PARTS, "preset")
         return self.preview[name], f"by {self.preview.preset}" if by_preset else ""
 
     def note(self) -> str:
         if self.field.name == "algorithm":
-            return METHODS[self.value("algorithm")].about
+            method = METHODS[self.value("algorithm")]
+            family = ", ".join(one.title for one in METHODS.values() if one.group == method.group)
+            return f"{method.about}\n{method.group}: {family}"
         return f"{self.field.help} Counted from now." if self.field.name in ("episodes", "steps") else self.field.help
 
     def redraw(self) -> None:
         """Show what the preset makes of the edits so far."""
-        parts: dict[str, Any] = {name: self.edits[name] for name in ("algorithm", "exploration") if name in self.edits}
-        if parts and (fields := _fields(self._resolved(parts), self.world)) != self.fields:
-            self.show_rinks(fields)
+        parts: dict[str, Any] = {name: self.edits[name] for name in PARTS if name in self.edits}
+        if "policy" not in METHODS[self.value("algorithm")].settings.keys() - METHODS[self.value("algorithm")].usual:
+            parts.pop("policy", None)
+        with suppress(QltermError):  # with what is set already; applying it says why
+            if parts and (fields := _fields(self._resolved(parts), self.world)) != self.fields:
+                self.show_fields(fields)
         if self.edits:
             with suppress(QltermError):  # half-typed
                 self.preview = self._resolved(self._changes())
         super().redraw()
 
     def _resolved(self, changes: dict[str, Any]) -> Settings:
-        return resolve(self.world, seeded(self.options | changes))
+        return resolve(self.world, seeded(changed(self.options, changes)))
+
+    def keys(self) -> list[Key]:
+        groups = [each("[]", self._next_group, "[ ]", "Family")] if self.field.name == "algorithm" else []
+        move, turn, *rest = super().keys()
+        return [move, turn, *groups, *(line for line in rest if not (groups and line.label == "Type"))]
+
+    def _next_group(self, name: str) -> None:
+        """To the first method of the next family, or of the one before."""
+        firsts = {method.group: known_as for known_as, method in reversed(METHODS.data.items())}
+        groups = list(dict.fromkeys(method.group for method in METHODS.values()))
+        at = groups.index(METHODS[self.value("algorithm")].group) + (1 if name == "]" else -1)
+        self.edits["algorithm"] = firsts[groups[at % len(groups)]]
 
     def apply(self) -> None:
         changes, limit = self._changes(), str(self.edits.get(LIMIT.name) or "")
-        checked(self.options | changes)
+        self._resolved(changes)
         if limit and not (limit.isdecimal() and 1 <= int(limit) <= MAX_STEPS):
             raise QltermError(f"The step limit must be a whole number from 1 to {MAX_STEPS:,}, not {limit}.")
         numbering, bins = self.world.numbering, None

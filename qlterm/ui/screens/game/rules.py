@@ -85,7 +85,7 @@ def step_rewards(level: Level) -> list[str]:
 
 def _settings(level: Level, team: Team) -> dict[str, Any]:
     """Those that are no knobs."""
-    usual = {name: TUTORIALS[PLAIN["preset"]][name] for name in SYMBOLS}
+    usual = {name: TUTORIALS[PLAIN["preset"]][name] for name in ("alpha", "gamma", "epsilon")}
     return {name: value for name, value in (usual | team.settings).items() if name not in level.knobs}
 
 
