@@ -46,9 +46,14 @@ def check_range(name: str, value: Any, low: float, high: float) -> None:
         raise QltermError(f"{name} must be between {low:,} and {high:,}, not {value}.")
 
 
+@cache
+def _fields(form: type[Keys]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(form)}
+
+
 def read_keys(data: Mapping[str, Any], form: type[Form]) -> Form:
     """Refuse a key that is unknown, missing, of the wrong type or out of range, and say which."""
-    fields = {field.name: field for field in msgspec.structs.fields(form)}
+    fields = _fields(form)
     for key, value in data.items():
         if key not in fields:
             raise QltermError(f"{key} is not a known key. {suggestion(key, fields)}")

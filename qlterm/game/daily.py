@@ -25,7 +25,7 @@ from qlterm.game.pieces import STONES
 WALLS = 3
 TRIES = 5
 ROWS, COLUMNS = 5, 7
-FEWEST_PLOTS, MOST_PLOTS = 10, 13  # which make 176 to 378 answers, few enough to play them all
+FEWEST_PLOTS, MOST_PLOTS = 10, 12  # which make 176 to 299 answers, few enough to play them all
 FIRM = {"alpha": 1, "gamma": 0.9, "epsilon": 0.1, "initial_q": 2, "steps": 2500}
 
 
@@ -57,7 +57,7 @@ THEMES = (
         measure="walk",
         gain=2,
         path=3,
-        lakes=30,
+        lakes=24,
     ),
     Theme(
         "Handrails",
@@ -69,7 +69,7 @@ THEMES = (
         measure="wins",
         gain=0.06,
         path=4,
-        lakes=20,
+        lakes=16,
         margin=0.02,
         shows="falls",
     ),
@@ -83,7 +83,7 @@ THEMES = (
         measure="wins",
         gain=0.15,
         path=2,
-        lakes=50,
+        lakes=32,
         shows="payouts",
     ),
 )
@@ -104,11 +104,17 @@ def theme_of(date: datetime.date) -> Theme:
     return THEMES[date.toordinal() % len(THEMES)]
 
 
-def _lake(date: datetime.date, dice: random.Random) -> Level:
+def _tiles(date: datetime.date, dice: random.Random) -> list[str]:
     """Every other tile is stone, and the next day the others are. So no answer can be used two days running."""
-    theme = theme_of(date)
-    tiles = shuffled(list(theme.tiles.ljust(ROWS * COLUMNS, ".")), dice)
-    tiles = [STONES if tile == "." and (at + date.toordinal()) % 2 else tile for at, tile in enumerate(tiles)]
+    while True:
+        tiles = shuffled(list(theme_of(date).tiles.ljust(ROWS * COLUMNS, ".")), dice)
+        tiles = [STONES if tile == "." and (at + date.toordinal()) % 2 else tile for at, tile in enumerate(tiles)]
+        if FEWEST_PLOTS <= tiles.count(".") <= MOST_PLOTS:
+            return tiles
+
+
+def _lake(date: datetime.date, dice: random.Random) -> Level:
+    theme, tiles = theme_of(date), _tiles(date, dice)
     data = {
         "title": f"Daily {date}",
         "idea": theme.title.lower(),
@@ -131,8 +137,7 @@ def _lakes(date: datetime.date) -> Iterator[Level]:
     while True:
         with suppress(QltermError):  # the fish cannot be reached
             level = _lake(date, dice)
-            far = (model_of(level.world).path or 0) >= theme_of(date).path
-            if far and FEWEST_PLOTS <= len(answers.plots(level)) <= MOST_PLOTS:
+            if (model_of(level.world).path or 0) >= theme_of(date).path:
                 yield level
 
 
@@ -172,7 +177,7 @@ def _with_par(level: Level, theme: Theme) -> Daily | None:
 
 
 def daily_lake(date: datetime.date) -> Daily:
-    """It trains every answer, which takes about a second."""
+    """It trains every answer, which takes a second or two."""
     lakes, theme = _lakes(date), theme_of(date)
     while True:
         level = max(islice(lakes, theme.lakes), key=lambda level: _promise(level, theme))

@@ -6,7 +6,7 @@ from qlterm.game.answers import state_of
 from qlterm.game.level import Level, model_of
 from qlterm.game.pieces import Answer
 from qlterm.learning.policies import greedy_actions
-from qlterm.worlds.model import Floats
+from qlterm.worlds.model import Floats, Ints
 
 SWEEPS = 28
 
@@ -26,8 +26,16 @@ def foresee(level: Level, layouts: list[Answer]) -> dict[str, Floats]:
     arrivals = np.where(walls[:, model.next_state[ways]], live[:, None, None], model.next_state[ways])
     arrivals += model.shape[0] * np.arange(len(layouts))[:, None, None, None]  # into the flat tables below
     chance, values = model.probability[ways][0, 0], np.zeros(walls.shape)
+    payoff = model.payoff[live]
+
+    def mean_of(table: Floats, arrivals: Ints) -> Floats:
+        ahead = table.take(arrivals)
+        return (
+            ahead[..., 0] if len(chance) == 1 else (ahead.reshape(-1, len(chance)) @ chance).reshape(ahead.shape[:-1])
+        )
+
     for _ in range(SWEEPS):
-        q = model.payoff[live] + gamma * values.take(arrivals) @ chance
+        q = payoff + gamma * mean_of(values, arrivals)
         values[:, live] = np.maximum.reduce(list(np.moveaxis(q, -1, 0)))
     policy = greedy_actions(q)
     arrivals = np.take_along_axis(arrivals, policy[..., None, None], axis=2)[:, :, 0]
@@ -35,6 +43,6 @@ def foresee(level: Level, layouts: list[Answer]) -> dict[str, Floats]:
     for name, each_step in (("wins", model.mean(model.won)[live, policy]), ("walk", 1.0)):
         totals = np.zeros(walls.shape)
         for _ in range(SWEEPS):
-            totals[:, live] = each_step + totals.take(arrivals) @ chance
+            totals[:, live] = each_step + mean_of(totals, arrivals)
         found[name] = totals @ model.start
     return found
