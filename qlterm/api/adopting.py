@@ -13,7 +13,8 @@ from qlterm.errors import QltermError
 from qlterm.learning.options import checked
 from qlterm.learning.policies import greedy
 from qlterm.learning.presets import USUAL_GAMMA
-from qlterm.learning.run import Holds, Run
+from qlterm.learning.run import Run
+from qlterm.learning.standing import Holds
 from qlterm.storage.actions import Columns, action_named, spelled
 from qlterm.storage.fitting import Fitted
 from qlterm.worlds.layouts import PlainView

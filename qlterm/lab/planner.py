@@ -71,7 +71,7 @@ class Planner(Learner):
             planning.value_iteration(model, gamma) if policy is None else method(model, gamma, policy)
         )
         self.earlier = self.sweep = Sweep(model, gamma, zeros, zeros, policy)
-        vars(self.sweep)["q"] = np.where(model.allowed, 0.0, -np.inf)  # nothing is known before the first sweep
+        self.nothing = np.where(model.allowed, 0.0, -np.inf)  # is known before the first sweep
         self.sweeps, self.improvements = 0, 0
         self.backups = len(self.order)  # that are done, of the present sweep
 
@@ -106,7 +106,7 @@ class Planner(Learner):
 
     def go_back(self, backups: int = 0, sweeps: int = 0) -> None:
         size = len(self.order)
-        self.seek((-(-self.age // size) - sweeps) * size if sweeps else self.age - backups)
+        self.seek((self.sweeps - sweeps) * size if sweeps else self.age - backups)
 
     def caught_up_with(self, other: "Planner") -> "Planner":
         """As far as another has come in as many sweeps; or if that is done, to the end. Another method starts anew."""
@@ -126,7 +126,8 @@ class Planner(Learner):
 
     @property
     def values(self) -> Floats:
-        return self._so_far(self.sweep.q, self.earlier.q)
+        new = self.sweep.q if self.sweeps else self.nothing
+        return self._so_far(new, self.earlier.q if self.sweeps > 1 else self.nothing)
 
     @property
     def policy(self) -> Ints:
@@ -169,8 +170,8 @@ class Planner(Learner):
         lines, action = explain_backup(self.home.world, sweep, state)
         ways = self.model.outcomes(state, action) if sweep.policy is None else self._all_outcomes(state)
         sources = np.unique(self.model.next_state[ways][self.model.carry[ways] > 0])
-        lit = [Lit(int(source), 0, "trace", 0.5) for source in sources if source < len(q)]
-        lit = [*lit[: MOST_SOURCES * (len(lit) <= MOST_SOURCES)], Lit(state, action, "backup")]
+        shown = sources[sources < len(q)].tolist() if len(sources) <= MOST_SOURCES else []
+        lit = [*(Lit(source, 0, "trace", 0.5) for source in shown), Lit(state, action, "backup")]
         return replace(scene, lines=lines, changed=frozenset([(state, action)]), lit=tuple(lit))
 
     def _all_outcomes(self, state: int) -> slice:
@@ -180,7 +181,8 @@ class Planner(Learner):
         if not self.done:
             return "It knows the rules, so it never takes a step. Your run is untouched.", ABOUT[self.problem.plan]
         if self.problem.plan is Plan.POLICY_ITERATION:
-            news = f"Solved: after {counted(self.improvements, 'improvement')} the policy is stable, and so optimal."
+            so = ", and so optimal" * (self.problem.gamma < 1)  # at γ 1 a free loop can hide a better policy
+            news = f"Solved: after {counted(self.improvements, 'improvement')} the policy is stable{so}."
         elif self.problem.plan is Plan.VALUE_ITERATION:
             news = "Solved: another sweep would change nothing. These are the optimal values."
         else:
@@ -192,7 +194,7 @@ class Planner(Learner):
         if self.backups < len(self.order):
             tally += f" · backup {self.backups:,} of {len(self.order):,}"
         elif self.sweeps and not (self.done or self.sweep.improving):
-            tally += f" · moved {figure(np.abs(self.sweep.values - self.sweep.before).max())}"
+            tally += f" · changed by {figure(np.abs(self.sweep.values - self.sweep.before).max())}"
         if self.problem.plan is Plan.POLICY_ITERATION and not self.done:
             tally = f"{'improving' if self.sweep.improving else 'evaluating'} π{self.improvements} · {tally}"
         return tally

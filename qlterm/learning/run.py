@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,33 +14,30 @@ from qlterm.errors import QltermError
 from qlterm.learning import records, stopping
 from qlterm.learning.allocation import allocate
 from qlterm.learning.blaming import with_blame
-from qlterm.learning.catalog import explorer_of, predicts
-from qlterm.learning.engines import Engine, engine_of, episode_in, fresh_path
+from qlterm.learning.catalog import explorer_of
+from qlterm.learning.engines import Engine, engine_of, fresh_path
 from qlterm.learning.gauges import Gauge, gauged
-from qlterm.learning.history import History
 from qlterm.learning.loop import Build, Stop, compiled_loop
 from qlterm.learning.memory import Array, Sizes
 from qlterm.learning.method import Aim
 from qlterm.learning.methods import METHODS
 from qlterm.learning.options import changed, seeded
-from qlterm.learning.policies import among_the_allowed, greedy, greedy_actions, is_allowed, prefers
-from qlterm.learning.prediction import Given
+from qlterm.learning.policies import is_allowed
 from qlterm.learning.presets import resolve
-from qlterm.learning.records import Arrays, Report
+from qlterm.learning.records import Arrays
 from qlterm.learning.settings import BUDGET, MOST, Options, Settings
+from qlterm.learning.standing import Holds, Standing
 from qlterm.learning.stepping import NO_ARRIVAL, Stepper
 from qlterm.learning.stopping import Mark, Watch
-from qlterm.worlds.model import Bools, Floats, Ints
+from qlterm.worlds.model import Floats
 from qlterm.worlds.world import World
 from qlterm.worlds.wrapping import Env
 
-Ending = Literal["budget", "tolerance"]
-Holds = Literal["q", "values", "policy"]
 REAL_STEP_COST = 500  # of a step through Python, in steps of compiled Q-learning
 
 
-class Run:
-    """A table, and all that it takes to go on learning it. Only `learning` and `storage` read its `cursor`."""
+class Run(Standing):
+    """A table, and all that it takes to go on learning it."""
 
     tailored = True  # see `engine_of`
     gauge: Gauge | None = None  # that a comparison has put on it, with its arrays in `memory`
@@ -60,184 +57,21 @@ class Run:
         self.totals = np.zeros((records.BINS, records.COLUMNS))
         self.recent = np.zeros(records.RECENT)
         self.report = records.write_report(None)
-        self.path = fresh_path(world)  # see `engines`
+        self.path = fresh_path(world)
         self.watch = Watch(self.q.copy())
-        self.steered = q is not None  # whether it takes more than the options to repeat this run
+        self.steered = q is not None
         self.stepped = False  # whether any step went through `env.step`, and so cannot be replayed
-        self._made_from = made_from
+        self.made_from = made_from
         self._stepper: Stepper | None = None
         self._drop_episode()
         self._restart_exploring()
 
-    # Where it stands
-
-    @property
-    def step(self) -> int:
-        return int(self.cursor["step"][0])
-
-    @property
-    def episode(self) -> int:
-        """Episodes finished."""
-        return int(self.cursor["episode"][0])
-
-    @property
-    def time(self) -> int:
-        """Steps into the present episode."""
-        return int(self.cursor["time"][0])
-
-    @property
-    def lasted(self) -> int:
-        """The steps of the episode before."""
-        return int(self.cursor["lasted"][0])
-
-    @property
-    def state(self) -> int:
-        """Where the agent stands. Before its first step, that is a start."""
-        if (state := int(self.cursor["state"][0])) >= 0:
-            return state
-        return self.world.model.likeliest_start if self.world.model else -1
-
-    @property
-    def epsilon(self) -> float | None:
-        """The chance of a random move now; None if that is not how it explores."""
-        return None if self.explorer.in_place_of_epsilon else float(self.cursor["epsilon"][0])
-
-    @property
-    def wins(self) -> int:
-        return int(self.cursor["wins"][0])
-
-    @property
-    def rewarded(self) -> bool:
-        """Whether it has seen any reward but 0."""
-        return bool(self.cursor["rewarded"][0])
-
-    @property
-    def last(self) -> Report | None:
-        return records.read_report(self.report)
-
-    @property
-    def history(self) -> History:
-        history = History.of(self.totals, self.recent, self.episode, int(self.cursor["shift"][0]))
-        return history if self.world.has_wins else replace(history, wins=np.full_like(history.wins, np.nan))
-
-    @property
-    def trail(self) -> Floats | None:
-        """In a continuous world, the observations of this episode so far, or of the one that has just ended."""
-        if not self.world.numbering.ranges or self.state < 0:
-            return None
-        ended = self.time == 0 and self.last is not None and self.last.flags != 0
-        return episode_in(self.path, self.lasted if ended else self.time, ended)
+    # Training
 
     @property
     def env(self) -> Env | None:
         """The environment that it is stepping, if it is."""
         return self._stepper.env if self._stepper else None
-
-    @property
-    def note(self) -> str:
-        """What the user should know of its world and its method."""
-        return f"{self.world.note} {self.method.note}".strip()
-
-    # What it has learned
-
-    @property
-    def predicts(self) -> bool:
-        """Whether it follows a fixed policy, and learns that one's state values."""
-        return predicts(self.settings)
-
-    @property
-    def policy(self) -> Ints:
-        """The action in each state that it prefers; of a fixed policy, the likeliest."""
-        actions: Ints = greedy_actions(self.chances() if self.predicts else self.q)
-        return actions
-
-    @property
-    def played(self) -> Ints | Floats:
-        """What is played back and scored: an action for each state, or a fixed policy's chances."""
-        return self.chances() if self.predicts else self.policy
-
-    def chances(self, epsilon: float = 0.0) -> Floats:
-        """The policy as the chance of each action, when that share of its moves is random."""
-        if self.predicts:
-            return among_the_allowed(self._weights, is_allowed(self.q))
-        return greedy(self.q, epsilon)
-
-    @property
-    def _weights(self) -> Floats:
-        fixed = self.settings["policy"]
-        return fixed.chances if isinstance(fixed, Given) else np.ones(self.world.shape)
-
-    @property
-    def known(self) -> Bools:
-        """The states that were tried here, or whose values came with an imported table."""
-        tried: Bools = np.einsum("sa->s", self.visits) > 0
-        return tried | prefers(self.q) if self.steered else tried
-
-    @property
-    def has_bonus(self) -> bool:
-        """Whether it learns from more than the world's rewards."""
-        return self.method.adds_bonus(self.settings)
-
-    @property
-    def blank(self) -> bool:
-        """Whether the table holds nothing learned, here or elsewhere."""
-        return self.step == 0 and not self.steered
-
-    @property
-    def imported(self) -> bool:
-        """Whether it is a table from elsewhere, which has taken no step here."""
-        return self.step == 0 and self.steered
-
-    @property
-    def holds(self) -> Holds:
-        """What counts in the table: all of it, each row's best value, or only each row's best action."""
-        if self.method.aim is Aim.PREFERENCES:
-            return "policy"
-        return "values" if self.predicts else self._made_from if self.imported else "q"
-
-    # When it stops
-
-    @property
-    def progress(self) -> float:
-        """The share of training that is done, if the table stays as calm as it is."""
-        settings = self.settings
-        calm_at = None if settings.tolerance is None else self.watch.calm_since + settings.patience
-        spent = [(self.step, settings.steps), (self.episode, settings.episodes), (self.step, calm_at)]
-        return max(min(1.0, done / budget) if budget else 1.0 for done, budget in spent if budget is not None)
-
-    @property
-    def ending(self) -> Ending | None:
-        """Why training is over, if it is."""
-        settings, step = self.settings, self.step
-        if self.watch.stands_still(settings, step):
-            return "tolerance"
-        return "budget" if step >= settings.last_step or self.episode >= settings.last_episode else None
-
-    @property
-    def settled(self) -> bool:
-        """Whether its own estimate of the start's worth has stopped moving. Preferences hold no estimate."""
-        if self.ending == "tolerance":
-            return True
-        if not (self.rewarded and self.watch.earlier.step):
-            return False
-        return self.holds == "policy" or self.watch.is_steady(self.q, self._estimate())
-
-    def _look(self) -> None:
-        step, tolerance = self.step, self.settings.tolerance
-        if not math.isfinite(written := self.report["new"][0]):
-            raise QltermError(f"By step {step:,}, {self.method.title} was writing {written} into the table.")
-        if stopping.is_mark(step):
-            self.watch = self.watch.marked(Mark(step, self._estimate()))
-        looks = tolerance is not None and step == stopping.latest_look(self.settings, step)
-        if looks and (not self.rewarded or self.watch.has_moved(self.q, tolerance or 0.0)):
-            self.watch = self.watch.anchored(self.q, step)
-
-    def _estimate(self) -> float:
-        weights = self.world.model.start if self.world.model else self.visits.sum(axis=1) / max(1, self.step)
-        rows = np.flatnonzero(weights)
-        return float((weights[rows] * self.q[rows].max(axis=1)).sum())
-
-    # Training
 
     @property
     def cost(self) -> int:
@@ -311,6 +145,16 @@ class Run:
             self._train(Stop(min(last_step, pause), last_episode))
             self.world = self.world.at(self.step)
             self._look()
+
+    def _look(self) -> None:
+        step, tolerance = self.step, self.settings.tolerance
+        if not math.isfinite(written := self.report["new"][0]):
+            raise QltermError(f"By step {step:,}, {self.method.title} was writing {written} into the table.")
+        if stopping.is_mark(step):
+            self.watch = self.watch.marked(Mark(step, self.estimate()))
+        looks = tolerance is not None and step == stopping.latest_look(self.settings, step)
+        if looks and (not self.rewarded or self.watch.has_moved(self.q, tolerance or 0.0)):
+            self.watch = self.watch.anchored(self.q, step)
 
     def drive(self, action: int) -> None:
         """Take one step that a person chose."""
@@ -437,7 +281,7 @@ class Run:
     def _fresh_memory(self) -> dict[str, NDArray[Any]]:
         memory = {name: allocate(declared, self.q) for name, declared in self.declared_memory().items()}
         if self.predicts:
-            memory["chances"][:] = self._weights
+            memory["chances"][:] = self.weights
         return memory
 
     def _fresh_table(self) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qlterm.errors import QltermError
-from qlterm.learning.run import Holds
+from qlterm.learning.standing import Holds
 from qlterm.storage.actions import ARROWS, Columns, Names, action_named
 from qlterm.storage.pickles import plain
 from qlterm.storage.sheets import Listed, MisfitError, Sheet

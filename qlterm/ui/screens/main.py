@@ -268,7 +268,7 @@ class Main(LabScreen):
         self.app.push_screen(race_menu(self, self.open_book))
 
     def open_book(self) -> None:
-        from qlterm.ui.screens.dialogs.book import BookMenu
+        from qlterm.ui.screens.book import BookMenu
 
         self.app.push_screen(BookMenu(self))
 
