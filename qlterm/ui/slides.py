@@ -11,7 +11,7 @@ from rich.color import Color
 from rich.style import Style
 
 from qlterm.errors import QltermError, printable
-from qlterm.ui.glyphs import BRAILLE, DOTS, to_ascii
+from qlterm.ui.glyphs import BRAILLE, DOTS
 from qlterm.ui.lines import Line, length, span
 from qlterm.ui.palette import palette_for
 from qlterm.ui.setup import TRUE_COLOUR
@@ -19,14 +19,13 @@ from qlterm.ui.widgets.board import Board
 from qlterm.ui.widgets.drawings import drawing_of
 from qlterm.worlds.layouts import BinnedView, GraphView
 from qlterm.worlds.maps import MAX_SIDE
-from qlterm.worlds.views import WAYS, ArmsView, BlackjackView, LineView, LotsView
+from qlterm.worlds.views import ArmsView, BlackjackView, LineView, LotsView
 
 PAPER, INK = "#ffffff", "#262626"
 WIDEST = 4200  # pixels
 CELL = 18  # pixels across, where that keeps within it; a cell is twice as high
-PIECE = re.compile(r"[←↓→↑]|-?[\d.]\S*|[^\s←↓→↑]+(?: [^\s←↓→↑]+)*")  # an arrow, a number or a phrase
+LETTER_WIDTH = 0.602  # of the font's size
 DRAWN = re.compile("[▀▄\u2800-\u28ff]")  # half blocks and Braille, which become patches
-HEADS = str.maketrans("◀▼▶▲", "←↓→↑")
 
 
 class Patch(NamedTuple):
@@ -132,28 +131,19 @@ def _svg(shapes: list[Patch | Words], width: int, height: int, cell: int) -> byt
 
 
 def _png(shapes: list[Patch | Words], width: int, height: int, cell: int) -> bytes:
-    """Pillow's own font has no arrows, so those are drawn."""
+    """Pillow's own font has no arrows, so this takes the one that comes with matplotlib."""
+    from matplotlib import get_data_path
     from PIL import Image, ImageDraw, ImageFont
 
     image = Image.new("RGB", (width * cell, 2 * height * cell), PAPER)
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(1.65 * cell)
+    files = (f"{get_data_path()}/fonts/ttf/DejaVuSansMono{weight}.ttf" for weight in ("", "-Bold"))
+    draw, fonts = ImageDraw.Draw(image), [ImageFont.truetype(file, cell / LETTER_WIDTH) for file in files]
     for shape in shapes:
         left, top = shape.x * cell, shape.y * cell
         if isinstance(shape, Patch):
             draw.rectangle((left, top, left + shape.width * cell - 1, top + shape.height * cell - 1), shape.colour)
             continue
-        for word in PIECE.finditer(shape.text.translate(HEADS)):
-            x, y = left + (word.start() + word.end()) * cell / 2, top + cell
-            if word[0] in WAYS:
-                down, right = (way * cell / 2 for way in WAYS[word[0]])
-                draw.polygon(
-                    [(x + right, y + down), (x - right + down, y - down + right), (x - right - down, y - down - right)],
-                    shape.colour,
-                )
-            else:
-                place, anchor = ((left + word.start() * cell, y), "lm") if len(word[0]) > 8 else ((x, y), "mm")
-                draw.text(
-                    place, to_ascii(word[0]), shape.colour, font, anchor, stroke_width=cell / 40 if shape.bold else 0
-                )
+        for word in re.finditer(r"\S+", shape.text):
+            draw.text((left + word.start() * cell, top + cell), word[0], shape.colour, fonts[shape.bold], "lm")
     image.save(file := io.BytesIO(), "png")
     return file.getvalue()

@@ -28,7 +28,7 @@ def still(run: Run, overlay: str, suffix: str) -> bytes:
         raise QltermError("This table has taken no step here, so it has no visits to show.")
     board = Board(
         world.view,
-        replace(Trainee(run).scene(), state=-1, path=None, text="", lit=()),
+        replace(Trainee(run).scene(), state=-1, path=None, text="", lit=(), move=None, changed=frozenset()),
         overlay,
         page=model.likeliest_start if model else 0,
         visits=run.visits,

@@ -41,7 +41,7 @@ class ArmBars(Drawing):
         cells[self._cell(0)] = span("│", palette.track)
         doubt = 1.96 / math.sqrt(self.pulls[arm]) if self.pulls[arm] else math.inf
         for cell in range(self._cell(estimate - doubt), self._cell(estimate + doubt) + 1):
-            cells[cell] = span("━", palette.accent) if self.pulls[arm] else span("╌", palette.track)
+            cells[cell] = span("━", palette.accent) if self.pulls[arm] else span("·", palette.track)
         cells[self._cell(estimate)] = span("●", palette.gold)
         if not self.board.secret:
             hit = self._cell(self.means[arm]) == self._cell(estimate)

@@ -14,7 +14,7 @@ from qlterm.ui.lines import Line, compact, fixed, span, told
 from qlterm.ui.palette import COLDEST, WARMEST, Palette
 from qlterm.worlds.layouts import BinnedView
 from qlterm.worlds.model import Bools, Floats, Ints
-from qlterm.worlds.views import View
+from qlterm.worlds.views import ArmsView, LineView, LotsView, View
 
 # What can be laid over a board, each with its title. The key v calls them views.
 OVERLAYS = {"arrows": "arrows", "values": "values", "q": "Q-values", "visits": "visits", "wrong": "wrong arrows"}
@@ -49,6 +49,8 @@ def overlay_title(view: View, overlay: str, preferences: bool) -> str:
     """A map of bins has no room for each move's value, and shows the best move in its place."""
     if overlay == "q" and isinstance(view, BinnedView):
         return "best actions"
+    if overlay == "arrows" and isinstance(view, ArmsView | LineView | LotsView):
+        return "policy" if isinstance(view, LotsView) else "values"
     return "preferences" if preferences else OVERLAYS[overlay]
 
 

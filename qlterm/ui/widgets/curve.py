@@ -132,4 +132,4 @@ def why_they_differ(frame: Frame) -> str:
     if exact.expected_return - recent <= clearly:
         return ""
     learned = exact.optimal_return - exact.expected_return <= clearly
-    return "less, as some moves are random" if learned else "less, as it tries things out"
+    return "less, as some moves are random" if learned and frame.progress.epsilon else "less, as it tries things out"

@@ -8,7 +8,7 @@ from qlterm.learning.method import Lit
 BRIGHT, DIM = 0.4, 0.08  # strengths of a trace, at which its colour changes
 INVISIBLE = 0.01
 RANKED = 9  # of a queue
-LEGENDS = {"trace": "• trace", "credit": "+ learned", "dream": "z dreamt", "queued": "1 queued"}
+LEGENDS = {"trace": "• trace", "credit": "+ learned", "dream": "z dreamt", "queued": "#1 queued"}
 
 
 class Glow(NamedTuple):
@@ -23,7 +23,7 @@ def glows(lit: Sequence[Lit]) -> dict[int, Glow]:
     found: dict[int, Glow] = {}
     queued = [one for one in lit if one.why == "queued"][:RANKED]
     for rank, one in reversed(list(enumerate(queued, 1))):
-        found[one.state] = Glow("queued", str(rank))
+        found[one.state] = Glow("queued", f"#{rank}")
     for state, _, why, strength in sorted(lit, key=lambda one: one.strength):
         if why == "dream":
             found[state] = Glow("dream", "z")

@@ -120,7 +120,7 @@ class Tiles(Drawing):
         if not self.pictured and state == board.scene.state >= 0:
             face = face._replace(agent=AGENT[board.scene.mood] if window.width >= (13 if self.edged else 5) else "@")
         if glow := self.glows.get(state):
-            sign = Tag(TOP, ((glow.sign, None),), "<")
+            sign = Tag(TOP, ((glow.sign[-max(1, window.width - 2) :], None),), "<")
             tags = (sign,) if window.width > 2 or (self.palette.flat and not face.agent) else ()
             face = face._replace(scenery=scenery._replace(glow=glow.paper), number="", tags=tags)
         if tile.kind not in WALKABLE:
