@@ -47,7 +47,7 @@ def same_rows(it: Evidence) -> Finding | None:
 def hardly_written(it: Evidence) -> Finding | None:
     """Few rows prefer any action. Where those rows are tells why."""
     q = it.run.q
-    live = it.model.live
+    live = it.run.world.ever_live
     start = it.model.start > 0
     written = prefers(q)
     count = int((written & live).sum())
@@ -78,12 +78,12 @@ def hardly_written(it: Evidence) -> Finding | None:
 
 def written_endings(it: Evidence) -> Finding | None:
     """Rows in which no move is ever made have changed, while others like them have not: so it is no random start."""
-    written = prefers(it.run.q[~it.model.live])
+    written = prefers(it.run.q[~it.run.world.ever_live])
     return _written_endings(it) if written.any() and not written.all() and has_values(it) and not it.optimal else None
 
 
 def _written_endings(it: Evidence) -> Finding:
-    states = np.flatnonzero(~it.model.live & prefers(it.run.q))
+    states = np.flatnonzero(~it.run.world.ever_live & prefers(it.run.q))
     goals = np.intersect1d(states, it.model.next_state[it.model.won & it.model.possible])
     state = it.run.world.label(int((goals if len(goals) else states)[0]))
     row = f"The goal's own row, {state}," if len(goals) else f"The row of state {state}"

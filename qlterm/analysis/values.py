@@ -8,6 +8,7 @@ from qlterm.analysis.finding import Finding, Mend, amount, percent, scored
 from qlterm.analysis.mends import afresh, offer
 from qlterm.analysis.reading import LOOSE, fitting_gamma, is_policy, on_its_way, reading_at
 from qlterm.learning.policies import greedy, taken
+from qlterm.words import counted
 
 EXACT = 0.01  # of the largest optimal value: an error that two decimals can cause
 RIGHT = 0.05  # the relative error of values that count as learned
@@ -118,7 +119,7 @@ def short(it: Evidence) -> Finding:
             f"Without exploring it {it.gap}. But to an agent that explores at ε {USUAL_EPSILON} it is worth {own}, "
             f"and the optimal policy only {bold}.",
         )  # fmt: skip
-    detail = f"Of its arrows, {it.wrong_arrows:,} differ from an optimal policy's at γ {it.gamma:g}."
+    detail = f"It differs from an optimal policy at γ {it.gamma:g} in {counted(it.wrong_arrows, 'arrow')}."
     if it.value_error is not None and has_values(it):
         detail += f" Its values are off by up to {amount(it.value_error, 2)}."
     detail += " The table alone does not tell whether it had too little training or a faulty update."

@@ -14,9 +14,11 @@ from qlterm.learning.options import checked
 from qlterm.learning.policies import greedy
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.learning.run import Run
+from qlterm.learning.settings import MOST
 from qlterm.learning.standing import Holds
 from qlterm.storage.actions import Columns, action_named, spelled
 from qlterm.storage.fitting import Fitted
+from qlterm.words import counted
 from qlterm.worlds.layouts import PlainView
 from qlterm.worlds.model import Floats
 from qlterm.worlds.views import BlackjackView
@@ -38,7 +40,8 @@ class WhichOrderError(QltermError):
 
 
 def adopt(table: Fitted, world: World, gamma: float | None = None) -> Policy:
-    """Without `gamma`, it is the one that the table fits."""
+    """Without `gamma`, it is the one that the table fits. In a world that changes, it stands in the last map."""
+    world = world.pinned().at(MOST)
     q, holds, note = _as_q(table, world, USUAL_GAMMA)
     notes = [note, _on_gaps(table, world)]
     model = world.model if world.model and world.model.allowed.all() else None  # no fit allows for -inf
@@ -73,7 +76,11 @@ def _as_q(table: Fitted, world: World, gamma: float) -> tuple[Floats, Holds, str
     if is_policy(numbers):
         return numbers, "policy", "Each row adds up to 1, so it is read as a policy. Its likeliest actions are scored."
     if beside is not None and (count := int(((beside > 0) & (numbers < numbers.max(axis=1, keepdims=True))).sum())):
-        return numbers, "q", f"The Q-table is scored. The policy beside it takes a worse action in {count:,} states."
+        return (
+            numbers,
+            "q",
+            f"The Q-table is scored. The policy beside it takes a worse action in {counted(count, 'state')}.",
+        )
     return numbers, "q", ""
 
 

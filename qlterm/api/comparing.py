@@ -60,7 +60,8 @@ def plan(
         recipe = EXPERIMENTS[experiment]
         own = {} if configurations else recipe.get("vary", {})
         if not configurations and "configurations" in recipe:
-            kept = [{k: v for k, v in one.items() if k not in options} for one in recipe["configurations"]]
+            taken = {*options, *map(python_name, vary or {})}
+            kept = [{k: v for k, v in one.items() if k not in taken} for one in recipe["configurations"]]
             configurations = [one for place, one in enumerate(kept) if one not in kept[:place]]
         vary = {name: values for name, values in own.items() if name not in options} | dict(vary or {})
         options = experiment_options(experiment, options)

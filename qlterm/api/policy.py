@@ -148,9 +148,10 @@ class Policy:
             files.write(path, saves.encode(self.run, self.headline()), replace=replace)
 
     def export(self, path: File, *, replace: bool = True) -> None:
-        """Write just the table, as `.csv`, `.npy` or `.json`."""
+        """Write just the table, as `.csv`, `.npy` or `.json`. Under a fixed policy, that is its state values."""
         path = Path(path).expanduser()
-        files.write(path, exports.export(self.q, self.world, path.suffix.lower()), replace=replace)
+        table = self.v if self.run.predicts else self.q
+        files.write(path, exports.export(table, self.world, path.suffix.lower()), replace=replace)
 
     def headline(self) -> str:
         """The greedy policy's exact score in two words, for lists of saves. Empty unless that is quick to find."""
@@ -205,6 +206,7 @@ def moved(policy: Policy, world: World, gamma: float | None = None) -> Policy:
     """A copy in `world`: the whole run if that and γ are its own, or else the table at the start of a new one."""
     gamma = policy.settings.gamma if gamma is None else checked({"gamma": gamma})["gamma"]
     if not world.is_like(policy.world) or gamma != policy.settings.gamma:
+        world = world.at(policy.world.recipe.since)
         run = Run(world, policy.run.options | {"gamma": gamma, "initial_q": 0.0}, policy.q, policy.run.holds)
         return Policy(run, policy.notes)
     run = policy.run.copy()

@@ -15,6 +15,7 @@ from qlterm.api.figures import Plot, Plotted, figure_of
 from qlterm.api.policy import File
 from qlterm.errors import QltermError
 from qlterm.learning.batch import GoOn
+from qlterm.learning.catalog import on_idle
 from qlterm.learning.methods import METHODS
 from qlterm.learning.records import LENGTHS, RETURNS
 from qlterm.learning.settings import SYMBOLS
@@ -104,8 +105,11 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
-        """On its methods."""
-        return list(dict.fromkeys(filter(None, (entrant.run.method.note for entrant in self.entrants))))
+        """On its methods, and on what is varied in vain."""
+        notes = [entrant.run.method.note for entrant in self.entrants]
+        varied = {name for entrant in self.entrants for name in entrant.varied}
+        notes.append(on_idle(varied, (entrant.run.settings for entrant in self.entrants)))
+        return list(dict.fromkeys(filter(None, notes)))
 
     @property
     def unasked(self) -> list[str]:
@@ -164,7 +168,8 @@ class Comparison:
             if read and variant.reading and variant.readings:
                 if read == ["earnings"]:
                     columns = {"step": variant.reading.at, "runs": variant.readings.count}
-                columns |= {READ_AS[read[0]]: variant.readings.mean, f"{read[0]}_band": variant.readings.band}
+                column = READ_AS[read[0]]
+                columns |= {column: variant.readings.mean, f"{column.partition('_')[2]}_band": variant.readings.band}
             for point in zip(*(column.tolist() for column in columns.values()), strict=True):
                 yield own | dict(zip(columns, point, strict=True))
 

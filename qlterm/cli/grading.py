@@ -39,7 +39,13 @@ class Grade:
 
     @property
     def notes(self) -> list[str]:
-        return [note for note in (self.policy.world.note, *self.policy.notes) if note]
+        return [note for note in (self.policy.world.note, *self.assumed) if note]
+
+    @property
+    def assumed(self) -> list[str]:
+        """How the file was read, and in which form of its world."""
+        policy = self.policy
+        return [*policy.notes, policy.world.which] if policy.run.imported and policy.world.which else policy.notes
 
     def document(self) -> dict[str, Any]:
         names = {"world": self.policy.world.name, "title": self.found.world}
@@ -107,8 +113,8 @@ def _show_one(path: Path, grade: Grade, as_json: bool, world: list[str]) -> None
         emit(grade.document())
         return
     say(f"{path.name} on {found.world}", "bold")
-    if policy.notes:
-        say(" ".join(policy.notes), "dim")
+    if grade.assumed:
+        say(" ".join(grade.assumed), "dim")
     won = "" if found.success is None else f"; won {percent(found.success)}"
     say(f"Mean reward {found.mean_reward:.2f} ± {found.std_reward:.2f} over {found.episodes:,} episodes{won}.")
     show_arrows(policy)

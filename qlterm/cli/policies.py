@@ -19,11 +19,13 @@ from qlterm.api.training import prepare, slices
 from qlterm.cli.output import emit, progress_bar, say, warn
 from qlterm.cli.reports import show_finding, show_training, world_words
 from qlterm.errors import QltermError
+from qlterm.learning.catalog import on_idle
 from qlterm.learning.options import checked
 from qlterm.learning.presets import USUAL_GAMMA
 from qlterm.storage.exports import PICTURES
 from qlterm.storage.files import check_writable
 from qlterm.storage.library import is_saved_policy
+from qlterm.words import counted
 from qlterm.worlds.catalog import described, open_world
 from qlterm.worlds.programs import names_a_program
 
@@ -40,7 +42,8 @@ def run_train(
         np.random.seed(seed % 2**32)
     policy = prepare(world, resume, **options)
     _ = policy.world.env  # refuses a save whose environment cannot be made here
-    for note in filter(None, (policy.run.note, *policy.notes)):
+    given = [name for name, value in options.items() if value is not None]
+    for note in filter(None, (policy.run.note, *policy.notes, on_idle(given, [policy.settings]))):
         warn(note)
     if resume and policy.run.ending:
         warn(f"{resume} has finished its training. Add --episodes or --steps to train it further.")
@@ -143,7 +146,9 @@ def run_export(
     if policy.run.imported and policy.run.holds != "q":
         warn(" ".join(policy.notes))
     policy.export(out, replace=force)
-    say(f"Wrote {out}: {policy.q.shape[0]:,} states by {policy.q.shape[1]} actions, for {policy.world.title}.")
+    states, actions = counted(policy.q.shape[0], "state"), counted(policy.q.shape[1], "action")
+    table = f"the values of {states}" if policy.run.predicts else f"{states} by {actions}"
+    say(f"Wrote {out}: {table}, for {policy.world.title}.")
 
 
 def list_worlds(as_json: bool) -> None:

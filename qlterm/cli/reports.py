@@ -122,7 +122,7 @@ def _show_page(view: View, state: int, known: Bools, choices: Ints) -> None:
 def show_exact(exact: Exact, policy: Policy) -> None:
     say(f"{'Exact':<16}{'success':>9}{'return':>11}{f'value (γ {policy.settings.gamma:g})':>18}", "dim")
     for name, success, gain, value in (
-        ("greedy policy", exact.success, exact.expected_return, exact.value),
+        ("fixed policy" if policy.run.predicts else "greedy policy", exact.success, exact.expected_return, exact.value),
         ("optimal policy", exact.optimal_success, exact.optimal_return, exact.optimal_value),
     ):
         wins = "–" if success is None else f"{success:.4f}"

@@ -29,9 +29,9 @@ def run_solve(
         if out.suffix.lower() not in PICTURES:
             is_export(out)
         check_writable(out, replace=force)
-    place = open_audited(world, **options)
-    if place.note and place.model:
-        warn(place.note)
+    place = open_audited(world, **options).pinned()
+    for note in filter(None, (place.note if place.model else "", place.which)):
+        warn(note)
     found = solve(place, gamma, tolerance, policy=policy, sweeps=sweeps)
     if as_json:
         lists = {name: getattr(found, name).tolist() for name in ("q", "v", "policy")}

@@ -36,6 +36,8 @@ class Draft:
     max_steps: int | None = None
     labels: dict[str, str] = field(default_factory=dict)
     more: dict[str, Any] = field(default_factory=dict)  # a world file's other keys, which the editor leaves alone
+    since: int = 0  # in a world that changes: the step from which `rows` hold
+    first: tuple[str, ...] = ()  # and the map that it begins with, if that is another
 
     @classmethod
     def of(cls, world: World) -> "Draft":
@@ -45,6 +47,8 @@ class Draft:
             args: dict[str, Any] = recipe.args | {"rows": tuple(recipe.args["rows"]), "wind": world.view.wind}
             args.pop("render_mode", None)
             edited = {name: args.pop(name) for name in EDITED if name in args}
+            if recipe.since:
+                edited |= {"since": recipe.since, "first": edited["rows"], "rows": world.view.rows}
             return cls(
                 world.name, gamma=recipe.gamma, max_steps=recipe.max_steps, labels=recipe.labels, more=args, **edited
             )
@@ -125,9 +129,12 @@ class Draft:
     def grid_recipe(self) -> Recipe:
         args = {"rows": list(self.rows), "success_rate": self.success_rate, "step_reward": self.step_reward}
         args |= {"wind": list(self.wind)} if self.wind else {}
-        return Recipe(
-            self.name, GRID, args | {"tiles": self.tiles} | self.more, self.max_steps, self.gamma, self.labels
-        )
+        args |= {"tiles": self.tiles} | self.more
+        if self.since:
+            edited = {"step": self.since, "rows": list(self.rows)}
+            changes = [edited if change["step"] == self.since else change for change in self.more["changes"]]
+            args |= {"rows": list(self.first), "changes": changes}
+        return Recipe(self.name, GRID, args, self.max_steps, self.gamma, self.labels, since=self.since)
 
     def world(self) -> World:
         """Refused if no goal can be reached."""

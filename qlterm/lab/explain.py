@@ -133,7 +133,8 @@ def _worked_out(world: World, sweep: Sweep, state: int, action: int) -> str:
     ways = model.outcomes(state, action)
     carried = np.bincount(model.next_state[ways], model.carry[ways])
     following = sorted(np.flatnonzero(carried).tolist(), key=lambda next_state: -carried[next_state])
-    values = [term(sweep.before[next_state]) for next_state in following[:SUMMED]]
+    shown = SUMMED - (len(following) > SUMMED)  # the dots take the room of one
+    values = [term(sweep.before[next_state]) for next_state in following[:shown]]
     terms = [f"{carried[at]:.2g}×{value}" for at, value in zip(following, values, strict=False)]
     future = f"({' + '.join(terms)}{' + …' * (len(following) > SUMMED)})"
     future = future if len(following) > 1 or 0 < carried.sum() < 1 else values[0] if values else "0"

@@ -380,8 +380,10 @@ class Lab:
         """Go on with other settings, or in another world of the same shape."""
         run = self.run.copy()
         run.retune(changes, world)
-        planner = self.planner
+        planner, wiped = self.planner, self.run.step > 0 and run.holds_other_than(self.run)
         self._go_on_with(run)
+        if wiped:
+            self.notice = Notice("That takes another kind of table, so this one starts blank.")
         if planner:
             self.solve(planner.problem.plan, like=planner)
 

@@ -46,7 +46,8 @@ class Planner(Learner):
         self.problem, self.run = problem, run
         self.evaluates = problem.plan in (Plan.EVALUATE_RANDOM, Plan.EVALUATE_OWN)
         self.name = "policy evaluation" if self.evaluates else problem.plan.value
-        self.home = Run(problem.world, {"gamma": problem.gamma, "initial_q": 0.0, "seed": run.settings.seed})
+        options = {"gamma": problem.gamma, "initial_q": 0.0, "seed": run.settings.seed}
+        self.home = Run(problem.world, options, np.zeros(problem.world.shape))
         assert self.home.world.model is not None
         self.model = self.home.world.model.truth
         self.rows = slice(problem.world.shape[0])  # the states that the table tells apart

@@ -1,9 +1,11 @@
 """All the settings that there are now: the common ones, and those of every method and way of acting."""
 
+from collections.abc import Iterable
+
 from qlterm.learning.exploration import EXPLORERS, Explorer
 from qlterm.learning.methods import METHODS
 from qlterm.learning.prediction import FOLLOWING, LEARNED
-from qlterm.learning.settings import COMMON, SYMBOLS, Setting, Settings
+from qlterm.learning.settings import COMMON, SYMBOLS, Setting, Settings, spelled_option
 
 
 def known_settings() -> dict[str, Setting]:
@@ -48,11 +50,20 @@ def in_effect(settings: Settings) -> list[str]:
     return [name for name in known_settings() if (name in COMMON or name in own) and name not in idle]
 
 
+def on_idle(names: Iterable[str], runs: Iterable[Settings]) -> str:
+    """A note on those of the named settings that make a difference to none of the runs, if there are any."""
+    idle = set(names) & known_settings().keys()
+    for settings in runs:
+        if not (idle := idle.difference(in_effect(settings))):
+            return ""
+    return f"Of no effect with this method and way of exploring: {', '.join(sorted(map(spelled_option, idle)))}."
+
+
 def summary(settings: Settings) -> str:
     """The numbers that shape learning, in one line."""
     alpha, epsilon = f"α {settings.alpha:g}", f"ε {settings.epsilon:g}"
     if settings.alpha_visits:
-        alpha += f", halving after {settings.alpha_visits:g} tries"
+        alpha += f", halving after {settings.alpha_visits:g} {'try' if settings.alpha_visits == 1 else 'tries'}"
     if settings.fading:
         epsilon += f" to {settings.epsilon_min:g} by ×{settings.epsilon_decay:.7g}"
     if (explorer := explorer_of(settings)).in_place_of_epsilon:

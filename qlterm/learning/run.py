@@ -43,9 +43,12 @@ class Run(Standing):
     gauge: Gauge | None = None  # that a comparison has put on it, with its arrays in `memory`
 
     def __init__(self, world: World, options: Options, q: Floats | None = None, made_from: Holds = "q") -> None:
-        """`q` is a table to start from, in place of the settings' initial value."""
+        """`q` is a table to start from, in place of the settings' initial value.
+
+        In a world that changes, such a table stands in the map that it is given until it takes a step.
+        """
         self.options = seeded(options)
-        self.world = world = world.for_seed(self.options["seed"])
+        self.world = world = (world.at(0) if q is None else world).for_seed(self.options["seed"])
         self.use(resolve(world, self.options))
         self.q = self._fresh_table() if q is None else np.array(q, np.float64, order="C")
         self._take_masks()
@@ -167,6 +170,7 @@ class Run(Standing):
         self.report["driven"] = True
 
     def _train(self, stop: Stop) -> None:
+        self.world = self.world.at(self.step)
         if self.world.dynamics.compiled:
             self.loop()(*stop, *NO_ARRIVAL)
             return
@@ -188,8 +192,7 @@ class Run(Standing):
     def retune(self, changes: Options, world: World | None = None) -> None:
         """Change options, where None hands one back to the preset, or the world for one of the same shape.
 
-        The budget starts afresh. The table stays, unless it changes in what it holds: moves' values, states' values
-        or preferences.
+        The budget starts afresh. The table stays, unless it changes in kind.
         """
         before = copy.copy(self)
         kept = {} if changes.keys() & {"episodes", "steps"} else self.options
@@ -206,7 +209,7 @@ class Run(Standing):
             settings = replace(before.settings, **{name: settings[name] for name in BUDGET})
         self.use(settings)
 
-        if len({(run.method.aim is Aim.PREFERENCES, run.predicts) for run in (self, before)}) > 1:
+        if self.holds_other_than(before):
             untouched[:] = True
             self.visits[:] = 0
         elif world and world.model:
@@ -225,10 +228,14 @@ class Run(Standing):
             self.report["changed_state"] = -1  # the last update cannot be explained by the new settings
         self.watch = self.watch.anchored(self.q, self.step)
 
+    def holds_other_than(self, other: "Run") -> bool:
+        """Whether their tables differ in kind: moves' values, states' values or preferences."""
+        return len({(run.method.aim is Aim.PREFERENCES, run.predicts) for run in (self, other)}) > 1
+
     def place(self, world: World) -> None:
         """Go on in the same world made again, of which more may be known than when the run was stored."""
         before = self.declared_memory()
-        self.world = world.at(self.step)
+        self.world = world.at(self.step or self.world.recipe.since)
         for name, declared in self.declared_memory().items():
             if declared != before[name] and not declared.any_depth:  # it goes by the step limit, which is now known
                 self.memory[name] = allocate(declared, self.q)

@@ -16,7 +16,7 @@ PICTURES = (".svg", ".png")  # of the board, which `ui.slides` draws
 
 
 def export(q: Floats, world: World, suffix: str) -> bytes:
-    """The table with every digit, so that it reads back unchanged."""
+    """The table with every digit, so that it reads back unchanged. With one axis, it is of state values."""
     if suffix == ".npy":
         np.save(binary := io.BytesIO(), q)
         return binary.getvalue()
@@ -28,6 +28,7 @@ def export(q: Floats, world: World, suffix: str) -> bytes:
             f"`qlterm export` also draws the board, as {' or '.join(PICTURES)}."
         )
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["state", *map(column_name, world.view.actions)])
-    writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(q.tolist()))
+    writer.writerow(["state", *(map(column_name, world.view.actions) if q.ndim > 1 else ["value"])])
+    rows = q.reshape(len(q), -1).tolist()
+    writer.writerows([world.numbering.label(state), *row] for state, row in enumerate(rows))
     return text.getvalue().encode()

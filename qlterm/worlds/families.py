@@ -54,6 +54,14 @@ class Family:
         """Its arguments in a run with that seed, if each run gets a world of its own."""
         return args
 
+    def pinned(self, args: dict[str, Any]) -> dict[str, Any]:
+        """Its arguments, such that every run gets this very world."""
+        return args
+
+    def which(self, args: dict[str, Any]) -> str:
+        """For the user: which of its runs' worlds this is."""
+        return ""
+
     def dynamics(self, env: Any) -> Dynamics:
         """Asked only of the very class: a subclass or a wrapper may do anything in `step`."""
         return Dynamics()
@@ -276,7 +284,15 @@ class Bandits(Family):
     """The ten-armed testbed."""
 
     def for_seed(self, args: dict[str, Any], seed: int) -> dict[str, Any]:
-        return args if args.get("means") else args | {"draw": seed}
+        return args if args.get("means") or "draw" in args else args | {"seed": seed}
+
+    def pinned(self, args: dict[str, Any]) -> dict[str, Any]:
+        return args if args.get("means") else {"draw": args.get("seed", 0)} | args
+
+    def which(self, args: dict[str, Any]) -> str:
+        if args.get("means"):
+            return ""
+        return f"These are the arms of seed {self.pinned(args)['draw']}. --env-arg draw=SEED gives another run's."
 
     def dynamics(self, env: textbook.Bandit) -> Dynamics:
         return Dynamics(Arms(env.means), env.model, replayable=True)

@@ -43,8 +43,11 @@ def means_for(args: Mapping[str, Any], seed: int) -> Sequence[float]:
 class Bandit(MDP):
     """The ten-armed testbed (Section 2.3). A pull is an episode, and pays its arm's mean with a noise of 1."""
 
-    def __init__(self, arms: int = ARMS, draw: int = 0, means: Sequence[float] | None = None) -> None:
-        """Unless the `means` are given, they are drawn from the seed `draw`."""
+    def __init__(
+        self, arms: int = ARMS, draw: int | None = None, means: Sequence[float] | None = None, seed: int = 0
+    ) -> None:
+        """Unless the `means` are given, they are drawn from the seed `draw`, or else from the run's `seed`."""
+        draw = seed if draw is None else draw
         _check_count("The number of arms", arms if means is None else len(means), 2, MAX_ACTIONS)
         _check_count("draw", draw, 0, 2**63)
         self.means = drawn_arms(draw, arms) if means is None else tuple(means)

@@ -207,9 +207,23 @@ class World:
         return np.logical_or.reduce([model.live if model else np.ones(self.shape[0], bool) for model in models])  # type: ignore[no-any-return]
 
     def for_seed(self, seed: int) -> "World":
-        """As a run with that seed begins in it. Only a bandit differs: its arms are drawn from the seed."""
-        args = self.family.for_seed(self.recipe.args, seed) if self.recipe.env_id else self.recipe.args
-        return self.at(0) if args == self.recipe.args else build(replace(self.recipe, args=args))
+        """As a run with that seed meets it. Only a bandit differs: its arms are drawn from the seed."""
+        return self._with(self.family.for_seed(self.recipe.args, seed))
+
+    def pinned(self) -> "World":
+        """The same for every seed."""
+        return self._with(self.family.pinned(self.recipe.args))
+
+    def _with(self, args: dict[str, Any]) -> "World":
+        return build(replace(self.recipe, args=args)) if self.recipe.env_id and args != self.recipe.args else self
+
+    @property
+    def which(self) -> str:
+        """For the user: which of its forms this is, if it has several."""
+        if not self.changes:
+            return self.family.which(self.recipe.args)
+        since = self.recipe.since
+        return f"This world changes. This is its {f'map from step {since:,} on' if since else 'first map'}."
 
     @property
     def _identity(self) -> tuple[object, ...]:

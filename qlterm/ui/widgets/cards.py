@@ -69,7 +69,7 @@ class Cards(Drawing):
     def _chart(self, canvas: Canvas, index: int, chart: Chart) -> None:
         left, muted = index * self.block, self.palette.muted
         canvas.write(left, 0, chart.title, self.palette.bold)
-        canvas.write(left + len(chart.title), 0, " v dealer" if self.across > 1 or not index else "", muted)
+        canvas.write(left + len(chart.title), 0, " v dealer" if self.across > 1 else "/dealer", muted)
         canvas.write(left + LABEL, 1, "".join(f"{card:^{self.across}}" for card in CARDS), muted)
         for row, total in enumerate(chart.totals):
             top = HEADING + row * self.down
