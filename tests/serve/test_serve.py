@@ -71,7 +71,7 @@ def test_stopping_the_server_keeps_a_run_that_is_slow_to_score(tmp_path):
         visitor.press("w", "Choose a world")
         visitor.type("\x1b[F\rrandom:32:1\r")
         visitor.until("random:32:1")
-        visitor.type("t" + "\x1b[B" * 4 + "1\x1b[F1000000\r")
+        visitor.type("t" + "\x1b[B" * 5 + "1\x1b[F1000000\r")
         visitor.until("γ 1 ")
         visitor.press("n n n", r"step 3\b")
         assert host.stop() == 0
