@@ -90,9 +90,11 @@ def _layouts(level: Level, hand: dict[str, int], free: tuple[Spot, ...]) -> Iter
         yield ()
         return
     (name, number), *others = hand.items()
+    ways = {spot: forms(level, name, spot) for spot in free} if number else {}
     for spots in combinations(free, number):
-        for rest in _layouts(level, dict(others), tuple(spot for spot in free if spot not in spots)):
-            for these in product(*(forms(level, name, spot) for spot in spots)):
+        left = tuple(spot for spot in free if spot not in spots) if others else ()
+        for rest in _layouts(level, dict(others), left):
+            for these in product(*(ways[spot] for spot in spots)):
                 yield these + rest
 
 

@@ -20,7 +20,7 @@ from qlterm.game.goals import Demand
 from qlterm.game.lakes import shuffled
 from qlterm.game.level import Level, model_of
 from qlterm.game.logbook import Logbook
-from qlterm.game.pieces import STONES
+from qlterm.game.pieces import STONES, Answer
 
 WALLS = 3
 TRIES = 5
@@ -141,7 +141,15 @@ def _lakes(date: datetime.date) -> Iterator[Level]:
                 yield level
 
 
-def _promise(level: Level, theme: Theme) -> tuple[bool, float, bool, int]:
+class Prospect(NamedTuple):
+    """A lake, and what is foreseen of it."""
+
+    level: Level
+    promise: tuple[bool, float, bool, int]  # the more, the better a puzzle
+    best: Answer
+
+
+def _prospect(level: Level, theme: Theme) -> Prospect:
     """A lake is a good puzzle if walls seem able to do much, the best layouts need them all, and those are few.
 
     It is better still if they are not found by placing one wall after another wherever it does most.
@@ -157,16 +165,20 @@ def _promise(level: Level, theme: Theme) -> tuple[bool, float, bool, int]:
         greedy = max(more, key=lambda at: round(float(scores[at]), 6))
     gain = round(min(float(scores.max() - scores[0]), 3 * theme.gain), 6)
     needs_all = gain >= 2 * theme.gain and min(len(layout.pieces) for layout in best) == WALLS
-    return needs_all, gain, layouts[greedy] not in best, -len(best)
+    return Prospect(level, (needs_all, gain, layouts[greedy] not in best, -len(best)), layouts[int(scores.argmax())])
 
 
-def _with_par(level: Level, theme: Theme) -> Daily | None:
-    """None if the real learners do not bear the guess out."""
+def _is_borne_out(prospect: Prospect, theme: Theme) -> bool:
+    """Whether the real learners gain enough by the layout that was foreseen as best."""
+    level = prospect.level
+    bare, best = (census.played(level, answer) for answer in (level.start, prospect.best))
+    return best.stars(level) > 0 and best.values[level.decider] - theme.margin > bare.values[level.decider] + theme.gain
+
+
+def _with_par(level: Level, theme: Theme) -> Daily:
     plays = [census.played(level, answer) for answer in answers.every(level)]
-    scores = sorted(play.values[level.decider] for play in plays if play.stars(level))
-    first, par = plays[0].values[level.decider] + theme.gain, max(scores, default=0) - theme.margin
-    if par <= first:
-        return None
+    scores = [play.values[level.decider] for play in plays if play.stars(level)]
+    first, par = plays[0].values[level.decider] + theme.gain, max(scores) - theme.margin
     *others, _ = level.stars[0]
     places = 100 if level.decider.measure.most == 1 else 1
     one, two, three = (
@@ -180,9 +192,10 @@ def daily_lake(date: datetime.date) -> Daily:
     """It trains every answer, which takes a second or two."""
     lakes, theme = _lakes(date), theme_of(date)
     while True:
-        level = max(islice(lakes, theme.lakes), key=lambda level: _promise(level, theme))
-        if daily := _with_par(level, theme):
-            return daily
+        prospects = [_prospect(level, theme) for level in islice(lakes, theme.lakes)]
+        for prospect in sorted(prospects, key=lambda it: it.promise, reverse=True):
+            if _is_borne_out(prospect, theme):
+                return _with_par(prospect.level, theme)
 
 
 def share_line(logbook: Logbook) -> str:

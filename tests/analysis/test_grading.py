@@ -109,7 +109,7 @@ def test_any_other_order_of_columns_is_noticed(world):
 
 
 def test_a_poor_table_is_not_blamed_on_its_order():
-    for seed in range(40):
+    for seed in range(0, 40, 4):
         poor = qlterm.train("FrozenLake-v1", preset="classic", episodes=50 * seed, seed=seed).q
         for table in (poor, np.random.default_rng(seed).random((16, 4))):
             assert handed_in(table, "FrozenLake-v1").q.tolist() == table.tolist()

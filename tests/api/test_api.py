@@ -31,7 +31,7 @@ def test_a_wrapper_that_changes_rewards_is_learned_from():
     env = gymnasium.wrappers.TransformReward(
         gymnasium.make("FrozenLake-v1", is_slippery=False), lambda reward: 5 * reward
     )
-    score = qlterm.evaluate(qlterm.train(env, seed=0), episodes=5)
+    score = qlterm.evaluate(qlterm.train(env, steps=40_000, seed=0), episodes=5)
     assert (score.mean_reward, score.exact) == (5, None)
 
 
