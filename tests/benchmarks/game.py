@@ -102,6 +102,6 @@ def main(folder: Path):
     verdicts()
     dailies()
     level, dice = find_level("clinic"), random.Random(0)
-    times = [seconds(lambda: clinic.admit(level, dice)) for _ in range(100)]
-    row("A new patient, median and slowest of 100", f"{median(times):.2f} s, {max(times):.2f} s")
+    times = [seconds(lambda: clinic.admit(level, dice)) for _ in range(20)]
+    row("A new patient, median and slowest of 20", f"{median(times):.2f} s, {max(times):.2f} s")
     on_screen(folder)

@@ -16,7 +16,7 @@ from tests.benchmarks import plain
 from tests.benchmarks.common import WORK, heading, row, seconds
 from tests.terminal import QLTERM
 
-PLAIN = {"bandit": (plain.bandit, 200, "final_return"), "cliff": (plain.cliff, 40, "final_return")}
+PLAIN = {"bandit": (plain.bandit, 100, "final_return"), "cliff": (plain.cliff, 20, "final_return")}
 PLAIN |= {"maze": (plain.maze, 40, "final_steps")}
 
 
@@ -41,16 +41,9 @@ def figures():
             continue
         result, command = race(figure.race), [QLTERM, "compare", "--experiment", figure.race]
         took = median(seconds(lambda figure=figure: race(figure.race)) for _ in range(3))
-        typed = median(
-            seconds(lambda it=command: subprocess.run(it, capture_output=True, check=True)) for _ in range(3)
-        )
+        typed = seconds(lambda it=command: subprocess.run(it, capture_output=True, check=True))
         row(figure.place, f"{len(result.variants)} × {result.runs:,}", f"{took:.2f}", f"{typed:.2f}")
-    row(
-        "Figure 6.3, at the book's runs",
-        "15 × 50,000",
-        f"{seconds(lambda: race('cliff-step-size', runs=50_000)):.1f}",
-        "",
-    )
+    row("Figure 6.3, more runs", "15 × 2,000", f"{seconds(lambda: race('cliff-step-size', runs=2000)):.1f}", "")
 
 
 def beside_numpy():
@@ -77,13 +70,13 @@ def traces():
     for method in ("sarsa-lambda", "q-lambda", "td"):
 
         def cost(lake, method=method):
-            policy = qlterm.train(lake, algorithm=method, lam=0.9, steps=20_000_000, **WORK)
+            policy = qlterm.train(lake, algorithm=method, lam=0.9, steps=5_000_000, **WORK)
             return 1e9 * policy.seconds / policy.steps
 
         small, large = np.median([[cost(lake) for lake in lakes] for _ in range(5)], axis=0)
         row(method, f"{small:.0f}", f"{large:.0f}", f"{large / small:.2f}")
     small, large = (
-        qlterm.train(f"random:{size}:1000", algorithm="sarsa-lambda", lam=0.9, steps=20_000_000, seed=0)
+        qlterm.train(f"random:{size}:1000", algorithm="sarsa-lambda", lam=0.9, steps=5_000_000, seed=0)
         for size in (8, 64)
     )
     costs = [1e9 * policy.seconds / policy.steps for policy in (small, large)]
