@@ -94,7 +94,8 @@ def plan(
     usual = "error" if entrants[0].run.predicts else "earnings" if base.changes else "return"
     limits = recipe.get("limits") if varied == bool(against) else None
     measure, labelled = recipe.get("measure", usual), configurations is not None
-    return Comparison(entrants, runs, measure, against * varied, labelled=labelled, limits=limits and tuple(limits))
+    against = against if varied else ""
+    return Comparison(entrants, runs, measure, against, labelled=labelled, limits=limits and tuple(limits))
 
 
 def experiment_options(name: str, given: Mapping[str, Any]) -> dict[str, Any]:

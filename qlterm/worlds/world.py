@@ -15,7 +15,8 @@ from qlterm.errors import QltermError
 from qlterm.schema import between, check_range, fits
 from qlterm.worlds.bins import Cut, number, read_bins, read_ranges
 from qlterm.worlds.dynamics import Dynamics
-from qlterm.worlds.families import FAMILIES, UNKNOWN, Family, family_of, known_class
+from qlterm.worlds.families import FAMILIES, UNKNOWN, family_of, known_class
+from qlterm.worlds.family import Family
 from qlterm.worlds.listing import with_mask
 from qlterm.worlds.looks import draws_text, plain_view, text_of
 from qlterm.worlds.maps import LAKE, check_rows

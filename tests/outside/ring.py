@@ -4,7 +4,8 @@ import gymnasium
 import numpy as np
 
 from qlterm.worlds.dynamics import Dynamics
-from qlterm.worlds.families import FAMILIES, WithGoals
+from qlterm.worlds.families import FAMILIES
+from qlterm.worlds.family import WithGoals
 from qlterm.worlds.listing import read_model
 from qlterm.worlds.views import LETTERS, Action, Tile, View
 
