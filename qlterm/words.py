@@ -31,6 +31,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def tries(count: float) -> str:
+    return "1 try" if count == 1 else f"{count:g} tries"
+
+
 def dimensions(sizes: Iterable[int]) -> str:
     """An array's shape, or a number of bins for each axis, as in 6x10x12."""
     return "x".join(map(str, sizes)) or "one number"

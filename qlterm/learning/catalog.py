@@ -6,6 +6,7 @@ from qlterm.learning.exploration import EXPLORERS, Explorer
 from qlterm.learning.methods import METHODS
 from qlterm.learning.prediction import FOLLOWING, LEARNED
 from qlterm.learning.settings import COMMON, SYMBOLS, Setting, Settings, spelled_option
+from qlterm.words import tries
 
 
 def known_settings() -> dict[str, Setting]:
@@ -63,7 +64,7 @@ def summary(settings: Settings) -> str:
     """The numbers that shape learning, in one line."""
     alpha, epsilon = f"α {settings.alpha:g}", f"ε {settings.epsilon:g}"
     if settings.alpha_visits:
-        alpha += f", halving after {settings.alpha_visits:g} {'try' if settings.alpha_visits == 1 else 'tries'}"
+        alpha += f", halving after {tries(settings.alpha_visits)}"
     if settings.fading:
         epsilon += f" to {settings.epsilon_min:g} by ×{settings.epsilon_decay:.7g}"
     if (explorer := explorer_of(settings)).in_place_of_epsilon:

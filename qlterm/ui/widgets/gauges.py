@@ -9,7 +9,7 @@ from qlterm.ui.lines import Line, compact, fixed, gauge, length, span, spread, t
 from qlterm.ui.palette import Palette
 from qlterm.ui.widgets import curve
 from qlterm.ui.widgets.sheets import is_summed_up
-from qlterm.words import figure
+from qlterm.words import figure, tries
 
 TERMS = ("reward", "discounted", "target", "baseline", "surprise", "change")  # of an update taken apart, in order
 MEANINGS = {
@@ -105,7 +105,7 @@ def exploration(frame: Frame, width: int, height: int, palette: Palette) -> list
         return wrap(frame.account.in_place_of_training, width, palette.muted, MEANINGS["γ"])
     settings = frame.progress.settings
     budget = [f"{compact(settings[unit])} {unit}" for unit in ("steps", "episodes") if settings[unit] is not None]
-    halving = f", halved by {settings.alpha_visits:g} tries" if settings.alpha_visits else ""
+    halving = f", halved by {tries(settings.alpha_visits)}" if settings.alpha_visits else ""
     facts = {
         "α": (f"{settings.alpha:g}", f"is the step size{halving}"),
         "γ": (f"{settings.gamma:g}", "discounts a reward by each step"),
